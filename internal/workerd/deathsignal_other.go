@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package workerd
+
+import "syscall"
+
+// askForDeathSignal reports whether the kernel will kill the child with its parent.
+func askForDeathSignal(*syscall.SysProcAttr) bool { return false }

@@ -1,0 +1,60 @@
+package workerd
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	folderPrefix = "roomscope-workerd-"
+	ownerFile    = "owner.lock"
+)
+
+// workFolder holds one runtime's code and storage. The system releases its lock
+// however the owner dies, which is how an abandoned folder is recognised.
+type workFolder struct {
+	path  string
+	owner *flock.Flock
+}
+
+func newWorkFolder(config Config) (*workFolder, error) {
+	sweepAbandonedFolders()
+	path, err := os.MkdirTemp("", folderPrefix)
+	if err != nil {
+		return nil, err
+	}
+	folder := &workFolder{path: path, owner: flock.New(filepath.Join(path, ownerFile))}
+	if err = folder.owner.Lock(); err == nil {
+		err = config.writeTo(path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, folder.remove())
+	}
+	return folder, nil
+}
+
+func (f *workFolder) remove() error {
+	// Without its config no sweep will join in once the lock is released.
+	_ = os.Remove(filepath.Join(f.path, configFile))
+	return errors.Join(f.owner.Close(), os.RemoveAll(f.path))
+}
+
+// sweepAbandonedFolders is best effort: what it misses, a later start finds.
+func sweepAbandonedFolders() {
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		path := filepath.Join(os.TempDir(), entry.Name())
+		// A folder without a config may be one whose owner has yet to lock it.
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), folderPrefix) || !exists(filepath.Join(path, configFile)) {
+			continue
+		}
+		owner := flock.New(filepath.Join(path, ownerFile), flock.SetFlag(os.O_RDONLY))
+		if abandoned, _ := owner.TryLock(); abandoned {
+			_ = (&workFolder{path: path, owner: owner}).remove()
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package workerd
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync/atomic"
+)
+
+const inspectorSocket = "inspector"
+
+// process is one life of workerd, from a start to a kill.
+type process struct {
+	cmd    *exec.Cmd
+	output outputTail
+	// ports has an entry for each socket by the time that listening is closed.
+	ports     map[string]int
+	listening chan struct{}
+	killed    atomic.Bool
+	// done is closed when workerd has ended and all its output has been read.
+	done chan struct{}
+}
+
+// startProcess returns once cmd listens on all the sockets of config. cmd must
+// send its control messages to standard output: Windows passes no other pipe.
+func startProcess(ctx context.Context, cmd *exec.Cmd, config Config) (*process, error) {
+	p := &process{cmd: cmd, ports: map[string]int{}, listening: make(chan struct{}), done: make(chan struct{})}
+	started := make(chan error)
+	go p.run(config, started)
+	if err := <-started; err != nil {
+		return nil, fmt.Errorf("workerd did not start: %w", err)
+	}
+	select {
+	case <-p.listening:
+		return p, nil
+	case <-p.done:
+		return nil, p.failure("did not start")
+	case <-ctx.Done():
+		p.kill()
+		return nil, fmt.Errorf("workerd did not start: %w", ctx.Err())
+	}
+}
+
+func (p *process) run(config Config, started chan<- error) {
+	// Linux kills the child when the thread that started it ends, so that thread
+	// is kept from every other goroutine for as long as the child lives.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	defer close(p.done)
+
+	output, input, err := os.Pipe()
+	if err != nil {
+		started <- err
+		return
+	}
+	defer output.Close()
+	p.cmd.Stdout, p.cmd.Stderr = input, input
+	release, err := startTethered(p.cmd)
+	input.Close()
+	started <- err
+	if err != nil {
+		return
+	}
+	defer release()
+
+	awaited := config.socketCount()
+	if config.Inspector {
+		awaited++
+	}
+	eachLine(output, func(line string) {
+		if len(p.ports) < awaited && p.notePort(line) {
+			if len(p.ports) == awaited {
+				close(p.listening)
+			}
+			return
+		}
+		p.output.add(line)
+		if config.Output != nil {
+			config.Output(line)
+		}
+	})
+	_ = p.cmd.Wait() // ProcessState tells how it ended.
+}
+
+// notePort reports whether line was a control message that announced a port.
+func (p *process) notePort(line string) bool {
+	var message struct {
+		Event, Socket string
+		Port          int
+	}
+	if json.Unmarshal([]byte(line), &message) != nil || !strings.HasPrefix(message.Event, "listen") || message.Port == 0 {
+		return false
+	}
+	if message.Event == "listen-inspector" {
+		message.Socket = inspectorSocket
+	}
+	p.ports[message.Socket] = message.Port
+	return true
+}
+
+// kill returns once workerd is gone. There is no gentler first try, because
+// workerd ignores SIGTERM for as long as a socket is open.
+func (p *process) kill() {
+	p.killed.Store(true)
+	killTethered(p.cmd.Process)
+	<-p.done
+}
+
+func (p *process) ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// failure may be called only after done is closed.
+func (p *process) failure(what string) error {
+	if output := p.output.String(); output != "" {
+		return fmt.Errorf("workerd %s (%s):\n%s", what, p.cmd.ProcessState, output)
+	}
+	return fmt.Errorf("workerd %s (%s)", what, p.cmd.ProcessState)
+}

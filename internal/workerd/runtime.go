@@ -1,0 +1,170 @@
+package workerd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"sync"
+)
+
+var errClosed = errors.New("workerd has been closed")
+
+// Runtime is a running workerd. Its methods may be called at the same time.
+type Runtime struct {
+	binary  string
+	config  Config
+	folder  *workFolder
+	sockets heldSockets
+	ports   map[string]int
+
+	exitOnce sync.Once
+	exited   chan struct{}
+	exitErr  error
+
+	mu      sync.Mutex
+	process *process
+	closed  bool
+	// earlier is the load of past processes, and latest that of the present one.
+	earlier, latest Load
+}
+
+// Start runs the Worker and returns once it listens. ctx bounds only the start,
+// which may include fetching workerd. The caller must Close the runtime.
+func Start(ctx context.Context, config Config) (*Runtime, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	binary, err := Binary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runtime{binary: binary, config: config, exited: make(chan struct{})}
+	if r.folder, err = newWorkFolder(config); err != nil {
+		return nil, fmt.Errorf("temporary folder for workerd: %w", err)
+	}
+	if err = r.sockets.hold(config.socketCount()); err == nil {
+		err = r.launch(ctx)
+	}
+	if err != nil {
+		r.sockets.release()
+		return nil, errors.Join(err, r.folder.remove())
+	}
+	r.ports = r.process.ports
+	return r, nil
+}
+
+func (r *Runtime) launch(ctx context.Context) error {
+	cmd := exec.Command(r.binary, "serve", configFile, "--control-fd=1")
+	cmd.Dir = r.folder.path
+	cmd.Env = r.config.environment()
+	for i := range r.config.socketCount() {
+		r.sockets.pass(cmd, i, r.address(socketName(i)))
+	}
+	if r.config.Inspector {
+		cmd.Args = append(cmd.Args, "--inspector-addr="+r.address(inspectorSocket))
+	}
+	started, err := startProcess(ctx, cmd, r.config)
+	if err != nil {
+		return err
+	}
+	r.process = started
+	go func() {
+		<-started.done
+		if !started.killed.Load() {
+			r.exit(started.failure("ended by itself"))
+		}
+	}()
+	return nil
+}
+
+func (r *Runtime) exit(cause error) {
+	r.exitOnce.Do(func() {
+		// A held port would let callers connect and then wait for nobody.
+		r.sockets.release()
+		r.exitErr = cause
+		close(r.exited)
+	})
+}
+
+// address has port 0, which means any, until the first start has succeeded.
+func (r *Runtime) address(socket string) string {
+	return "127.0.0.1:" + strconv.Itoa(r.ports[socket])
+}
+
+// URL is where the Worker listens: http://127.0.0.1:port.
+func (r *Runtime) URL() string { return "http://" + r.address(socketName(0)) }
+
+// EntrypointURL is where one of Config.Entrypoints listens, or "" for any other name.
+func (r *Runtime) EntrypointURL(name string) string {
+	index := slices.Index(r.config.Entrypoints, name)
+	if index < 0 {
+		return ""
+	}
+	return "http://" + r.address(socketName(index+1))
+}
+
+// InspectorURL is the inspector's HTTP address, or "" without Config.Inspector.
+func (r *Runtime) InspectorURL() string {
+	if !r.config.Inspector {
+		return ""
+	}
+	return "http://" + r.address(inspectorSocket)
+}
+
+// Exited is closed when workerd dies unasked or a Restart fails, and not by
+// Close. Err then says why.
+func (r *Runtime) Exited() <-chan struct{} { return r.exited }
+
+// Err is nil until Exited is closed, and then holds workerd's last output.
+func (r *Runtime) Err() error {
+	select {
+	case <-r.exited:
+		return r.exitErr
+	default:
+		return nil
+	}
+}
+
+// Restart kills workerd without warning and starts it again with the same ports
+// and storage. A connection made in between waits for the new process.
+func (r *Runtime) Restart(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return errClosed
+	}
+	if err := errors.Join(r.Err(), ctx.Err()); err != nil {
+		return err
+	}
+	r.stop()
+	if err := r.launch(ctx); err != nil {
+		r.exit(err)
+		return err
+	}
+	r.earlier, r.latest = r.earlier.followedBy(r.latest), Load{}
+	return nil
+}
+
+// Close ends workerd and removes its storage. It may be called more than once.
+func (r *Runtime) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return nil
+	}
+	r.closed = true
+	r.stop()
+	r.sockets.release()
+	return r.folder.remove()
+}
+
+func (r *Runtime) stop() {
+	if !r.process.ended() {
+		_ = r.sampleLoad() // The last chance to read its threads; the total survives it.
+		r.process.kill()
+	}
+	_ = r.sampleLoad()
+}

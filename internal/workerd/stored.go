@@ -1,0 +1,78 @@
+package workerd
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// StoredBytes returns, by class, the size of its objects' databases, free pages
+// included. It reads files only, so it wakes no room. Call it before Close.
+func (r *Runtime) StoredBytes() (map[string]int64, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return nil, errClosed
+	}
+	stored := map[string]int64{}
+	for i, namespace := range r.config.classes() {
+		size, err := databasesSize(filepath.Join(r.folder.path, storageFolder, classKey(i)))
+		if err != nil {
+			return nil, fmt.Errorf("storage of %s: %w", namespace.Class, err)
+		}
+		stored[namespace.Class] = size
+	}
+	return stored, nil
+}
+
+func databasesSize(folder string) (int64, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	var total int64
+	for _, entry := range entries {
+		// metadata.sqlite is workerd's own list of alarms.
+		if !strings.HasSuffix(entry.Name(), ".sqlite") || entry.Name() == "metadata.sqlite" {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		if size, logged := sizeInLog(path + "-wal"); logged {
+			total += size
+		} else if info, err := os.Stat(path); err == nil {
+			total += info.Size()
+		}
+	}
+	return total, nil
+}
+
+// sizeInLog returns the database's size as of the last commit in its
+// write-ahead log. The sizes of the files will not do: the database lags behind,
+// and the log holds a page once for each time that it was written.
+// The layout is that of https://sqlite.org/fileformat2.html#walformat.
+func sizeInLog(path string) (size int64, logged bool) {
+	const logHeaderBytes, frameHeaderBytes = 32, 24
+	log, err := os.Open(path)
+	if err != nil {
+		return 0, false
+	}
+	defer log.Close()
+	header, frame := make([]byte, logHeaderBytes), make([]byte, frameHeaderBytes)
+	if _, err := log.ReadAt(header, 0); err != nil {
+		return 0, false
+	}
+	pageBytes, salt := int64(binary.BigEndian.Uint32(header[8:])), header[16:24]
+	for offset := int64(logHeaderBytes); ; offset += frameHeaderBytes + pageBytes {
+		if _, err := log.ReadAt(frame, offset); err != nil || !bytes.Equal(frame[8:16], salt) {
+			return size, size > 0
+		}
+		if pagesAfterCommit := int64(binary.BigEndian.Uint32(frame[4:])); pagesAfterCommit > 0 {
+			size = pagesAfterCommit * pageBytes
+		}
+	}
+}
