@@ -1,0 +1,53 @@
+package meter
+
+import (
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+)
+
+// The values of Object.AwakeBecause. Where several apply, the first is given.
+const (
+	BecauseTimer           = "timer"
+	BecauseAcceptedSocket  = "accepted socket"
+	BecauseOutboundRequest = "outbound request"
+	BecauseHandler         = "handler"
+)
+
+// Reading is all that has been used since the runtime first started. It is the
+// caller's own copy.
+type Reading struct {
+	// At is the runtime's clock at the drain, and zero before the first.
+	At time.Time
+	// Total covers every object, forgotten ones included, and the Worker.
+	Total estimator.Usage
+	// ByClass covers forgotten objects too.
+	ByClass map[string]estimator.Usage
+	// Objects is sorted by class, name and ID.
+	Objects []Object
+	// Exceptions counts what handlers threw and did not catch, by message. Past
+	// 100 different messages, the rest share the key "(other exceptions)".
+	Exceptions map[string]int
+}
+
+// Object is what one Durable Object has used, over all its incarnations.
+type Object struct {
+	Class, ID string
+	// Name is empty for an object that was never reached by name.
+	Name  string
+	Usage estimator.Usage
+	// Events counts handlers run for requests, alarms, messages and closes.
+	Events float64
+	// Wakes counts the events that found it asleep.
+	Wakes float64
+	// Starts counts incarnations: the times that its constructor ran.
+	Starts int
+	Awake  bool
+	// AwakeBecause is empty unless Awake.
+	AwakeBecause string
+	// LastAwake equals Reading.At while it is awake.
+	LastAwake time.Time
+	// AlarmAt is when its pending alarm is due, and zero if it has none.
+	AlarmAt    time.Time
+	Exceptions int
+}

@@ -1,0 +1,136 @@
+package meter
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+)
+
+const (
+	maxExceptionKinds = 100
+	otherExceptions   = "(other exceptions)"
+)
+
+// drained is the answer of wrapper/drain.js: every batch not yet acknowledged.
+type drained struct {
+	Epoch   string
+	Batches []batch
+}
+
+// batch is what was counted between two drains. Times are Unix milliseconds.
+type batch struct {
+	Sequence       int64
+	At             int64
+	Objects        []report
+	WorkerRequests float64
+	Exceptions     map[string]int
+}
+
+// report is one incarnation's part of a batch.
+type report struct {
+	Class, ID, Name string
+	Counts          struct {
+		estimator.Usage
+		Events, Wakes      float64
+		Starts, Exceptions int
+	}
+	AwakeBecause string
+	LastAwake    int64
+	// AlarmAt is nil when the incarnation knows nothing of the alarm.
+	AlarmAt *float64
+}
+
+type objectKey struct{ class, id string }
+
+// totals adds batches up, each exactly once.
+type totals struct {
+	epoch    string
+	sequence int64
+
+	at         time.Time
+	total      estimator.Usage
+	byClass    map[string]estimator.Usage
+	objects    map[objectKey]*Object
+	exceptions map[string]int
+}
+
+func newTotals() totals {
+	return totals{
+		total:      estimator.Usage{Source: estimator.SourceLocal},
+		byClass:    map[string]estimator.Usage{},
+		objects:    map[objectKey]*Object{},
+		exceptions: map[string]int{},
+	}
+}
+
+func (t *totals) add(answer drained) {
+	if answer.Epoch != t.epoch {
+		t.closeIncarnations()
+		t.epoch, t.sequence = answer.Epoch, 0
+	}
+	for _, batch := range answer.Batches {
+		if batch.Sequence <= t.sequence {
+			continue
+		}
+		t.sequence, t.at = batch.Sequence, time.UnixMilli(batch.At)
+		t.total.WorkerRequests += batch.WorkerRequests
+		for _, report := range batch.Objects {
+			t.addReport(report)
+		}
+		for message, count := range batch.Exceptions {
+			if t.exceptions[message] == 0 && len(t.exceptions) >= maxExceptionKinds {
+				message = otherExceptions
+			}
+			t.exceptions[message] += count
+		}
+	}
+}
+
+func (t *totals) addReport(r report) {
+	usage := r.Counts.Usage
+	usage.Source = estimator.SourceLocal
+	t.total = t.total.Plus(usage)
+	t.byClass[r.Class] = t.byClass[r.Class].Plus(usage)
+
+	key := objectKey{r.Class, r.ID}
+	object := t.objects[key]
+	if object == nil {
+		object = &Object{Class: r.Class, ID: r.ID}
+		t.objects[key] = object
+	}
+	object.Name = cmp.Or(r.Name, object.Name)
+	object.Usage = object.Usage.Plus(usage)
+	object.Events += r.Counts.Events
+	object.Wakes += r.Counts.Wakes
+	object.Starts += r.Counts.Starts
+	object.Exceptions += r.Counts.Exceptions
+	object.Awake, object.AwakeBecause = r.AwakeBecause != "", r.AwakeBecause
+	object.LastAwake = time.UnixMilli(r.LastAwake)
+	if r.AlarmAt != nil {
+		object.AlarmAt = time.Time{}
+		if *r.AlarmAt > 0 {
+			object.AlarmAt = time.UnixMilli(int64(*r.AlarmAt))
+		}
+	}
+}
+
+// closeIncarnations records that the runtime was killed. Alarms survive that.
+func (t *totals) closeIncarnations() {
+	for _, object := range t.objects {
+		object.Awake, object.AwakeBecause = false, ""
+	}
+}
+
+func (t *totals) reading() Reading {
+	objects := make([]Object, 0, len(t.objects))
+	for _, object := range t.objects {
+		objects = append(objects, *object)
+	}
+	slices.SortFunc(objects, func(a, b Object) int {
+		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
+	return Reading{At: t.at, Total: t.total, ByClass: maps.Clone(t.byClass), Objects: objects, Exceptions: maps.Clone(t.exceptions)}
+}

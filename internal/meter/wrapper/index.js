@@ -1,0 +1,12 @@
+// The entry module imports this before the Worker, whose code may keep hold of globals as it loads.
+import { meterOutbound } from "./outbound.js";
+import { meterSockets } from "./sockets.js";
+import { meterTimers } from "./timers.js";
+
+export { drain } from "./drain.js";
+export { meterClass } from "./objects.js";
+export { meterWorker } from "./worker.js";
+
+meterTimers();
+meterSockets();
+meterOutbound();

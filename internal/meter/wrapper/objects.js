@@ -1,0 +1,115 @@
+import { RpcTarget } from "cloudflare:workers";
+import { facade } from "./facade.js";
+import { Incarnation } from "./incarnation.js";
+import { intercept } from "./intercept.js";
+import { meterStubs } from "./outbound.js";
+import { meterSession } from "./sessions.js";
+import { meterStorage } from "./storage.js";
+
+/**
+ * Returns the class to export in place of a Durable Object class.
+ * @param {string} className
+ * @param {any} Class
+ * @param {"sqlite" | "key-value"} backend
+ */
+export function meterClass(className, Class, backend) {
+  if (typeof Class !== "function") {
+    throw new TypeError(
+      `the Worker exports no Durable Object class named ${className}; export it from the main module`,
+    );
+  }
+  return new Proxy(Class, {
+    construct(_, [ctx, env]) {
+      meterStubs(env);
+      const incarnation = new Incarnation(className, ctx.id);
+      meterState(incarnation, ctx);
+      meterStorage(incarnation, ctx.storage, backend);
+      try {
+        const [instance] = incarnation.run(() => [new Class(ctx, env)]);
+        return facade(instance, (name, call) => dispatch(incarnation, name, call));
+      } catch (error) {
+        incarnation.end();
+        throw error;
+      }
+    },
+  });
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {DurableObjectState} ctx
+ */
+function meterState(incarnation, ctx) {
+  intercept(ctx, "abort", (abort, args) => {
+    incarnation.end();
+    return abort(...args);
+  });
+  intercept(ctx, "waitUntil", (waitUntil, [work]) =>
+    waitUntil(incarnation.holdUntil("handler", Promise.resolve(work))),
+  );
+  intercept(ctx, "blockConcurrencyWhile", (block, [body]) =>
+    block(async () => {
+      try {
+        return await incarnation.run(body);
+      } catch (error) {
+        // The runtime now resets the object.
+        incarnation.end();
+        throw error;
+      }
+    }),
+  );
+}
+
+/**
+ * Counts and runs one call from the runtime.
+ * @param {Incarnation} incarnation
+ * @param {string} name
+ * @param {() => unknown} call
+ */
+function dispatch(incarnation, name, call) {
+  switch (name) {
+    case "webSocketMessage":
+      incarnation.count("messagesIn");
+      return incarnation.handle(call);
+    case "webSocketClose":
+    case "webSocketError":
+      return incarnation.handle(call);
+    case "alarm":
+      return handleAlarm(incarnation, call);
+    case "fetch":
+      incarnation.count("requests");
+      return incarnation.handle(call);
+    default:
+      incarnation.count("requests");
+      return handleRpc(incarnation, call);
+  }
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {() => unknown} call
+ */
+async function handleAlarm(incarnation, call) {
+  incarnation.count("requests");
+  incarnation.count("alarms");
+  const due = incarnation.alarmAt ?? 0;
+  // A later time was set by the constructor, and is still to come.
+  if (due <= Date.now()) incarnation.alarmAt = 0;
+  try {
+    return await incarnation.handle(call);
+  } catch (error) {
+    // The runtime will try again.
+    incarnation.alarmAt ||= due || Date.now();
+    throw error;
+  }
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {() => unknown} call
+ */
+async function handleRpc(incarnation, call) {
+  const result = await incarnation.handle(call);
+  if (result instanceof RpcTarget) meterSession(incarnation, result);
+  return result;
+}

@@ -1,0 +1,81 @@
+import { currentIncarnation } from "./incarnation.js";
+import { intercept } from "./intercept.js";
+
+/** @typedef {import("./incarnation.js").Incarnation} Incarnation */
+
+/** Makes a pending timer hold awake the object that set it. */
+export function meterTimers() {
+  for (const name of ["setTimeout", "setInterval"]) {
+    intercept(globalThis, name, (set, [callback, ...rest]) => {
+      const incarnation = currentIncarnation();
+      if (!incarnation || typeof callback !== "function") return set(callback, ...rest);
+      return startTimer(incarnation, (fire) => set(fire, ...rest), callback, name === "setInterval");
+    });
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    intercept(globalThis, name, (clear, args) => {
+      const incarnation = currentIncarnation();
+      if (incarnation) timerEnded(incarnation, Number(args[0]));
+      return clear(...args);
+    });
+  }
+  intercept(scheduler, "wait", (wait, args) => {
+    const waiting = wait(...args);
+    return currentIncarnation()?.holdUntil("timer", waiting) ?? waiting;
+  });
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {(fire: Function) => unknown} set
+ * @param {Function} callback
+ * @param {boolean} repeats
+ */
+function startTimer(incarnation, set, callback, repeats) {
+  const timer = set(
+    /** @this {unknown} @param {unknown[]} args */
+    function (...args) {
+      return incarnation.run(() => {
+        if (!repeats) timerEnded(incarnation, Number(timer));
+        return Reflect.apply(callback, this, args);
+      });
+    },
+  );
+  timerBegan(incarnation, Number(timer));
+  if (typeof timer === "object") followNodeTimeout(incarnation, timer);
+  return timer;
+}
+
+/**
+ * With Node compatibility a timer is an object, which has more ways to stop and start.
+ * @param {Incarnation} incarnation
+ * @param {unknown} timer
+ */
+function followNodeTimeout(incarnation, timer) {
+  for (const name of ["close", Reflect.get(Symbol, "dispose"), "refresh"]) {
+    intercept(timer, name, (proceed) => {
+      timerEnded(incarnation, Number(timer));
+      const result = proceed();
+      if (name === "refresh") timerBegan(incarnation, Number(timer));
+      return result;
+    });
+  }
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {number} id
+ */
+function timerBegan(incarnation, id) {
+  incarnation.timers.add(id);
+  incarnation.hold("timer");
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {number} id
+ */
+function timerEnded(incarnation, id) {
+  // Code that awaited the timer runs first, and is counted.
+  if (incarnation.timers.delete(id)) queueMicrotask(() => queueMicrotask(() => incarnation.release("timer")));
+}
