@@ -32,6 +32,7 @@ func (m metered) started(name string) Object {
 }
 
 func TestAwakeTimeIsWhatTheRoomObserved(t *testing.T) {
+	t.Parallel()
 	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(150 * time.Millisecond)
 		_ = http.NewResponseController(w).Flush()
@@ -75,13 +76,39 @@ func TestShortHandlersAreNeitherFreeNorRoundedUp(t *testing.T) {
 	}
 }
 
-func TestADroppedAcceptedSocketLetsTheRoomSleep(t *testing.T) {
+func TestAnAcceptedSocketThatEndsBadlyLetsTheRoomSleep(t *testing.T) {
 	m := startMetered(t, knownConfig(recentDate))
-	_ = m.dial("/ROOM/a/accepted").CloseNow()
-	m.await("a", asleep)
+	_ = m.dial("/ROOM/dropped/accepted").CloseNow()
+	m.await("dropped", asleep)
+
+	if _, _, err := m.dial("/ROOM/refusing/refusing").Read(t.Context()); websocket.CloseStatus(err) != 4000 {
+		t.Errorf("the refusal arrived as %v", err)
+	}
+	m.await("refusing", asleep)
+
+	socket := m.dial("/ROOM/faulty/faulty")
+	if err := socket.Write(t.Context(), websocket.MessageText, []byte("hello")); err != nil {
+		t.Fatal(err)
+	}
+	m.await("faulty", func(o Object) bool { return o.Exceptions == 1 })
+	_ = socket.CloseNow()
+	m.await("faulty", asleep)
+}
+
+func TestAMeteredRoomStillHibernates(t *testing.T) {
+	t.Parallel()
+	const hibernatesAfter = 10 * time.Second
+	m := startMetered(t, knownConfig(recentDate))
+	socket := m.dial("/ROOM/a/hibernatable")
+	time.Sleep(hibernatesAfter + time.Second)
+	m.echo(socket, 1)
+	if object := m.object("a"); object.Starts != 2 || object.Wakes != 2 || object.Usage.AwakeSeconds > 2 {
+		t.Errorf("after a sleep and one message: %+v", object)
+	}
 }
 
 func TestAnIncarnationEndsWithItsTimers(t *testing.T) {
+	t.Parallel()
 	m := startMetered(t, knownConfig(recentDate))
 	for name, end := range map[string]func(){
 		"abort": func() { m.get("/ROOM/abort/abort") },

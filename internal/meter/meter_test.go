@@ -15,6 +15,7 @@ import (
 )
 
 func TestReadingWakesNothingAndIsNotCounted(t *testing.T) {
+	t.Parallel()
 	m := startMetered(t, knownConfig(recentDate))
 	m.get("/ROOM/a/nothing")
 	first := m.read()

@@ -78,6 +78,16 @@ const actions = {
         setTimeout(done, 200);
       });
     }),
+  refusing: () =>
+    accepted((socket) => {
+      socket.accept();
+      socket.close(4000, "room full");
+    }),
+  faulty: () =>
+    accepted((socket) => {
+      socket.accept();
+      socket.addEventListener("message", actions.throw);
+    }),
 
   async handler(room) {
     const done = observe(room);
