@@ -1,0 +1,193 @@
+package netloop
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"golang.org/x/sys/unix"
+)
+
+type epollPoller struct {
+	epoll, wakeup int
+	// alarm is a timerfd: epoll's own timeout is in whole milliseconds, which
+	// would add up to one to every round trip.
+	alarm   int
+	alarmAt Instant
+	sockets []*epollSocket // by descriptor
+	events  [256]unix.EpollEvent
+	buffer  [128 << 10]byte
+}
+
+func newPoller() (poller, error) {
+	p := &epollPoller{alarmAt: Never}
+	var epollErr, wakeupErr, alarmErr error
+	p.epoll, epollErr = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	p.wakeup, wakeupErr = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	p.alarm, alarmErr = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC|unix.TFD_NONBLOCK)
+	// Edge-triggered, so that neither has to be read after it fires.
+	err := errors.Join(epollErr, wakeupErr, alarmErr,
+		p.control(unix.EPOLL_CTL_ADD, p.wakeup, unix.EPOLLIN|unix.EPOLLET),
+		p.control(unix.EPOLL_CTL_ADD, p.alarm, unix.EPOLLIN|unix.EPOLLET))
+	if err != nil {
+		p.close()
+		return nil, fmt.Errorf("event loop: %w", err)
+	}
+	return p, nil
+}
+
+func (p *epollPoller) control(operation, fd int, events uint32) error {
+	return unix.EpollCtl(p.epoll, operation, fd, &unix.EpollEvent{Events: events, Fd: int32(fd)})
+}
+
+func (p *epollPoller) wake() {
+	_, _ = unix.Write(p.wakeup, []byte{1, 0, 0, 0, 0, 0, 0, 0})
+}
+
+func (p *epollPoller) wait(deadline Instant) {
+	timeout := -1
+	if left := deadline.Sub(Now()); left <= 0 {
+		timeout = 0
+	} else if deadline != p.alarmAt && deadline != Never {
+		p.alarmAt = deadline
+		_ = unix.TimerfdSettime(p.alarm, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(left))}, nil)
+	}
+	ready, _ := unix.EpollWait(p.epoll, p.events[:], timeout)
+	for _, event := range p.events[:max(ready, 0)] {
+		switch fd := int(event.Fd); {
+		case fd == p.alarm:
+			p.alarmAt = Never
+		case fd < len(p.sockets) && p.sockets[fd] != nil:
+			p.sockets[fd].handle(event.Events)
+		}
+	}
+}
+
+func (p *epollPoller) adopt(conn *net.TCPConn, receiver Receiver) (Socket, error) {
+	defer conn.Close()
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	// A copy of the descriptor outlives conn, which Go's own poller then forgets.
+	var fd int
+	var copyErr error
+	err = raw.Control(func(original uintptr) { fd, copyErr = unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0) })
+	if err = errors.Join(err, copyErr); err != nil {
+		return nil, err
+	}
+	if err := p.control(unix.EPOLL_CTL_ADD, fd, unix.EPOLLIN); err != nil {
+		_ = unix.Close(fd)
+		return nil, err
+	}
+	for len(p.sockets) <= fd {
+		p.sockets = append(p.sockets, nil)
+	}
+	p.sockets[fd] = &epollSocket{poller: p, fd: fd, receiver: receiver}
+	return p.sockets[fd], nil
+}
+
+func (p *epollPoller) close() {
+	for _, socket := range p.sockets {
+		if socket != nil {
+			socket.Close()
+		}
+	}
+	for _, fd := range []int{p.epoll, p.wakeup, p.alarm} {
+		_ = unix.Close(fd)
+	}
+}
+
+type epollSocket struct {
+	poller   *epollPoller
+	receiver Receiver
+	queue    []byte
+	fd       int
+	paused   bool
+	closed   bool
+}
+
+func (s *epollSocket) handle(events uint32) {
+	if events&unix.EPOLLOUT != 0 {
+		s.queue = s.queue[s.writeNow(s.queue):]
+		if len(s.queue) == 0 {
+			s.queue = nil
+			s.watch()
+		}
+	}
+	if events&^unix.EPOLLOUT == 0 {
+		return
+	}
+	n, err := unix.Read(s.fd, s.poller.buffer[:])
+	switch {
+	case n > 0:
+		s.receiver.Received(s.poller.buffer[:n])
+	case errors.Is(err, unix.EAGAIN), errors.Is(err, unix.EINTR):
+	default:
+		if err == nil {
+			err = io.EOF
+		}
+		s.Close()
+		s.receiver.Broken(err)
+	}
+}
+
+// writeNow returns how much of data is dealt with. A failed write drops the
+// data: the next read reports the broken socket.
+func (s *epollSocket) writeNow(data []byte) int {
+	n, err := unix.Write(s.fd, data)
+	if err != nil && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
+		return len(data)
+	}
+	return max(n, 0)
+}
+
+func (s *epollSocket) watch() {
+	if s.closed {
+		return
+	}
+	var events uint32
+	if !s.paused {
+		events |= unix.EPOLLIN
+	}
+	if len(s.queue) > 0 {
+		events |= unix.EPOLLOUT
+	}
+	_ = s.poller.control(unix.EPOLL_CTL_MOD, s.fd, events)
+}
+
+func (s *epollSocket) Write(data []byte) {
+	switch {
+	case s.closed:
+	case len(s.queue) > 0:
+		s.queue = append(s.queue, data...)
+	default:
+		if rest := data[s.writeNow(data):]; len(rest) > 0 {
+			s.queue = append(s.queue, rest...)
+			s.watch()
+		}
+	}
+}
+
+func (s *epollSocket) Queued() int { return len(s.queue) }
+func (s *epollSocket) Pause()      { s.paused = true; s.watch() }
+func (s *epollSocket) Resume()     { s.paused = false; s.watch() }
+
+func (s *epollSocket) Close() {
+	if s.closed {
+		return
+	}
+	s.closed, s.queue = true, nil
+	s.poller.sockets[s.fd] = nil
+	// A child process that is just starting may hold a copy, which would keep it in the set.
+	_ = s.poller.control(unix.EPOLL_CTL_DEL, s.fd, 0)
+	_ = unix.Close(s.fd)
+}
+
+func (s *epollSocket) Reset() {
+	if !s.closed {
+		_ = unix.SetsockoptLinger(s.fd, unix.SOL_SOCKET, unix.SO_LINGER, &unix.Linger{Onoff: 1})
+		s.Close()
+	}
+}

@@ -1,0 +1,148 @@
+// Package netloop runs many sockets and timers on one goroutine.
+//
+// A goroutine for each socket costs a stack, a read buffer and two system calls
+// for each frame. On Linux the loop reads through epoll into one shared buffer,
+// and whatever it calls may use its state without a lock.
+package netloop
+
+import (
+	"net"
+	"sync"
+	"time"
+)
+
+var epoch = time.Now()
+
+// Instant is a reading of the monotonic clock that all loops share.
+type Instant time.Duration
+
+// Now reads the clock.
+func Now() Instant { return Instant(time.Since(epoch)) }
+
+// InstantOf converts a wall-clock time.
+func InstantOf(t time.Time) Instant { return Instant(t.Sub(epoch)) }
+
+// Add returns the instant d later.
+func (i Instant) Add(d time.Duration) Instant { return i + Instant(d) }
+
+// Sub returns the time since an earlier instant.
+func (i Instant) Sub(earlier Instant) time.Duration { return time.Duration(i - earlier) }
+
+// Time converts the instant to wall-clock time.
+func (i Instant) Time() time.Time { return epoch.Add(time.Duration(i)) }
+
+// Receiver takes what a socket reads. Both methods run on the loop.
+type Receiver interface {
+	// Received may change data, and must not keep it.
+	Received(data []byte)
+	// Broken is called once if the peer or the network ends the socket.
+	Broken(err error)
+}
+
+// Socket is a TCP connection that belongs to a loop. No method blocks, and all
+// do nothing once the socket has ended.
+type Socket interface {
+	// Write copies and queues what the kernel does not take at once.
+	Write(data []byte)
+	// Queued is the number of bytes that Write still holds.
+	Queued() int
+	// Pause stops reading, so that the peer feels the back-pressure.
+	Pause()
+	Resume()
+	Close()
+	// Reset ends the connection with a TCP reset.
+	Reset()
+}
+
+// poller is the part of a loop that differs between systems.
+type poller interface {
+	// wait delivers socket events, and returns after some, at the deadline or when woken.
+	wait(deadline Instant)
+	wake()
+	adopt(conn *net.TCPConn, receiver Receiver) (Socket, error)
+	close()
+}
+
+// Loop owns sockets and timers. Only Post, Call and Stop may be used from other goroutines.
+type Loop struct {
+	poller poller
+	timers timerHeap
+	done   chan struct{}
+
+	mutex   sync.Mutex
+	posted  []func()
+	stopped bool
+}
+
+// Start runs a new loop until Stop.
+func Start() (*Loop, error) {
+	poller, err := newPoller()
+	if err != nil {
+		return nil, err
+	}
+	return startOn(poller), nil
+}
+
+func startOn(poller poller) *Loop {
+	loop := &Loop{poller: poller, done: make(chan struct{})}
+	go loop.run()
+	return loop
+}
+
+func (l *Loop) run() {
+	defer close(l.done)
+	defer l.poller.close()
+	var batch []func()
+	for {
+		l.mutex.Lock()
+		batch, l.posted = l.posted, batch[:0]
+		stopped := l.stopped
+		l.mutex.Unlock()
+		for _, work := range batch {
+			work()
+		}
+		clear(batch)
+		if stopped {
+			return
+		}
+		l.poller.wait(l.timers.fireDue())
+	}
+}
+
+// Post runs work on the loop soon. It reports false if the loop has stopped.
+func (l *Loop) Post(work func()) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.stopped {
+		return false
+	}
+	l.posted = append(l.posted, work)
+	if len(l.posted) == 1 {
+		l.poller.wake()
+	}
+	return true
+}
+
+// Call runs work on the loop and waits for it. It must not be called from the loop.
+func (l *Loop) Call(work func()) {
+	finished := make(chan struct{})
+	if l.Post(func() { work(); close(finished) }) {
+		<-finished
+	}
+}
+
+// Stop runs what was posted, closes every socket and waits for the loop to end.
+func (l *Loop) Stop() {
+	l.mutex.Lock()
+	if !l.stopped {
+		l.stopped = true
+		l.poller.wake()
+	}
+	l.mutex.Unlock()
+	<-l.done
+}
+
+// Adopt takes over a connection, which the caller must not use again, even after an error.
+func (l *Loop) Adopt(conn *net.TCPConn, receiver Receiver) (Socket, error) {
+	return l.poller.adopt(conn, receiver)
+}
