@@ -85,52 +85,81 @@ func finish(doc []byte, end int) error {
 	return nil
 }
 
-// skipValue skips one value that nests no deeper than maxDepth. It keeps its own stack, because
-// patches are mostly brackets and a call for each one would double the cost.
+// skipValue skips one value that nests no deeper than maxDepth.
 func skipValue(doc []byte, at, maxDepth int) int {
-	var closers [MaxDepth]byte
-	depth := 0
-	for {
-		if depth > 0 && closers[depth-1] == '}' {
-			if at = skipKey(doc, at); at < 0 {
-				return at
-			}
-		}
-		at = skipSpace(doc, at)
-		switch first := peek(doc, at); first {
-		case '{', '[':
-			if depth == maxDepth {
-				return tooDeep
-			}
-			closer := first + 2 // as ASCII has it, for both kinds
-			if at = skipSpace(doc, at+1); peek(doc, at) != closer {
-				closers[depth] = closer
-				depth++
-				continue
-			}
-			at++
-		case '"':
-			at = skipString(doc, at)
-		case 't', 'f', 'n':
-			at = skipLiteral(doc, at)
-		default:
-			at = skipNumber(doc, at)
-		}
-		if at < 0 {
-			return at
-		}
-		for ; depth > 0; depth-- {
-			if at = skipSpace(doc, at); peek(doc, at) != closers[depth-1] {
-				break
-			}
-			at++
-		}
-		if depth == 0 {
-			return at
-		}
-		if peek(doc, at) != ',' {
-			return malformed
-		}
-		at++
+	at = skipSpace(doc, at)
+	switch first := peek(doc, at); {
+	case first == '"':
+		return skipString(doc, at)
+	case first == 't' || first == 'f' || first == 'n':
+		return skipLiteral(doc, at)
+	case first != '{' && first != '[':
+		return skipNumber(doc, at)
+	case maxDepth == 0:
+		return tooDeep
+	case first == '{':
+		return skipObject(doc, at, maxDepth-1)
 	}
+	return skipArray(doc, at, maxDepth-1)
+}
+
+// skipObject starts at the opening brace. Its members may nest maxDepth deep.
+func skipObject(doc []byte, at, maxDepth int) int {
+	if end := skipSpace(doc, at+1); peek(doc, end) == '}' {
+		return end + 1
+	}
+	for {
+		if end := skipPlain(doc, at+2); peek(doc, at+1) == '"' && peek(doc, end) == '"' && peek(doc, end+1) == ':' {
+			at = end + 2
+		} else if at = skipKey(doc, at+1); at < 0 {
+			return at
+		}
+
+		// Patches are mostly 12, [12] and {…}, which are worth taking without a call or two.
+		end := 0
+		switch next := peek(doc, at); {
+		case next == '[' && maxDepth > 0:
+			if digitsEnd := skipWhole(doc, at+1); peek(doc, digitsEnd) == ']' {
+				end = digitsEnd + 1
+			}
+		case next == '{' && maxDepth > 0:
+			end = skipObject(doc, at, maxDepth-1)
+		default:
+			if digitsEnd := skipWhole(doc, at); peek(doc, digitsEnd) == ',' || peek(doc, digitsEnd) == '}' {
+				end = digitsEnd
+			}
+		}
+		if end == 0 {
+			end = skipValue(doc, at, maxDepth)
+		}
+		if end < 0 {
+			return end
+		}
+
+		if at = skipSpace(doc, end); peek(doc, at) != ',' {
+			return closeWith('}', doc, at)
+		}
+	}
+}
+
+// skipArray starts at the opening bracket. Its elements may nest maxDepth deep.
+func skipArray(doc []byte, at, maxDepth int) int {
+	if end := skipSpace(doc, at+1); peek(doc, end) == ']' {
+		return end + 1
+	}
+	for {
+		if at = skipValue(doc, at+1, maxDepth); at < 0 {
+			return at
+		}
+		if at = skipSpace(doc, at); peek(doc, at) != ',' {
+			return closeWith(']', doc, at)
+		}
+	}
+}
+
+func closeWith(closer byte, doc []byte, at int) int {
+	if peek(doc, at) != closer {
+		return malformed
+	}
+	return at + 1
 }

@@ -30,9 +30,7 @@ func skipKey(doc []byte, at int) int {
 	if at = skipSpace(doc, at); peek(doc, at) != '"' {
 		return malformed
 	}
-	if end := skipPlain(doc, at+1); peek(doc, end) == '"' {
-		at = end + 1
-	} else if at = skipString(doc, at); at < 0 {
+	if at = skipString(doc, at); at < 0 {
 		return at
 	}
 	if at = skipSpace(doc, at); peek(doc, at) != ':' {
@@ -89,11 +87,7 @@ func skipNumber(doc []byte, at int) int {
 	if peek(doc, at) == '-' {
 		at++
 	}
-	if peek(doc, at) == '0' {
-		at++
-	} else {
-		at = skipDigits(doc, at)
-	}
+	at = skipWhole(doc, at)
 	if peek(doc, at) == '.' {
 		at = skipDigits(doc, at+1)
 	}
@@ -105,6 +99,14 @@ func skipNumber(doc []byte, at int) int {
 		at = skipDigits(doc, at)
 	}
 	return at
+}
+
+// skipWhole skips 0, or digits that start with another.
+func skipWhole(doc []byte, at int) int {
+	if peek(doc, at) == '0' {
+		return at + 1
+	}
+	return skipDigits(doc, at)
 }
 
 // skipDigits skips one digit or more.
