@@ -1,0 +1,144 @@
+package swarm
+
+import (
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+)
+
+// answerTimeout is when a command is counted as unanswered, which bounds what a player remembers.
+const answerTimeout = time.Minute
+
+type pendingCommand struct {
+	id  uint64
+	due netloop.Instant
+	// answered is set for a command that steers the test, which is neither counted nor timed.
+	answered func(Answer)
+}
+
+// Answer is what became of a command.
+type Answer struct {
+	Acked bool
+	// Reason is why it was not.
+	Reason string
+}
+
+// Command is a message from a player.
+type Command struct {
+	Data   []byte
+	Binary bool
+	// ID, from NextID, pairs the command with its answer. Zero expects none.
+	ID uint64
+	// Due is when it should have left, which is what its round trip is timed from.
+	Due netloop.Instant
+}
+
+// NextID returns a number that none of this player's commands has had.
+func (p *Player) NextID() uint64 {
+	p.lastID++
+	return p.lastID
+}
+
+// Send sends and counts a command, and reports whether there was a connection to send it on.
+func (p *Player) Send(command Command) bool {
+	if !p.write(command, nil) {
+		p.tally.commands.Unsent++
+		return false
+	}
+	p.tally.commands.Sent++
+	if command.ID == 0 {
+		p.tally.commands.Untimed++
+	}
+	return true
+}
+
+// Skip counts a command that fell due while the player was not in the room.
+func (p *Player) Skip() { p.tally.commands.Unsent++ }
+
+// Ask sends a command that steers the test. answered is called exactly once.
+func (p *Player) Ask(command Command, answered func(Answer)) {
+	if !p.write(command, answered) {
+		answered(Answer{Reason: "not connected"})
+	}
+}
+
+func (p *Player) write(command Command, answered func(Answer)) bool {
+	if p.conn == nil || p.leaving || !p.conn.Send(command.Data, command.Binary) {
+		return false
+	}
+	for len(p.pending) > 0 && command.Due.Sub(p.pending[0].due) > answerTimeout {
+		p.giveUp(p.takePending(0))
+	}
+	if command.ID != 0 {
+		p.pending = append(p.pending, pendingCommand{command.ID, command.Due, answered})
+		p.room.unanswered++
+	}
+	return true
+}
+
+// Awaits reports whether the command with this id is still unanswered.
+func (p *Player) Awaits(id uint64) bool { return p.indexOf(id) >= 0 }
+
+func (p *Player) indexOf(id uint64) int {
+	return slices.IndexFunc(p.pending, func(command pendingCommand) bool { return command.id == id })
+}
+
+// Acked records the room's yes to a command. It reports whether that was a counted one that awaited an answer.
+func (p *Player) Acked(id uint64) bool { return p.answer(id, Answer{Acked: true}) }
+
+// Rejected records the room's no. An id that awaits no answer still has its reason counted.
+func (p *Player) Rejected(id uint64, reason string) {
+	if !p.Awaits(id) {
+		count(p.tally.commands.Rejections, reason)
+	}
+	p.answer(id, Answer{Reason: reason})
+}
+
+func (p *Player) answer(id uint64, answer Answer) bool {
+	index := p.indexOf(id)
+	if index < 0 {
+		return false
+	}
+	defer p.room.changed()
+	command := p.takePending(index)
+	if command.answered != nil {
+		command.answered(answer)
+		return false
+	}
+	if answer.Acked {
+		p.tally.commands.Acked++
+	} else {
+		p.tally.commands.Rejected++
+		count(p.tally.commands.Rejections, answer.Reason)
+	}
+	took := milliseconds(p.heardAt.Sub(command.due))
+	p.tally.histograms[commandMs].Record(took)
+	point := &p.room.crew.point
+	point.Answers++
+	point.CommandMsSum += took
+	point.CommandMsMax = max(point.CommandMsMax, took)
+	return true
+}
+
+func (p *Player) takePending(index int) pendingCommand {
+	command := p.pending[index]
+	p.pending = slices.Delete(p.pending, index, index+1)
+	p.room.unanswered--
+	return command
+}
+
+// GiveUpCommands counts every command that awaits an answer as unanswered.
+func (p *Player) GiveUpCommands() {
+	for len(p.pending) > 0 {
+		p.giveUp(p.takePending(len(p.pending) - 1))
+	}
+}
+
+func (p *Player) giveUp(command pendingCommand) {
+	if command.answered != nil {
+		command.answered(Answer{Reason: "no answer"})
+	} else {
+		p.tally.commands.Unanswered++
+	}
+}

@@ -1,0 +1,189 @@
+package swarm
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/wsclient"
+)
+
+const (
+	// JoinTimeout is how long a player waits to be let in.
+	JoinTimeout = 30 * time.Second
+
+	firstBackoff = 250 * time.Millisecond
+	maxBackoff   = 4 * time.Second
+)
+
+// attempt is a player's current try at getting in.
+type attempt struct {
+	due, upgradedAt netloop.Instant
+	stages          wsclient.Stages
+	compressed      bool
+	// timer is the wait before dialling, and then the wait to be let in.
+	timer      *netloop.Timer
+	cancelDial context.CancelFunc
+	failures   int
+	// refusal is why the player itself gave up on an open connection.
+	refusal string
+}
+
+func (a *attempt) abandon() {
+	a.timer.Stop()
+	if a.cancelDial != nil {
+		a.cancelDial()
+		a.cancelDial = nil
+	}
+}
+
+func (p *Player) joinAt(due netloop.Instant) {
+	p.leaving = false
+	p.moveTo(stageJoining)
+	p.joining.timer = p.Loop().At(due, p.dial)
+}
+
+// retry waits for a random time that doubles with each failure, so that players do not return as one.
+func (p *Player) retry() {
+	limit := min(firstBackoff<<min(p.joining.failures, 8), maxBackoff)
+	// Not p.Rand: what a player sends must not depend on how often it was dropped.
+	p.joining.timer = p.Loop().At(netloop.Now().Add(limit/2+rand.N(limit/2)), p.dial)
+}
+
+func (p *Player) dial(due netloop.Instant) {
+	ctx, cancel := context.WithCancel(context.Background())
+	p.joining.due, p.joining.cancelDial, p.joining.refusal = due, cancel, ""
+	p.room.swarm.dials.Go(func() {
+		handshake, err := p.connect(ctx)
+		posted := p.Loop().Post(func() {
+			if ctx.Err() == nil {
+				p.joining.abandon()
+				p.dialled(handshake, err)
+			} else if err == nil {
+				handshake.Discard()
+			}
+		})
+		if !posted && err == nil {
+			handshake.Discard()
+		}
+	})
+}
+
+// connect runs off the loop.
+func (p *Player) connect(ctx context.Context) (*wsclient.Handshake, error) {
+	address, err := p.Address(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := p.room.swarm.options
+	address.TLS = options.TLS
+	if len(options.From) > 0 {
+		address.From = options.From[p.Number%len(options.From)]
+	}
+	ctx, cancel := context.WithTimeout(ctx, JoinTimeout)
+	defer cancel()
+	return wsclient.Dial(ctx, address)
+}
+
+func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
+	if err == nil {
+		p.conn, err = handshake.Attach(&p.room.crew.Shared, (*connection)(p), nil)
+	}
+	if err != nil {
+		p.joinFailed(wsclient.Reason(err), true)
+		p.room.changed()
+		return
+	}
+	p.room.connected++
+	p.heardAt = netloop.Now()
+	p.joining.upgradedAt, p.joining.stages, p.joining.compressed = p.heardAt, handshake.Stages, handshake.Compressed
+	p.joining.timer = p.Loop().At(p.heardAt.Add(JoinTimeout), func(netloop.Instant) {
+		p.Refuse("timed out waiting to be let in")
+	})
+	conn := p.conn
+	p.startKeepalive()
+	p.Protocol.Opened(p)
+	conn.ReadEarly()
+}
+
+// Admit records that the room has let the player in. Later calls on the same connection do nothing.
+func (p *Player) Admit() {
+	if p.stage == stageIn || p.leaving || p.joining.refusal != "" {
+		return
+	}
+	p.joining.timer.Stop()
+	if p.stage == stageAway {
+		p.tally.joins.Reconnects++
+	} else {
+		p.countJoin()
+	}
+	p.seen.present(p.heardAt)
+	p.moveTo(stageIn)
+	p.room.changed()
+}
+
+func (p *Player) countJoin() {
+	p.tally.joins.OK++
+	if p.joining.compressed {
+		p.tally.joins.Compressed++
+	}
+	h, stages := &p.tally.histograms, p.joining.stages
+	h[joinMs].Record(milliseconds(p.heardAt.Sub(p.joining.due)))
+	h[connectMs].Record(milliseconds(stages.Connect))
+	if stages.TLS > 0 {
+		h[tlsMs].Record(milliseconds(stages.TLS))
+	}
+	h[upgradeMs].Record(milliseconds(stages.Upgrade))
+	h[welcomeMs].Record(milliseconds(p.heardAt.Sub(p.joining.upgradedAt)))
+	if p.room.report.Joined++; p.room.report.Joined == 1 {
+		p.room.report.FirstJoined = p.heardAt
+	}
+}
+
+// Refuse records that the room will not let the player in, and closes the connection.
+func (p *Player) Refuse(reason string) {
+	if p.stage != stageIn && p.conn != nil && p.joining.refusal == "" {
+		p.joining.refusal = reason
+		p.conn.Close(normalClosure)
+	}
+}
+
+func (p *Player) joinFailed(reason string, mayRetry bool) {
+	p.joining.timer.Stop()
+	switch {
+	case p.stage == stageAway && mayRetry:
+		p.joining.failures++
+		p.retry()
+		return
+	case p.stage == stageAway:
+		p.room.report.Lost.add(p.ID, reason)
+	default:
+		p.tally.joins.Failed++
+		p.room.crew.census.Failed++
+		count(p.tally.joins.Refusals, reason)
+		p.room.report.Refused.add(p.ID, reason)
+	}
+	p.moveTo(stageOut)
+}
+
+// explain says why a connection ended, and whether a real client would come back.
+func (p *Player) explain(end wsclient.End) (meaning string, reconnect bool) {
+	switch {
+	case p.joining.refusal != "":
+		return p.joining.refusal, true
+	case end.By == wsclient.BadFrame:
+		return "bad frame", false
+	case end.By != wsclient.ByRoom:
+		return "connection dropped", true
+	}
+	meaning, reconnect = p.Protocol.Closed(end.Code, end.Reason)
+	if meaning == "" {
+		meaning = fmt.Sprintf("closed with %d", end.Code)
+		if end.Reason != "" {
+			meaning += ": " + end.Reason
+		}
+	}
+	return meaning, reconnect
+}

@@ -1,0 +1,156 @@
+package swarm
+
+import (
+	"math/rand/v2"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/wsclient"
+)
+
+type stage uint8
+
+const (
+	stageOut stage = iota
+	stageJoining
+	stageIn
+	// stageAway is between a lost connection and the next.
+	stageAway
+)
+
+// Player is one simulated player. It may be used only on its room's loop.
+type Player struct {
+	Seat
+	// Rand depends only on the run's seed and the player's number.
+	Rand *rand.Rand
+
+	room    *Room
+	tally   *tally
+	conn    *wsclient.Conn
+	stage   stage
+	leaving bool
+	joining attempt
+
+	keepalive *netloop.Timer
+	actions   []*netloop.Timer
+
+	lastID  uint64
+	pending []pendingCommand
+
+	// heardAt is when the bytes being read came off the socket.
+	heardAt netloop.Instant
+	seen    sight
+}
+
+// Loop returns the loop that the player lives on.
+func (p *Player) Loop() *netloop.Loop { return p.room.crew.Loop }
+
+// In reports whether the room has let the player in, and the player is not leaving.
+func (p *Player) In() bool { return p.stage == stageIn && !p.leaving }
+
+// HeardAt is when the message that is being read arrived.
+func (p *Player) HeardAt() netloop.Instant { return p.heardAt }
+
+func (p *Player) moveTo(next stage) {
+	crew := p.room.crew
+	crew.countPlayerTime()
+	for _, change := range [...]struct {
+		stage stage
+		by    int
+	}{{p.stage, -1}, {next, 1}} {
+		switch change.stage {
+		case stageJoining:
+			crew.census.Joining += change.by
+			p.room.joining += change.by
+		case stageAway:
+			crew.census.Joining += change.by
+			p.room.away += change.by
+		case stageIn:
+			crew.census.In += change.by
+			p.room.in += change.by
+		}
+	}
+	p.stage = next
+}
+
+// connection keeps the methods that wsclient calls out of Player's own.
+type connection Player
+
+func (c *connection) Wire(bytes int) {
+	c.heardAt = netloop.Now()
+	if c.room.window.holds(c.heardAt) {
+		c.seen.wireBytes += int64(bytes)
+	}
+}
+
+func (c *connection) Message(data []byte, binary bool) error {
+	kind, err := c.Protocol.Read((*Player)(c), data, binary)
+	if err != nil {
+		return err
+	}
+	c.tally.countTraffic(kind, len(data))
+	if c.room.window.holds(c.heardAt) {
+		c.seen.sentBytes += int64(len(data))
+	}
+	return nil
+}
+
+func (c *connection) Ended(end wsclient.End) { (*Player)(c).ended(end) }
+
+func (p *Player) ended(end wsclient.End) {
+	p.conn = nil
+	p.room.connected--
+	p.keepalive.Stop()
+	p.tally.countClose(end)
+	p.GiveUpCommands()
+	if end.By == wsclient.BadFrame {
+		p.room.report.BadFrames.add(p.ID, end.Reason)
+	}
+	if p.stage == stageIn {
+		p.room.report.LastLeft = netloop.Now()
+	}
+	meaning, reconnect := p.explain(end)
+	switch {
+	case p.leaving:
+		p.moveTo(stageOut)
+	case p.stage != stageIn:
+		p.joinFailed(meaning, reconnect)
+	case reconnect && p.Role.Reconnect:
+		p.moveTo(stageAway)
+		p.joining.failures = 0
+		p.retry()
+	default:
+		if end.By != wsclient.BadFrame {
+			p.room.report.Lost.add(p.ID, meaning)
+		}
+		p.moveTo(stageOut)
+	}
+	p.room.changed()
+}
+
+// leave ends the player's part in the room, by closing or resetting its connection.
+func (p *Player) leave(end func(*wsclient.Conn)) {
+	p.leaving = true
+	p.joining.abandon()
+	p.keepalive.Stop()
+	p.stopActions()
+	p.seen.absent(p.room.window, netloop.Now())
+	if p.conn != nil {
+		end(p.conn)
+	} else {
+		p.moveTo(stageOut)
+	}
+}
+
+func (p *Player) startKeepalive() {
+	every := p.Role.KeepaliveEvery
+	if every == 0 {
+		return
+	}
+	if p.keepalive == nil {
+		p.keepalive = p.Loop().NewTimer(func(due netloop.Instant) {
+			p.conn.Send(p.Role.Keepalive, false)
+			p.keepalive.Set(due.Add(every))
+		})
+	}
+	p.keepalive.Set(netloop.Now().Add(every))
+}

@@ -1,0 +1,60 @@
+package swarm
+
+import (
+	"context"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/wsclient"
+)
+
+// Seat describes one player of a room.
+type Seat struct {
+	ID string
+	// Number is unique in the run, and seeds the player's random numbers.
+	Number int
+	Role   *Role
+	// Address says where to connect. It runs off the loop before each connection, and may block.
+	Address  func(ctx context.Context) (wsclient.Address, error)
+	Protocol Protocol
+}
+
+// Role is what a kind of player has in common.
+type Role struct {
+	// Group names the results that these players are counted in.
+	Group   string
+	Actions []Action
+	// Keepalive is sent as text every KeepaliveEvery, unless that is zero.
+	Keepalive      []byte
+	KeepaliveEvery time.Duration
+	// Reconnect makes a player come back after a lost connection, if the protocol allows it.
+	Reconnect bool
+}
+
+// Action is something that a player does at a rate, through the steady window.
+type Action struct {
+	PerSecond float64
+	// Random makes the gaps exponential instead of even.
+	Random bool
+	// Do runs on the loop, whether or not the player is connected.
+	Do func(p *Player, due netloop.Instant)
+}
+
+// Protocol is one player's side of a game's protocol. Its methods run on the loop,
+// and tell the Player what each message meant: Admit, SawFrame, SawTick, Acked, Rejected.
+type Protocol interface {
+	// Opened is called when a connection has been upgraded.
+	Opened(p *Player)
+	// Read names the kind of a message. It is the hot path, and must not keep
+	// data. An error ends the connection as a bad frame.
+	Read(p *Player, data []byte, binary bool) (kind string, err error)
+	// Closed says in a few words why a room closes with a code, if the protocol
+	// knows, and whether a player then comes back.
+	Closed(code int, reason string) (meaning string, reconnect bool)
+}
+
+// witnessEvery makes 1% of a run's players witnesses.
+const witnessEvery = 100
+
+// IsWitness reports whether the player with this number applies every patch.
+func IsWitness(number int) bool { return number%witnessEvery == 0 }

@@ -1,0 +1,131 @@
+package swarm
+
+import (
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+)
+
+// window is a room's steady window. Its zero value holds no instant.
+type window struct {
+	start, end netloop.Instant
+}
+
+func (w window) holds(at netloop.Instant) bool { return at >= w.start && at < w.end }
+
+func (w window) overlap(from, to netloop.Instant) time.Duration {
+	return max(0, min(to, w.end).Sub(max(from, w.start)))
+}
+
+// sight is what one player saw in the steady window.
+type sight struct {
+	frames, ticks        int64
+	sentBytes, wireBytes int64
+	lastFrameAt          netloop.Instant
+	lastTick             uint64
+	hasTick              bool
+
+	// A player that the room drops stays present: it wanted the frames that it did not get.
+	presentSince netloop.Instant
+	presentFor   time.Duration
+}
+
+func (s *sight) present(at netloop.Instant) {
+	if s.presentSince == 0 {
+		s.presentSince = at
+	}
+}
+
+func (s *sight) absent(w window, at netloop.Instant) {
+	if s.presentSince != 0 {
+		s.presentFor += w.overlap(s.presentSince, at)
+	}
+	s.presentSince, s.lastFrameAt = 0, 0
+}
+
+// SawFrame records a frame of the game's state.
+func (p *Player) SawFrame() {
+	p.tally.frames++
+	p.room.crew.point.Frames++
+	if p.room.window.holds(p.heardAt) {
+		p.seen.frames++
+		p.countGap(p.heardAt)
+	}
+	p.seen.lastFrameAt = p.heardAt
+}
+
+func (p *Player) countGap(until netloop.Instant) {
+	if p.seen.lastFrameAt != 0 {
+		p.tally.histograms[frameGapMs].Record(milliseconds(until.Sub(p.seen.lastFrameAt)))
+	}
+}
+
+// SawTick records the tick that a frame shows.
+func (p *Player) SawTick(tick uint64) {
+	if p.seen.hasTick && tick > p.seen.lastTick {
+		ticks := int64(tick - p.seen.lastTick)
+		p.room.crew.point.Ticks += ticks
+		if p.room.window.holds(p.heardAt) {
+			p.seen.ticks += ticks
+		}
+	}
+	p.StartAtTick(tick)
+}
+
+// StartAtTick sets the tick from which ticks are counted, as after a welcome.
+func (p *Player) StartAtTick(tick uint64) { p.seen.lastTick, p.seen.hasTick = tick, true }
+
+// ExpectTicks tells the room the rate that the game says it ticks at, unless it knows one.
+func (p *Player) ExpectTicks(perSecond float64) {
+	if p.room.spec.TicksPerSecond == 0 {
+		p.room.spec.TicksPerSecond = perSecond
+	}
+}
+
+// shortestStay is the least time in the window from which a player's rates mean something.
+const shortestStay = time.Second
+
+// closeWindow turns what each player saw into rates.
+func (r *Room) closeWindow() {
+	length := r.window.end.Sub(r.window.start)
+	asked := r.spec.TicksPerSecond
+	ticking := asked > 0 || slices.ContainsFunc(r.players, func(p *Player) bool { return p.seen.ticks > 0 })
+	var tickRates, frameRates []float64
+	var mostTicks int64
+	for _, p := range r.players {
+		p.stopActions()
+		// A silence that outlasts the window has no next frame to show it.
+		if asked > 0 && r.spec.FrameEveryTick && r.window.end.Sub(p.seen.lastFrameAt).Seconds() > 2/asked {
+			p.countGap(r.window.end)
+		}
+		p.seen.absent(r.window, r.window.end)
+		seconds := p.seen.presentFor.Seconds()
+		r.report.Steady.PlayerSeconds += seconds
+		if seconds == 0 || p.seen.presentFor < min(shortestStay, length) {
+			continue
+		}
+		h := &p.tally.histograms
+		if ticking {
+			p.tally.askedTicks = asked
+			tickRates = append(tickRates, float64(p.seen.ticks)/seconds)
+			h[ticksPerSecond].Record(float64(p.seen.ticks) / seconds)
+			mostTicks = max(mostTicks, p.seen.ticks)
+		}
+		frameRates = append(frameRates, float64(p.seen.frames)/seconds)
+		h[framesPerSecond].Record(float64(p.seen.frames) / seconds)
+		h[sentKBPerSecond].Record(float64(p.seen.sentBytes) / 1000 / seconds)
+		h[wireKBPerSecond].Record(float64(p.seen.wireBytes) / 1000 / seconds)
+	}
+	r.report.Steady.RoomSeconds = length.Seconds()
+	r.report.Steady.Ticks = float64(mostTicks)
+	r.report.TicksPerSecond, r.report.FramesPerSecond = median(tickRates), median(frameRates)
+}
+
+func median(values []float64) *float64 {
+	if len(values) == 0 {
+		return nil
+	}
+	slices.Sort(values)
+	return &values[(len(values)-1)/2]
+}

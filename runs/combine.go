@@ -1,0 +1,73 @@
+package runs
+
+import (
+	"slices"
+
+	"github.com/roomscope/roomscope/estimator"
+)
+
+// Plus returns one result for the rooms of both. Call Derive on it afterwards.
+func (r Result) Plus(other Result) Result {
+	if r.Rooms == 0 {
+		return other
+	}
+	r.Rooms += other.Rooms
+	r.Players += other.Players
+	r.Partial = r.Partial || other.Partial
+	r.Play = r.Play.Plus(other.Play)
+	r.Groups = addMaps(r.Groups, other.Groups, Play.Plus)
+	r.Usage = addBoth(r.Usage, other.Usage, estimator.Usage.Plus)
+	r.UsageByClass = addMaps(r.UsageByClass, other.UsageByClass, estimator.Usage.Plus)
+	r.UsageByPhase = addBoth(r.UsageByPhase, other.UsageByPhase, func(a, b Phases) Phases {
+		return Phases{a.Join.Plus(b.Join), a.Steady.Plus(b.Steady), a.Leave.Plus(b.Leave)}
+	})
+	r.Steady = Steady{
+		Seconds:       r.Steady.Seconds + other.Steady.Seconds,
+		RoomSeconds:   r.Steady.RoomSeconds + other.Steady.RoomSeconds,
+		PlayerSeconds: r.Steady.PlayerSeconds + other.Steady.PlayerSeconds,
+		Ticks:         r.Steady.Ticks + other.Steady.Ticks,
+	}
+	r.Runtime = addBoth(r.Runtime, other.Runtime, Runtime.plus)
+	r.Generator = r.Generator.plus(other.Generator)
+	r.Series = r.Series.plus(other.Series)
+	r.RoomRows = slices.Concat(r.RoomRows, other.RoomRows)
+	return r
+}
+
+// addBoth adds two optional figures, of which either may be missing.
+func addBoth[T any](a, b *T, add func(T, T) T) *T {
+	if a == nil || b == nil {
+		return firstOf(a, b)
+	}
+	return new(add(*a, *b))
+}
+
+// meanOver returns a function that averages two figures by the time that each covers.
+func meanOver(first, second float64) func(a, b float64) float64 {
+	return func(a, b float64) float64 {
+		if first+second == 0 {
+			return 0
+		}
+		return thousandths((a*first + b*second) / (first + second))
+	}
+}
+
+func (r Runtime) plus(other Runtime) Runtime {
+	mean := meanOver(r.Seconds, other.Seconds)
+	return Runtime{
+		Seconds:       r.Seconds + other.Seconds,
+		CPUPercent:    mean(r.CPUPercent, other.CPUPercent),
+		ThreadPercent: addBoth(r.ThreadPercent, other.ThreadPercent, mean),
+		WaitPercent:   addBoth(r.WaitPercent, other.WaitPercent, mean),
+		MemoryMB:      max(r.MemoryMB, other.MemoryMB),
+	}
+}
+
+func (g Generator) plus(other Generator) Generator {
+	return Generator{
+		Seconds:    g.Seconds + other.Seconds,
+		CPUPercent: meanOver(g.Seconds, other.Seconds)(g.CPUPercent, other.CPUPercent),
+		LagMs:      g.LagMs.plus(other.LagMs),
+		MemoryMB:   max(g.MemoryMB, other.MemoryMB),
+	}
+}

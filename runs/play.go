@@ -1,0 +1,138 @@
+package runs
+
+import "maps"
+
+// Play is what a set of players saw. Rates and gaps cover the steady window;
+// counts and round trips cover the whole run.
+type Play struct {
+	Joins Joins `json:"joins"`
+	// JoinMs runs from when a join was due until the room let the player in.
+	JoinMs      *Distribution `json:"joinMs,omitempty"`
+	JoinStageMs JoinStages    `json:"joinStageMs,omitzero"`
+
+	TicksPerSecond  *Rate `json:"ticksPerSecond,omitempty"`
+	FramesPerSecond *Rate `json:"framesPerSecond,omitempty"`
+	// FramesReceived counts what FramesPerSecond does: patches and states, or
+	// every message of a protocol that has no such kinds. Traffic has the rest.
+	FramesReceived int64         `json:"framesReceived"`
+	FrameGapMs     *Distribution `json:"frameGapMs,omitempty"`
+	// SentKBPerSecond is for each player, of messages as the room sent them.
+	SentKBPerSecond *Rate `json:"sentKbPerSecond,omitempty"`
+	// WireKBPerSecond is for each player, after compression, with framing and TLS.
+	WireKBPerSecond *Rate `json:"wireKbPerSecond,omitempty"`
+
+	Commands Commands `json:"commands"`
+	// CommandMs runs from when a command was due until its answer.
+	CommandMs *Distribution `json:"commandMs,omitempty"`
+	Closes    Closes        `json:"closes"`
+	// Traffic is what the players received, by kind of frame.
+	Traffic map[string]Traffic `json:"traffic,omitempty"`
+}
+
+// Joins counts attempts to get into a room.
+type Joins struct {
+	OK     int64 `json:"ok"`
+	Failed int64 `json:"failed"`
+	// Refusals counts the failed joins by reason.
+	Refusals map[string]int64 `json:"refusals,omitempty"`
+	// Compressed is how many of the joins were granted permessage-deflate.
+	Compressed int64 `json:"compressed"`
+	// Reconnects counts returns after a lost connection, which OK leaves out.
+	Reconnects int64 `json:"reconnects,omitempty"`
+}
+
+// JoinStages times each step of a join.
+type JoinStages struct {
+	Connect *Distribution `json:"connect,omitempty"`
+	TLS     *Distribution `json:"tls,omitempty"`
+	Upgrade *Distribution `json:"upgrade,omitempty"`
+	Welcome *Distribution `json:"welcome,omitempty"`
+}
+
+// Commands counts what players sent. Sent is the sum of Acked, Rejected, Unanswered and Untimed.
+type Commands struct {
+	Sent       int64 `json:"sent"`
+	Acked      int64 `json:"acked"`
+	Rejected   int64 `json:"rejected"`
+	Unanswered int64 `json:"unanswered"`
+	// Untimed were sent with no answer expected.
+	Untimed int64 `json:"untimed,omitempty"`
+	// Unsent fell due while the player had no connection to send them on.
+	Unsent int64 `json:"unsent,omitempty"`
+	// Rejections counts the room's refusals by reason.
+	Rejections map[string]int64 `json:"rejections,omitempty"`
+}
+
+// Closes counts how connections ended, by close code.
+type Closes struct {
+	// ByPlayer counts a TCP reset as 1006.
+	ByPlayer map[string]int64 `json:"byPlayer"`
+	ByRoom   map[string]int64 `json:"byRoom"`
+	// Dropped ended with no close frame.
+	Dropped int64 `json:"dropped"`
+	// Unanswered is the part of ByPlayer for which the room sent no close frame back.
+	Unanswered int64 `json:"unanswered,omitempty"`
+}
+
+// Traffic is an amount of messages, with their size before compression.
+type Traffic struct {
+	Frames int64 `json:"frames"`
+	Bytes  int64 `json:"bytes"`
+}
+
+// Plus returns what both sets of players saw together. It changes neither.
+func (p Play) Plus(other Play) Play {
+	return Play{
+		Joins: Joins{
+			OK: p.Joins.OK + other.Joins.OK, Failed: p.Joins.Failed + other.Joins.Failed,
+			Refusals:   addCounts(p.Joins.Refusals, other.Joins.Refusals),
+			Compressed: p.Joins.Compressed + other.Joins.Compressed,
+			Reconnects: p.Joins.Reconnects + other.Joins.Reconnects,
+		},
+		JoinMs: p.JoinMs.plus(other.JoinMs),
+		JoinStageMs: JoinStages{
+			Connect: p.JoinStageMs.Connect.plus(other.JoinStageMs.Connect),
+			TLS:     p.JoinStageMs.TLS.plus(other.JoinStageMs.TLS),
+			Upgrade: p.JoinStageMs.Upgrade.plus(other.JoinStageMs.Upgrade),
+			Welcome: p.JoinStageMs.Welcome.plus(other.JoinStageMs.Welcome),
+		},
+		TicksPerSecond:  p.TicksPerSecond.plusPace(other.TicksPerSecond),
+		FramesPerSecond: p.FramesPerSecond.plusPace(other.FramesPerSecond),
+		FramesReceived:  p.FramesReceived + other.FramesReceived,
+		FrameGapMs:      p.FrameGapMs.plus(other.FrameGapMs),
+		SentKBPerSecond: p.SentKBPerSecond.plusBurden(other.SentKBPerSecond),
+		WireKBPerSecond: p.WireKBPerSecond.plusBurden(other.WireKBPerSecond),
+		Commands:        p.Commands.plus(other.Commands),
+		CommandMs:       p.CommandMs.plus(other.CommandMs),
+		Closes: Closes{
+			ByPlayer:   addCounts(p.Closes.ByPlayer, other.Closes.ByPlayer),
+			ByRoom:     addCounts(p.Closes.ByRoom, other.Closes.ByRoom),
+			Dropped:    p.Closes.Dropped + other.Closes.Dropped,
+			Unanswered: p.Closes.Unanswered + other.Closes.Unanswered,
+		},
+		Traffic: addMaps(p.Traffic, other.Traffic, func(a, b Traffic) Traffic {
+			return Traffic{a.Frames + b.Frames, a.Bytes + b.Bytes}
+		}),
+	}
+}
+
+func (c Commands) plus(other Commands) Commands {
+	return Commands{
+		Sent: c.Sent + other.Sent, Acked: c.Acked + other.Acked, Rejected: c.Rejected + other.Rejected,
+		Unanswered: c.Unanswered + other.Unanswered, Untimed: c.Untimed + other.Untimed, Unsent: c.Unsent + other.Unsent,
+		Rejections: addCounts(c.Rejections, other.Rejections),
+	}
+}
+
+func addCounts(a, b map[string]int64) map[string]int64 {
+	return addMaps(a, b, func(x, y int64) int64 { return x + y })
+}
+
+func addMaps[V any](a, b map[string]V, add func(V, V) V) map[string]V {
+	total := make(map[string]V, len(a))
+	maps.Copy(total, a)
+	for key, value := range b {
+		total[key] = add(total[key], value)
+	}
+	return total
+}

@@ -1,0 +1,155 @@
+package runs
+
+import (
+	"slices"
+
+	"github.com/roomscope/roomscope/estimator"
+)
+
+// Result is what one row of a table, or one scenario, measured.
+type Result struct {
+	Name  string `json:"name"`
+	Rooms int    `json:"rooms"`
+	// Players is the total over all rooms.
+	Players int    `json:"players"`
+	Shape   *Shape `json:"shape,omitempty"`
+	// Partial marks a result that was cut short.
+	Partial bool `json:"partial,omitempty"`
+	Play
+	// Groups is present when the players were not all alike.
+	Groups map[string]Play `json:"groups,omitempty"`
+	// Spread is present when several rooms have rates to compare.
+	Spread *Spread `json:"spread,omitempty"`
+
+	// Usage covers the rooms' whole life in the run.
+	Usage        *estimator.Usage           `json:"usage,omitempty"`
+	UsageByClass map[string]estimator.Usage `json:"usageByClass,omitempty"`
+	UsageByPhase *Phases                    `json:"usageByPhase,omitempty"`
+	Steady       Steady                     `json:"steady,omitzero"`
+	ListCostUSD  *float64                   `json:"listCostUsd,omitempty"`
+	// The costs for each hour come from the steady phase alone.
+	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
+	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
+
+	Runtime   *Runtime  `json:"runtime,omitempty"`
+	Generator Generator `json:"generator,omitzero"`
+	Series    Series    `json:"series,omitempty"`
+	RoomRows  []Room    `json:"roomRows,omitempty"`
+}
+
+// Shape is how a bench room was set up.
+type Shape struct {
+	Units int `json:"units"`
+	Sight int `json:"sight"`
+	// Players is the number in each room.
+	Players int     `json:"players"`
+	Rate    float64 `json:"rate"`
+	CPS     float64 `json:"cps,omitempty"`
+	Binary  bool    `json:"binary,omitempty"`
+	Deflate bool    `json:"deflate"`
+	Walkers string  `json:"walkers,omitempty"`
+	Hint    string  `json:"hint,omitempty"`
+}
+
+// Spread is how far apart the rooms' median players were.
+type Spread struct {
+	TicksPerSecond  *Range `json:"ticksPerSecond,omitempty"`
+	FramesPerSecond *Range `json:"framesPerSecond,omitempty"`
+}
+
+// Range is a least and a greatest value.
+type Range struct {
+	Min float64 `json:"min"`
+	Max float64 `json:"max"`
+}
+
+// Phases divides usage at the start and the end of the steady window.
+type Phases struct {
+	Join   estimator.Usage `json:"join"`
+	Steady estimator.Usage `json:"steady"`
+	Leave  estimator.Usage `json:"leave"`
+}
+
+// Steady is how much play the steady phase holds.
+type Steady struct {
+	Seconds       float64 `json:"seconds"`
+	RoomSeconds   float64 `json:"roomSeconds"`
+	PlayerSeconds float64 `json:"playerSeconds"`
+	// Ticks is the number run, summed over rooms.
+	Ticks float64 `json:"ticks,omitempty"`
+}
+
+// Runtime is what a local workerd used in the steady window. Percentages are of one core.
+type Runtime struct {
+	Seconds    float64 `json:"seconds"`
+	CPUPercent float64 `json:"cpuPercent"`
+	// ThreadPercent is for the one thread on which all rooms run.
+	ThreadPercent *float64 `json:"threadPercent,omitempty"`
+	// WaitPercent is the time in which that thread had work and no core.
+	WaitPercent  *float64 `json:"waitPercent,omitempty"`
+	CPUMsPerTick *float64 `json:"cpuMsPerTick,omitempty"`
+	MemoryMB     float64  `json:"memoryMb"`
+}
+
+// Generator is how Roomscope itself fared in the steady window.
+type Generator struct {
+	Seconds    float64 `json:"seconds"`
+	CPUPercent float64 `json:"cpuPercent"`
+	// LagMs is how late its timers fired.
+	LagMs    *Distribution `json:"lagMs,omitempty"`
+	MemoryMB float64       `json:"memoryMb"`
+}
+
+// Room is one room's row. Its rates are those of its median player.
+type Room struct {
+	Name    string `json:"name"`
+	Players int    `json:"players"`
+	Joined  int    `json:"joined"`
+	// AtSeconds is when its first player joined, from the start of the run.
+	AtSeconds float64 `json:"atSeconds"`
+	// PlayedSeconds runs from then until its last player left.
+	PlayedSeconds   float64          `json:"playedSeconds"`
+	TicksPerSecond  *float64         `json:"ticksPerSecond,omitempty"`
+	FramesPerSecond *float64         `json:"framesPerSecond,omitempty"`
+	Usage           *estimator.Usage `json:"usage,omitempty"`
+	ListCostUSD     *float64         `json:"listCostUsd,omitempty"`
+}
+
+// Derive works out the figures that follow from the others: costs, CPU for each tick and spread.
+func (r *Result) Derive(prices estimator.Prices) {
+	if r.Usage != nil {
+		r.ListCostUSD = new(prices.ListCost(*r.Usage))
+	}
+	if r.UsageByPhase != nil && r.Steady.PlayerSeconds > 0 {
+		const hour = 3600
+		cost := prices.ListCost(r.UsageByPhase.Steady)
+		r.RoomHourUSD = new(cost / r.Steady.RoomSeconds * hour)
+		r.PlayerHourUSD = new(cost / r.Steady.PlayerSeconds * hour)
+	}
+	if r.Runtime != nil && r.Steady.Ticks > 0 {
+		cpuMs := r.Runtime.CPUPercent / 100 * r.Steady.Seconds * 1000
+		r.Runtime.CPUMsPerTick = new(thousandths(cpuMs / r.Steady.Ticks))
+	}
+	var ticks, frames []float64
+	for i, room := range r.RoomRows {
+		if room.Usage != nil {
+			r.RoomRows[i].ListCostUSD = new(prices.ListCost(*room.Usage))
+		}
+		if room.TicksPerSecond != nil {
+			ticks = append(ticks, *room.TicksPerSecond)
+		}
+		if room.FramesPerSecond != nil {
+			frames = append(frames, *room.FramesPerSecond)
+		}
+	}
+	if len(frames) > 1 {
+		r.Spread = &Spread{TicksPerSecond: rangeOf(ticks), FramesPerSecond: rangeOf(frames)}
+	}
+}
+
+func rangeOf(values []float64) *Range {
+	if len(values) == 0 {
+		return nil
+	}
+	return &Range{slices.Min(values), slices.Max(values)}
+}

@@ -1,0 +1,115 @@
+// Package runs holds the saved run: its types, and reading, writing and merging.
+//
+// A run is recorded first and shown afterwards, so every figure that a view
+// shows is a field here. What was not measured is nil or absent, never zero.
+package runs
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Format is the version of run.json that this package writes.
+const Format = 1
+
+// Run is everything that one command measured.
+type Run struct {
+	Format  int     `json:"format"`
+	Verdict Verdict `json:"verdict"`
+	// Command is the subcommand that made the run, such as "rates".
+	Command   string    `json:"command"`
+	StartedAt time.Time `json:"startedAt"`
+	Seconds   float64   `json:"seconds"`
+	Seed      uint64    `json:"seed"`
+	Target    Target    `json:"target"`
+	// Scenario is what was asked for, with placeholders unfilled, so it holds no secret from the environment.
+	Scenario json.RawMessage `json:"scenario,omitempty"`
+	Versions Versions        `json:"versions"`
+	Machine  Machine         `json:"machine"`
+	Results  []Result        `json:"results"`
+	Findings []Finding       `json:"findings"`
+}
+
+// Target is where the rooms ran.
+type Target struct {
+	// Kind is "bench", "project", "url" or "cloudflare".
+	Kind string `json:"kind"`
+	// Name is the project's name, or the address without its query.
+	Name string `json:"name,omitempty"`
+}
+
+// Versions says what made the figures.
+type Versions struct {
+	Roomscope string `json:"roomscope"`
+	Go        string `json:"go"`
+	Workerd   string `json:"workerd,omitempty"`
+	Prices    string `json:"prices"`
+}
+
+// Machine is where the players ran.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu,omitempty"`
+	Cores int    `json:"cores"`
+}
+
+// Verdict is the outcome of a run.
+type Verdict string
+
+// The outcomes of a run.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+	Interrupted  Verdict = "interrupted"
+)
+
+// Severity is what a finding does to the verdict.
+type Severity string
+
+// The severities of findings.
+const (
+	SeverityFail         Severity = "fail"
+	SeverityInconclusive Severity = "inconclusive"
+	SeverityWarning      Severity = "warning"
+)
+
+// Finding is something wrong with the rooms, or with the test.
+type Finding struct {
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	Result   string   `json:"result,omitempty"`
+	Room     string   `json:"room,omitempty"`
+	CostUSD  float64  `json:"costUsd,omitempty"`
+	// MonthlyUSD is what the fault costs in a month if it goes on.
+	MonthlyUSD float64 `json:"monthlyUsd,omitempty"`
+	// Message says what happened, what it costs and what to try.
+	Message string `json:"message"`
+}
+
+// timingFaults are failures that a struggling test could have caused by itself.
+var timingFaults = map[string]bool{"budget": true, "no-recovery": true}
+
+// Judge gives the verdict of a run that was not interrupted. A failure that
+// depends on timing does not stand when the test was at fault in the same result.
+func Judge(findings []Finding) Verdict {
+	verdict := Pass
+	unsound := map[string]bool{}
+	for _, finding := range findings {
+		if finding.Severity == SeverityInconclusive {
+			verdict = Inconclusive
+			unsound[finding.Result] = unsound[finding.Result] || testFaults[finding.Code]
+		}
+	}
+	for _, finding := range findings {
+		if finding.Severity == SeverityFail && (!timingFaults[finding.Code] || !unsound[finding.Result]) {
+			return Fail
+		}
+	}
+	return verdict
+}
+
+var testFaults = map[string]bool{
+	"generator-lag": true, "generator-limit": true, "runtime-starved": true, "runtime-shared": true, "mostly-refused": true,
+}
