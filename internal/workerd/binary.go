@@ -157,3 +157,11 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// Describe names the workerd in use, for a saved run.
+func Describe() string {
+	if os.Getenv(overrideVariable) != "" {
+		return "(from " + overrideVariable + ")"
+	}
+	return Version
+}

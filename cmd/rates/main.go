@@ -1,0 +1,11 @@
+// Command rates is "roomscope rates" as a program of its own.
+package main
+
+import (
+	"os"
+
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/ratescmd"
+)
+
+func main() { os.Exit(cli.Main(ratescmd.New())) }

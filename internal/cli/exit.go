@@ -1,0 +1,62 @@
+// Package cli holds what the commands share: exit codes, signals, flags and progress.
+// Each command is a package of its own, so that a program links only those it has.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/version"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Exit is an error that is only an exit code: what there was to say has been said.
+type Exit int
+
+// The exit codes other than 0.
+const (
+	ExitFail         Exit = 1
+	ExitCouldNotRun  Exit = 2
+	ExitInconclusive Exit = 3
+	ExitInterrupted  Exit = 130
+)
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// ExitFor returns the exit code of a verdict, or nil for a pass.
+func ExitFor(verdict runs.Verdict) error {
+	return map[runs.Verdict]error{runs.Fail: ExitFail, runs.Inconclusive: ExitInconclusive, runs.Interrupted: ExitInterrupted}[verdict]
+}
+
+// Main runs a command as the whole program, and returns its exit code.
+func Main(command *cobra.Command) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// The first signal ends the run cleanly; a second is left to end the program.
+	context.AfterFunc(ctx, stop)
+
+	command.Version = version.String()
+	command.SilenceErrors, command.SilenceUsage = true, true
+	command.SetFlagErrorFunc(explainFlagError)
+	err := command.ExecuteContext(ctx)
+	if exit, ok := errors.AsType[Exit](err); ok || err == nil {
+		return int(exit)
+	}
+	if ctx.Err() != nil {
+		return int(ExitInterrupted)
+	}
+	prefix := command.Name() + ": "
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		fmt.Fprintln(command.ErrOrStderr(), prefix+format.Text(strings.TrimRight(line, "\n")))
+		prefix = ""
+	}
+	return int(ExitCouldNotRun)
+}

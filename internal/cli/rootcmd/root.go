@@ -1,0 +1,22 @@
+// Package rootcmd gathers every command under roomscope.
+package rootcmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/cli/ratescmd"
+	"github.com/roomscope/roomscope/internal/cli/reportcmd"
+)
+
+// New returns the roomscope command.
+func New() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "roomscope",
+		Short: "Load tests and costs for multiplayer rooms on Cloudflare Durable Objects",
+	}
+	root.AddCommand(
+		ratescmd.New(),
+		reportcmd.New(),
+	)
+	return root
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/reports"
+)
+
+// Bounds on --duration: load is always bounded in time.
+const (
+	shortestRun = 100 * time.Millisecond
+	longestRun  = 24 * time.Hour
+)
+
+// RunFlags are the flags of every command that plays.
+type RunFlags struct {
+	Duration time.Duration
+	URL      string
+
+	command  *cobra.Command
+	out      string
+	json     bool
+	seed     uint64
+	progress *progress
+}
+
+// AddRunFlags gives a command the flags of a run.
+func AddRunFlags(command *cobra.Command, duration time.Duration, durationHelp string) *RunFlags {
+	f := &RunFlags{Duration: duration, command: command, progress: newProgress(command.ErrOrStderr())}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.Var(Duration(&f.Duration), "duration", durationHelp)
+	flags.StringVar(&f.URL, "url", "", "play rooms that already run at this `URL`; a bench's key comes from "+target.KeyVariable)
+	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
+	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
+	flags.Uint64Var(&f.seed, "seed", 1, "the seed `N` of every random choice in the plan")
+	return f
+}
+
+// BenchTarget is the bench that the flags name.
+func (f *RunFlags) BenchTarget() (target.Target, error) {
+	if f.command.Flags().Changed("url") {
+		return target.RemoteBench(f.URL, os.Getenv(target.KeyVariable))
+	}
+	return target.Bench{Say: f.progress.Say}, nil
+}
+
+// Plan is something to play. It is saved with the run as JSON.
+type Plan interface {
+	Play(ctx context.Context, recorder *runner.Recorder) error
+}
+
+// Run plays a plan, saves and prints the run, and returns its exit code as an error.
+func (f *RunFlags) Run(where target.Target, plan Plan) error {
+	if f.command.Flags().Changed("duration") {
+		if err := Between("duration", f.Duration, shortestRun, longestRun); err != nil {
+			return err
+		}
+	}
+	ctx := f.command.Context()
+	recorder, err := runner.Begin(runner.Options{
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress,
+	})
+	if err != nil {
+		return err
+	}
+	stopped := plan.Play(ctx, recorder)
+	run, err := recorder.End(ctx, stopped)
+	if run == nil {
+		return stopped
+	}
+	if err == nil {
+		f.progress.Say("Saved in " + recorder.Dir)
+	}
+	if f.json {
+		err = errors.Join(err, run.Encode(f.command.OutOrStdout()))
+	} else {
+		err = errors.Join(err, reports.Text(f.command.OutOrStdout(), run))
+	}
+	if ctx.Err() == nil {
+		err = errors.Join(err, stopped)
+	}
+	if err != nil {
+		return err
+	}
+	return ExitFor(run.Verdict)
+}

@@ -1,0 +1,87 @@
+// Package format writes figures for people, the same way in every view and message.
+package format
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Count writes a whole number with its thousands marked.
+func Count[N int | int64 | float64](n N) string { return humanize.Commaf(math.Round(float64(n)) + 0) }
+
+// Number writes about three significant digits, and all of the whole part.
+func Number(value float64) string {
+	switch size := math.Abs(value); {
+	case size >= 99.95 || size == 0:
+		return Count(value)
+	case size >= 0.9995:
+		return strconv.FormatFloat(value, 'f', 1, 64)
+	}
+	return small(value, 2)
+}
+
+func small(value float64, digits int) string {
+	return strconv.FormatFloat(value, 'f', min(digits-1-int(math.Floor(math.Log10(math.Abs(value)))), 12), 64)
+}
+
+// USD writes cents from ten cents up, and three significant digits below.
+func USD(usd float64) string {
+	switch {
+	case usd < 0:
+		return "-" + USD(-usd)
+	case usd > 0 && usd < 0.1:
+		digits := strings.TrimRight(small(usd, 3), "0")
+		return "$" + digits + strings.Repeat("0", max(0, len("0.00")-len(digits)))
+	}
+	cents := math.Round(usd * 100)
+	return fmt.Sprintf("$%s.%02.0f", Count(math.Floor(cents/100)), math.Mod(cents, 100))
+}
+
+// Seconds writes a length of time in the unit that suits it.
+func Seconds(seconds float64) string {
+	switch {
+	case seconds == 0:
+		return "0 s"
+	case seconds < 1:
+		return Number(seconds*1000) + " ms"
+	case seconds < 120:
+		return Number(seconds) + " s"
+	case seconds < 2*3600:
+		return Number(seconds/60) + " min"
+	}
+	return Number(seconds/3600) + " h"
+}
+
+// Percent writes a share, where 1 is all.
+func Percent(share float64) string {
+	if share > 0 && share < 0.0995 {
+		return strconv.FormatFloat(share*100, 'f', 1, 64) + "%"
+	}
+	return Count(share*100) + "%"
+}
+
+// Plural writes a count with its noun, which takes a plain s.
+func Plural[N int | int64 | float64](n N, noun string) string {
+	if math.Round(float64(n)) == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// Text makes text from a room or a player safe to show on one line of a terminal.
+func Text(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t' || r == '\r':
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

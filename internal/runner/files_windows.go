@@ -1,0 +1,5 @@
+package runner
+
+import "math"
+
+func openFilesLimit() int { return math.MaxInt32 }

@@ -1,0 +1,182 @@
+// Package runner records a run: it opens the target for each result, watches
+// the generator and the runtime, reads the meter and saves as it goes.
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/version"
+	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// RunsDir is where runs are saved unless a folder is named.
+var RunsDir = filepath.Join(".roomscope", "runs")
+
+// Options describe a run.
+type Options struct {
+	Command string
+	// Dir is the run's folder; empty makes a new one in RunsDir.
+	Dir    string
+	Seed   uint64
+	Target target.Target
+	// Scenario is saved with the run as JSON.
+	Scenario any
+	Watcher  Watcher
+}
+
+// Watcher shows a run as it goes. Its methods are called from several goroutines and must not block.
+type Watcher interface {
+	// Say is told of each new step.
+	Say(message string)
+	// Status is called about once a second.
+	Status(Status)
+	Finding(runs.Finding)
+}
+
+// Status is where a result has got to.
+type Status struct {
+	Result string
+	swarm.Census
+	// Point is the last second.
+	Point runs.Point
+	// CostUSD is the result's list cost so far, or nil where there is no meter.
+	CostUSD *float64
+}
+
+// Recorder is a run in progress.
+type Recorder struct {
+	Options
+	Prices estimator.Prices
+
+	tag     string
+	rooms   int
+	players int
+
+	mutex   sync.Mutex
+	run     runs.Run
+	journal *runs.Journal
+}
+
+// Begin starts a run. Nothing is written until a target has been reached.
+func Begin(options Options) (*Recorder, error) {
+	scenario, err := json.Marshal(options.Scenario)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder{Options: options, Prices: estimator.ListPrices(), tag: strings.ToLower(rand.Text()[:6])}
+	r.run = runs.Run{
+		Format: runs.Format, Verdict: runs.Interrupted, Command: options.Command, StartedAt: time.Now(),
+		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Machine: describeMachine(),
+		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version(), Prices: r.Prices.AsOf},
+	}
+	if r.Dir == "" {
+		r.Dir = filepath.Join(RunsDir, fmt.Sprintf("%s-%s-%s", r.run.StartedAt.UTC().Format("20060102-150405"), options.Command, r.tag))
+	}
+	return r, nil
+}
+
+// RoomName names a room that no other run has used.
+func (r *Recorder) RoomName(number int) string { return fmt.Sprintf("%s-r%d", r.tag, number) }
+
+// NextRoom names a fresh room, and numbers its players on from the last room's.
+func (r *Recorder) NextRoom(players int) (name string, firstPlayer int) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.rooms++
+	r.players += players
+	return r.RoomName(r.rooms), r.players - players
+}
+
+// Since gives a time in seconds from the start of the run.
+func (r *Recorder) Since(t time.Time) float64 {
+	return t.Sub(r.run.StartedAt).Round(time.Millisecond).Seconds()
+}
+
+func (r *Recorder) startSaving(site *target.Site) (err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if site.Runtime != nil {
+		r.run.Versions.Workerd = workerd.Describe()
+	}
+	if r.journal == nil {
+		if r.journal, err = runs.StartJournal(r.Dir); err != nil {
+			return fmt.Errorf("cannot save the run: %w", err)
+		}
+	}
+	return nil
+}
+
+// Find records a finding.
+func (r *Recorder) Find(finding runs.Finding) {
+	r.journal.AddFinding(finding)
+	r.Watcher.Finding(finding)
+}
+
+// withResult returns the results with one more, which is added to any of the same name.
+func withResult(results []runs.Result, result runs.Result) []runs.Result {
+	results = slices.Clone(results)
+	i := slices.IndexFunc(results, func(earlier runs.Result) bool { return earlier.Name == result.Name })
+	if i < 0 {
+		return append(results, result)
+	}
+	results[i] = results[i].Plus(result)
+	return results
+}
+
+// checkpoint saves the run as it would be if it were killed now.
+func (r *Recorder) checkpoint(unfinished runs.Result) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	run := r.run
+	run.Seconds = r.Since(time.Now())
+	run.Results = withResult(run.Results, unfinished)
+	for i := range run.Results {
+		run.Results[i].Derive(r.Prices)
+	}
+	return runs.Write(r.Dir, &run)
+}
+
+func (r *Recorder) addResult(result runs.Result) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.run.Results = withResult(r.run.Results, result)
+}
+
+// End judges and saves the run, given the error that stopped it, if any. It
+// returns nil if nothing was played.
+func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
+	if r.journal == nil {
+		return nil, nil
+	}
+	if stopped != nil && ctx.Err() == nil {
+		r.journal.AddFinding(runs.Finding{Code: "run-stopped", Severity: runs.SeverityInconclusive, Message: stopped.Error()})
+	}
+	run := &r.run
+	run.Seconds = r.Since(time.Now())
+	run.StartedAt = run.StartedAt.UTC().Round(time.Millisecond)
+	journalErr := r.journal.Replay(run)
+	for i := range run.Results {
+		run.Results[i].Derive(r.Prices)
+	}
+	if ctx.Err() == nil {
+		run.Verdict = runs.Judge(run.Findings)
+	}
+	if err := errors.Join(journalErr, runs.Write(r.Dir, run)); err != nil {
+		return run, err
+	}
+	return run, r.journal.Discard()
+}

@@ -1,0 +1,43 @@
+package target
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/roomscope/roomscope/internal/bench"
+	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Bench is the bench Worker on a local workerd.
+type Bench struct {
+	// Say is told of a download.
+	Say func(message string)
+}
+
+// Describe implements Target.
+func (Bench) Describe() runs.Target { return runs.Target{Kind: "bench"} }
+
+// Open implements Target.
+func (b Bench) Open(ctx context.Context) (*Site, error) {
+	key := rand.Text()
+	modules := bench.Modules()
+	config := workerd.Config{
+		Modules:           []workerd.Module{{Name: bench.Main, Source: modules[bench.Main]}},
+		CompatibilityDate: bench.CompatibilityDate,
+		Text:              map[string]string{bench.KeyBinding: key},
+	}
+	delete(modules, bench.Main)
+	for name, source := range modules {
+		config.Modules = append(config.Modules, workerd.Module{Name: name, Source: source})
+	}
+	for _, namespace := range bench.Namespaces {
+		config.Namespaces = append(config.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
+	}
+	site, err := startLocal(ctx, config, b.Say)
+	if err != nil {
+		return nil, err
+	}
+	site.URL.RawQuery = "key=" + key
+	return site, nil
+}

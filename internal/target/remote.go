@@ -1,0 +1,105 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// KeyVariable holds the key of a bench that already runs.
+const KeyVariable = "BENCH_KEY"
+
+const reachTimeout = 8 * time.Second
+
+// Remote is rooms that already run somewhere.
+type Remote struct {
+	address url.URL
+	check   func(ctx context.Context, site *Site) error
+}
+
+// parseURL never repeats its input, which may hold a secret.
+func parseURL(text string) (url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err == nil {
+		address.Scheme = map[string]string{"ws": "http", "http": "http", "wss": "https", "https": "https"}[address.Scheme]
+	}
+	switch {
+	case err != nil || address.Scheme == "" || address.Hostname() == "":
+		return url.URL{}, errors.New("--url must look like wss://game.example or ws://127.0.0.1:8787")
+	case address.User != nil:
+		return url.URL{}, errors.New("--url must not hold a user or a password; secrets come from the environment")
+	}
+	address.Fragment = ""
+	return *address, nil
+}
+
+// RemoteBench is a bench, ours or Tickflare's, that already runs.
+func RemoteBench(text, key string) (*Remote, error) {
+	address, err := parseURL(text)
+	if err != nil {
+		return nil, err
+	}
+	if key = strings.TrimSpace(key); key == "" {
+		return nil, fmt.Errorf("--url needs the bench's key in the environment variable %s", KeyVariable)
+	}
+	query := address.Query()
+	query.Set("key", key)
+	address.RawQuery = query.Encode()
+	return &Remote{address: address, check: checkHealth}, nil
+}
+
+func publicName(address url.URL) string {
+	address.RawQuery = ""
+	return address.String()
+}
+
+// Describe implements Target.
+func (r *Remote) Describe() runs.Target { return runs.Target{Kind: "url", Name: publicName(r.address)} }
+
+// Open implements Target.
+func (r *Remote) Open(ctx context.Context) (*Site, error) {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	site := &Site{URL: r.address}
+	return site, r.check(ctx, site)
+}
+
+func unreachable(site *Site, err error) error {
+	return fmt.Errorf("cannot reach %s: %s; check the address and that it is running", publicName(site.URL), wsclient.Reason(err))
+}
+
+// NewClient returns an HTTP client that goes only where the user pointed: through no proxy and after no redirect.
+func NewClient() *http.Client {
+	return &http.Client{
+		Transport:     &http.Transport{MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+func checkHealth(ctx context.Context, site *Site) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, site.At(&url.URL{Path: "/health"}).String(), nil)
+	if err != nil {
+		return unreachable(site, err)
+	}
+	request.Close = true
+	response, err := NewClient().Do(request)
+	if err != nil {
+		return unreachable(site, err)
+	}
+	defer response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusOK:
+		return nil
+	case http.StatusNotFound, http.StatusUnauthorized, http.StatusForbidden:
+		return fmt.Errorf("%s answers /health with HTTP %d: the key in %s is wrong, or this is not a bench",
+			publicName(site.URL), response.StatusCode, KeyVariable)
+	}
+	return fmt.Errorf("%s answers /health with HTTP %d, so it is not a healthy bench", publicName(site.URL), response.StatusCode)
+}

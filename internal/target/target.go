@@ -1,0 +1,70 @@
+// Package target is where rooms run: a local workerd, or an address.
+package target
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/meter"
+	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Target is somewhere that rooms can be played.
+type Target interface {
+	// Describe says what it is, without any secret.
+	Describe() runs.Target
+	// Open readies it for one result, and fails if it cannot be reached. A local
+	// target starts a runtime each time, so that no result inherits another's load.
+	Open(ctx context.Context) (*Site, error)
+}
+
+// Site is a target that is ready for players.
+type Site struct {
+	// URL has the scheme http or https. Its query may be secret.
+	URL url.URL
+	// Runtime and Meter are nil unless the rooms run on this machine.
+	Runtime *workerd.Runtime
+	Meter   *meter.Meter
+}
+
+// At returns the address of a path, whose query is added to the site's own.
+func (s *Site) At(path *url.URL) *url.URL {
+	address := s.URL
+	address.Path = strings.TrimSuffix(s.URL.Path, "/") + path.Path
+	address.RawPath = strings.TrimSuffix(s.URL.EscapedPath(), "/") + path.EscapedPath()
+	if address.RawQuery = path.RawQuery; path.RawQuery != "" && s.URL.RawQuery != "" {
+		address.RawQuery += "&"
+	}
+	address.RawQuery += s.URL.RawQuery
+	return &address
+}
+
+// Close stops whatever Open started.
+func (s *Site) Close() error {
+	if s.Runtime == nil {
+		return nil
+	}
+	s.Meter.Close()
+	return s.Runtime.Close()
+}
+
+// startLocal runs a Worker under the meter.
+func startLocal(ctx context.Context, config workerd.Config, say func(string)) (*Site, error) {
+	if _, err := workerd.BinaryWithProgress(ctx, say); err != nil {
+		return nil, err
+	}
+	runtime, err := workerd.Start(ctx, meter.Wrap(config))
+	if err != nil {
+		return nil, err
+	}
+	site := &Site{Runtime: runtime, Meter: meter.Watch(runtime)}
+	address, err := url.Parse(runtime.URL())
+	if err != nil {
+		_ = site.Close()
+		return nil, err
+	}
+	site.URL = *address
+	return site, nil
+}

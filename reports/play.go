@@ -1,0 +1,86 @@
+package reports
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// eachPlay visits each result, and after it each of its groups.
+func eachPlay(results []runs.Result, visit func(name []string, play runs.Play)) {
+	for _, result := range results {
+		visit(nameOf(result), result.Play)
+		for _, group := range slices.Sorted(maps.Keys(result.Groups)) {
+			visit(cells("· "+group), result.Groups[group])
+		}
+	}
+}
+
+func medianAndWorst(rate *runs.Rate) []string {
+	if rate == nil {
+		return blanks(2)
+	}
+	return cells(oneDecimal(rate.Median), oneDecimal(rate.Worst))
+}
+
+func oneDecimal(value float64) string { return fmt.Sprintf("%.1f", value) }
+
+func p50p99Max(d *runs.Distribution) []string {
+	if d == nil {
+		return blanks(3)
+	}
+	return cells(format.Number(d.P50), format.Number(d.P99), format.Number(d.Max))
+}
+
+func addRates(p *page, results []runs.Result) {
+	t := newTable(words("Result"), figures("Ticks/s", "asked", "median", "worst"), figures("Frames/s", "median", "worst"),
+		figures("Frame gap ms", "p50", "p99", "max"), figures("KB/s each", "sent", "wire"))
+	eachPlay(results, func(name []string, play runs.Play) {
+		asked, bytes := blanks(1), blanks(2)
+		if play.TicksPerSecond != nil && play.TicksPerSecond.Asked > 0 {
+			asked = cells(fmt.Sprint(play.TicksPerSecond.Asked))
+		}
+		if play.SentKBPerSecond != nil && play.WireKBPerSecond != nil {
+			bytes = cells(format.Number(play.SentKBPerSecond.Median), format.Number(play.WireKBPerSecond.Median))
+		}
+		t.add(name, asked, medianAndWorst(play.TicksPerSecond), medianAndWorst(play.FramesPerSecond), p50p99Max(play.FrameGapMs), bytes)
+	})
+	notes := []string{"Median and worst are over every player."}
+	if slices.ContainsFunc(results, func(result runs.Result) bool { return result.Shape != nil && strings.Contains(result.Name, "@") }) {
+		notes[0] += " A row is named units/sight/players@ticks a second."
+	}
+	p.addTable("What the rooms held", t, notes...)
+}
+
+func addSpread(p *page, results []runs.Result) {
+	minAndMax := func(r *runs.Range) []string {
+		if r == nil {
+			return blanks(2)
+		}
+		return cells(oneDecimal(r.Min), oneDecimal(r.Max))
+	}
+	t := newTable(words("Result"), figures("", "Rooms"), figures("Ticks/s", "least", "most"), figures("Frames/s", "least", "most"))
+	for _, result := range results {
+		if spread := result.Spread; spread != nil {
+			t.add(nameOf(result), cells(format.Count(result.Rooms)), minAndMax(spread.TicksPerSecond), minAndMax(spread.FramesPerSecond))
+		}
+	}
+	p.addTable("Spread between rooms", t)
+}
+
+func addPlayers(p *page, results []runs.Result) {
+	t := newTable(words("Result"), figures("Joins", "ok", "failed"), figures("Join ms", "p50", "p99"),
+		figures("Commands", "sent", "refused", "no reply"), figures("Round trip ms", "p50", "p99", "max"))
+	eachPlay(results, func(name []string, play runs.Play) {
+		commands := blanks(3)
+		if c := play.Commands; c.Sent > 0 {
+			commands = cells(format.Count(c.Sent), format.Count(c.Rejected), format.Count(c.Unanswered))
+		}
+		t.add(name, cells(format.Count(play.Joins.OK), format.Count(play.Joins.Failed)), p50p99Max(play.JoinMs)[:2], commands, p50p99Max(play.CommandMs))
+	})
+	p.addTable("Joins and commands", t)
+}

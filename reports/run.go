@@ -1,0 +1,95 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Text writes a run as aligned tables that fit 100 columns.
+func Text(w io.Writer, run *runs.Run) error { return runPage(run).writeText(w) }
+
+func runPage(run *runs.Run) page {
+	p := page{
+		title: fmt.Sprintf("Roomscope %s: %s", run.Command, strings.ToUpper(string(run.Verdict))),
+		summary: []string{fmt.Sprintf("%s, %s, for %s.",
+			describeTarget(run), run.StartedAt.UTC().Format("2 Jan 2006 15:04 MST"), format.Seconds(run.Seconds))},
+	}
+	p.addItems("Findings", findingItems(run.Findings))
+	addRates(&p, run.Results)
+	addSpread(&p, run.Results)
+	addPlayers(&p, run.Results)
+	addUsage(&p, run)
+	addMachine(&p, run)
+	return p
+}
+
+func describeTarget(run *runs.Run) string {
+	switch run.Target.Kind {
+	case "bench":
+		return "The bench on a local workerd " + run.Versions.Workerd
+	case "project":
+		return run.Target.Name + " on a local workerd " + run.Versions.Workerd
+	}
+	return "Rooms at " + run.Target.Name
+}
+
+// findingsOfAKind keeps a fault that every room has from burying the others.
+const findingsOfAKind = 3
+
+func findingItems(findings []runs.Finding) (items []string) {
+	for _, severity := range []runs.Severity{runs.SeverityFail, runs.SeverityInconclusive, runs.SeverityWarning} {
+		counts := map[string]int{}
+		var abridged []string
+		for _, finding := range findings {
+			if finding.Severity != severity {
+				continue
+			}
+			switch counts[finding.Code]++; {
+			case counts[finding.Code] <= findingsOfAKind:
+				items = append(items, describeFinding(finding))
+			case counts[finding.Code] == findingsOfAKind+1:
+				abridged = append(abridged, finding.Code)
+			}
+		}
+		for _, code := range abridged {
+			items = append(items, fmt.Sprintf("%s %s: %d more, which run.json lists.", strings.ToUpper(string(severity)), code, counts[code]-findingsOfAKind))
+		}
+	}
+	return items
+}
+
+func describeFinding(finding runs.Finding) string {
+	heading := strings.ToUpper(string(finding.Severity)) + " " + finding.Code
+	if finding.Result != "" {
+		heading += " in " + finding.Result
+	}
+	return heading + ": " + finding.Message
+}
+
+func nameOf(result runs.Result) []string {
+	if result.Partial {
+		return cells(result.Name + " (cut short)")
+	}
+	return cells(result.Name)
+}
+
+func addMachine(p *page, run *runs.Run) {
+	t := newTable(words("Result"), figures("Runtime", "CPU", "ms/tick", "waited", "MB"), figures("Roomscope", "CPU", "lag p99 ms", "MB"))
+	for _, result := range run.Results {
+		runtime, generator := blanks(4), blanks(3)
+		if used := result.Runtime; used != nil {
+			runtime = cells(percentOfCore(used.CPUPercent), optional(used.CPUMsPerTick, format.Number),
+				optional(used.WaitPercent, percentOfCore), format.Count(used.MemoryMB))
+		}
+		if used := result.Generator; used.LagMs != nil && used.Seconds > 0 {
+			generator = cells(percentOfCore(used.CPUPercent), format.Number(used.LagMs.P99), format.Count(used.MemoryMB))
+		}
+		t.add(nameOf(result), runtime, generator)
+	}
+	machine := run.Machine
+	p.addTable("This machine", t, fmt.Sprintf("CPU is of one core. %s of %s, %s/%s.", format.Plural(machine.Cores, "core"), machine.CPU, machine.OS, machine.Arch))
+}

@@ -1,0 +1,146 @@
+package reports
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+const (
+	textWidth = 100
+	columnGap = "  "
+	// narrowestText is as far as a column of words is wrapped to make a table fit.
+	narrowestText = 12
+)
+
+func (p page) writeText(w io.Writer) error {
+	var out strings.Builder
+	writeWrapped(&out, "", p.title)
+	for _, line := range p.summary {
+		writeWrapped(&out, "", line)
+	}
+	for _, section := range p.sections {
+		out.WriteString("\n")
+		writeWrapped(&out, "", section.title)
+		if section.table != nil {
+			section.table.writeText(&out)
+		}
+		for _, item := range section.items {
+			writeWrapped(&out, "- ", item)
+		}
+		for _, note := range section.notes {
+			writeWrapped(&out, "", note)
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func wrap(text string, width int) []string {
+	return strings.Split(ansi.Hardwrap(ansi.Wordwrap(format.Text(text), width, ""), width, false), "\n")
+}
+
+func writeWrapped(out *strings.Builder, bullet, text string) {
+	for _, line := range wrap(text, textWidth-len(bullet)) {
+		out.WriteString(bullet + line + "\n")
+		bullet = strings.Repeat(" ", len(bullet))
+	}
+}
+
+// groups returns the runs of columns that share a heading, as the index of each run's first and one past its last.
+func (t *table) groups() (spans [][2]int) {
+	for i, column := range t.columns {
+		if last := len(spans) - 1; i > 0 && column.group == t.columns[i-1].group {
+			spans[last][1]++
+		} else {
+			spans = append(spans, [2]int{i, i + 1})
+		}
+	}
+	return spans
+}
+
+func spanWidth(widths []int) int {
+	total := len(columnGap) * (len(widths) - 1)
+	for _, width := range widths {
+		total += width
+	}
+	return total
+}
+
+func (t *table) widths() []int {
+	widths := make([]int, len(t.columns))
+	for i, column := range t.columns {
+		widths[i] = ansi.StringWidth(column.title)
+		for _, row := range t.rows {
+			widths[i] = min(textWidth, max(widths[i], ansi.StringWidth(format.Text(row[i]))))
+		}
+	}
+	for _, span := range t.groups() {
+		widths[span[0]] += max(0, ansi.StringWidth(t.columns[span[0]].group)-spanWidth(widths[span[0]:span[1]]))
+	}
+	for spanWidth(widths) > textWidth {
+		widest := -1
+		for i, column := range t.columns {
+			if column.text && widths[i] > narrowestText && (widest < 0 || widths[i] > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	return widths
+}
+
+func pad(text string, width int, left bool) string {
+	space := strings.Repeat(" ", max(0, width-ansi.StringWidth(text)))
+	if left {
+		return text + space
+	}
+	return space + text
+}
+
+func writeLine(out *strings.Builder, parts []string) {
+	out.WriteString(strings.TrimRight(strings.Join(parts, columnGap), " ") + "\n")
+}
+
+func (t *table) writeText(out *strings.Builder) {
+	widths := t.widths()
+	if slices.ContainsFunc(t.columns, func(c column) bool { return c.group != "" }) {
+		var headings []string
+		for _, span := range t.groups() {
+			headings = append(headings, pad(t.columns[span[0]].group, spanWidth(widths[span[0]:span[1]]), false))
+		}
+		writeLine(out, headings)
+	}
+	var titles, rules []string
+	for i, column := range t.columns {
+		titles, rules = append(titles, column.title), append(rules, strings.Repeat("─", widths[i]))
+	}
+	for _, row := range slices.Concat([][]string{titles, rules}, t.rows) {
+		t.writeRow(out, row, widths)
+	}
+}
+
+func (t *table) writeRow(out *strings.Builder, row []string, widths []int) {
+	wrapped, height := make([][]string, len(row)), 1
+	for i, cell := range row {
+		wrapped[i] = wrap(cell, widths[i])
+		height = max(height, len(wrapped[i]))
+	}
+	for line := range height {
+		parts := make([]string, len(row))
+		for i, lines := range wrapped {
+			if line < len(lines) {
+				parts[i] = lines[line]
+			}
+			parts[i] = pad(parts[i], widths[i], t.columns[i].text)
+		}
+		writeLine(out, parts)
+	}
+}

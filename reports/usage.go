@@ -1,0 +1,38 @@
+package reports
+
+import (
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func usageColumns() []column {
+	return append(figures("", "Awake s", "Requests", "Messages"), figures("Rows", "written", "read")...)
+}
+
+func usageCells(usage *estimator.Usage) []string {
+	if usage == nil {
+		return blanks(len(usageColumns()))
+	}
+	return cells(format.Number(usage.AwakeSeconds), format.Count(usage.Requests), format.Count(usage.MessagesIn),
+		format.Count(usage.RowsWritten), format.Count(usage.RowsRead))
+}
+
+var sources = map[estimator.Source]string{
+	estimator.SourceLocal:      "metered locally",
+	estimator.SourceCloudflare: "counted by Cloudflare",
+	estimator.SourceModel:      "modelled",
+}
+
+func addUsage(p *page, run *runs.Run) {
+	t := newTable(words("Result"), usageColumns(), figures("List cost", "this run", "room-hour", "player-hour"))
+	var source string
+	for _, result := range run.Results {
+		if result.Usage != nil {
+			source = sources[result.Usage.Source]
+		}
+		t.add(nameOf(result), usageCells(result.Usage),
+			cells(optional(result.ListCostUSD, format.USD), optional(result.RoomHourUSD, format.USD), optional(result.PlayerHourUSD, format.USD)))
+	}
+	p.addTable("Usage and cost", t, "Usage is "+source+". Costs are estimates at the list prices of "+run.Versions.Prices+", before allowances.")
+}
