@@ -115,8 +115,8 @@ func TestBadFramesEndTheConnectionWithTheirCause(t *testing.T) {
 func TestARoomsCloseIsAnsweredAndReported(t *testing.T) {
 	conn, heard := offlineConn()
 	conn.Received(ws.MustCompileFrame(ws.NewCloseFrame(ws.NewCloseFrameBody(4001, "full"))))
-	answer := ws.UnmaskFrame(ws.MustReadFrame(bytes.NewReader(conn.socket.(*nullSocket).written)))
-	if code, _ := ws.ParseCloseFrameData(answer.Payload); code != 4001 {
+	answer, _ := ws.ReadFrame(bytes.NewReader(conn.socket.(*nullSocket).written))
+	if code, _ := ws.ParseCloseFrameData(ws.UnmaskFrame(answer).Payload); code != 4001 {
 		t.Errorf("answered with %d", code)
 	}
 	if want := []End{{By: ByRoom, Code: 4001, Reason: "full"}}; !slices.Equal(heard.ends, want) {

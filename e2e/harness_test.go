@@ -1,0 +1,180 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/runs"
+)
+
+var binDir string
+
+// TestMain installs the programs outside the checkout, as a user would.
+func TestMain(m *testing.M) {
+	code, err := installAndRun(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func installAndRun(m *testing.M) (code int, err error) {
+	if binDir, err = os.MkdirTemp("", "roomscope-e2e"); err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(binDir)
+	install := exec.Command("go", "install", "../cmd/...")
+	install.Env = append(os.Environ(), "GOBIN="+binDir, "CGO_ENABLED=0")
+	if output, err := install.CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("%w\n%s", err, output)
+	}
+	if _, err := workerd.Binary(context.Background()); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
+
+// user runs the programs in a folder of its own.
+type user struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func newUser(t *testing.T, env ...string) *user {
+	// Pinned, so that no test can reach Cloudflare with a developer's own credentials.
+	offline := []string{"CLOUDFLARE_API_BASE_URL=http://127.0.0.1:1", "CLOUDFLARE_API_TOKEN=", "CLOUDFLARE_ACCOUNT_ID=", "SMTP_URL=", "BENCH_KEY="}
+	return &user{t: t, dir: t.TempDir(), env: slices.Concat(os.Environ(), offline, []string{"GITHUB_ACTIONS="}, env)}
+}
+
+func (u *user) write(name, text string) string {
+	path := filepath.Join(u.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		u.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		u.t.Fatal(err)
+	}
+	return path
+}
+
+type outcome struct {
+	t              *testing.T
+	command        *exec.Cmd
+	stdout, stderr bytes.Buffer
+	code           int
+}
+
+// start runs a command line, split at spaces, with any further arguments as they are.
+func (u *user) start(line string, more ...string) *outcome {
+	args := append(strings.Fields(line), more...)
+	ctx, cancel := context.WithTimeout(u.t.Context(), 4*time.Minute)
+	u.t.Cleanup(cancel)
+	o := &outcome{t: u.t, command: exec.CommandContext(ctx, filepath.Join(binDir, args[0]), args[1:]...)}
+	o.command.Dir, o.command.Env, o.command.Stdout, o.command.Stderr = u.dir, u.env, &o.stdout, &o.stderr
+	if err := o.command.Start(); err != nil {
+		u.t.Fatal(err)
+	}
+	return o
+}
+
+func (o *outcome) wait() *outcome {
+	_ = o.command.Wait()
+	o.code = o.command.ProcessState.ExitCode()
+	return o
+}
+
+func (u *user) run(line string, more ...string) *outcome { return u.start(line, more...).wait() }
+
+func (o *outcome) exits(code int) *outcome {
+	o.t.Helper()
+	if o.code != code {
+		o.t.Fatalf("%v: exit %d, want %d\n%.6000s\n%s", o.command.Args[1:], o.code, code, o.stdout.String(), o.stderr.String())
+	}
+	return o
+}
+
+func (o *outcome) says(texts ...string) *outcome {
+	o.t.Helper()
+	all := o.stdout.String() + o.stderr.String()
+	for _, text := range texts {
+		if !strings.Contains(strings.Join(strings.Fields(all), " "), text) {
+			o.t.Errorf("%v: no %q in:\n%.6000s", o.command.Args[1:], text, all)
+		}
+	}
+	return o
+}
+
+// saved reads the run that --json printed.
+func (o *outcome) saved() *runs.Run {
+	o.t.Helper()
+	path := filepath.Join(o.t.TempDir(), "printed.json")
+	if err := os.WriteFile(path, o.stdout.Bytes(), 0o644); err != nil {
+		o.t.Fatal(err)
+	}
+	run, err := runs.Read(path)
+	if err != nil {
+		o.t.Fatalf("%v\nexit %d: %s", err, o.code, o.stderr.String())
+	}
+	if want := map[runs.Verdict]int{runs.Fail: 1, runs.Inconclusive: 3, runs.Interrupted: 130}[run.Verdict]; o.code != want {
+		o.t.Fatalf("verdict %s, but exit %d: %s", run.Verdict, o.code, o.stderr.String())
+	}
+	return run
+}
+
+// busyMachine is the findings that a busy test machine may truthfully add to any run.
+var busyMachine = []string{"generator-lag", "runtime-starved", "runtime-shared", "stall", "starved-player"}
+
+// healthy reads the printed run, and fails on any finding that is not the machine's doing.
+func (o *outcome) healthy() *runs.Run {
+	o.t.Helper()
+	run := o.saved()
+	for _, finding := range run.Findings {
+		if !slices.Contains(busyMachine, finding.Code) {
+			o.t.Errorf("unexpected finding: %+v", finding)
+		}
+	}
+	return run
+}
+
+func findingOf(t *testing.T, run *runs.Run, code string) runs.Finding {
+	t.Helper()
+	i := slices.IndexFunc(run.Findings, func(finding runs.Finding) bool { return finding.Code == code })
+	if i < 0 {
+		t.Fatalf("no %s among %+v", code, run.Findings)
+	}
+	return run.Findings[i]
+}
+
+func between[N int | int64 | float64](t *testing.T, what string, got, least, most N) {
+	t.Helper()
+	if got < least || got > most {
+		t.Errorf("%s is %v, want %v to %v", what, got, least, most)
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("timed out waiting for " + what)
+		}
+	}
+}
