@@ -23,6 +23,9 @@ const (
 	MeterWorkerCPU      Meter = "workerCpu"
 )
 
+// MonthSeconds is the month of every estimate: 730 hours.
+const MonthSeconds = 730 * 3600
+
 // Price is what one meter costs.
 type Price struct {
 	// USD buys Per units.

@@ -90,7 +90,7 @@ func (p *page) addItems(title string, items []string) {
 	}
 }
 
-func optional(value *float64, write func(float64) string) string {
+func optional[N any](value *N, write func(N) string) string {
 	if value == nil {
 		return missing
 	}

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 func eachPlay(results []runs.Result, visit func(name []string, play runs.Play)) {
 	for _, result := range results {
 		visit(nameOf(result), result.Play)
-		for _, group := range slices.Sorted(maps.Keys(result.Groups)) {
+		for _, group := range sortedKeys(result.Groups) {
 			visit(cells("· "+group), result.Groups[group])
 		}
 	}
@@ -46,6 +45,9 @@ func addRates(p *page, results []runs.Result) {
 		}
 		if play.SentKBPerSecond != nil && play.WireKBPerSecond != nil {
 			bytes = cells(format.Number(play.SentKBPerSecond.Median), format.Number(play.WireKBPerSecond.Median))
+		}
+		if play.FramesReceived == 0 && play.TicksPerSecond == nil {
+			return
 		}
 		t.add(name, asked, medianAndWorst(play.TicksPerSecond), medianAndWorst(play.FramesPerSecond), p50p99Max(play.FrameGapMs), bytes)
 	})

@@ -19,9 +19,14 @@ func runPage(run *runs.Run) page {
 			describeTarget(run), run.StartedAt.UTC().Format("2 Jan 2006 15:04 MST"), format.Seconds(run.Seconds))},
 	}
 	p.addItems("Findings", findingItems(run.Findings))
+	addLimit(&p, run.Limit)
+	addSoaks(&p, run.Results)
+	addChecks(&p, run.Results)
+	addWire(&p, run.Results)
 	addRates(&p, run.Results)
 	addSpread(&p, run.Results)
 	addPlayers(&p, run.Results)
+	addTraffic(&p, run.Results)
 	addUsage(&p, run)
 	addMachine(&p, run)
 	return p
@@ -30,6 +35,9 @@ func runPage(run *runs.Run) page {
 func describeTarget(run *runs.Run) string {
 	switch run.Target.Kind {
 	case "bench":
+		if run.Target.Fault != "" {
+			return "The bench, with the fault " + run.Target.Fault + ", on a local workerd " + run.Versions.Workerd
+		}
 		return "The bench on a local workerd " + run.Versions.Workerd
 	case "project":
 		return run.Target.Name + " on a local workerd " + run.Versions.Workerd

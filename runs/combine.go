@@ -8,9 +8,6 @@ import (
 
 // Plus returns one result for the rooms of both. Call Derive on it afterwards.
 func (r Result) Plus(other Result) Result {
-	if r.Rooms == 0 {
-		return other
-	}
 	r.Rooms += other.Rooms
 	r.Players += other.Players
 	r.Partial = r.Partial || other.Partial
@@ -29,6 +26,8 @@ func (r Result) Plus(other Result) Result {
 	}
 	r.Runtime = addBoth(r.Runtime, other.Runtime, Runtime.plus)
 	r.Generator = r.Generator.plus(other.Generator)
+	r.Checks = addMaps(r.Checks, other.Checks, Check.Plus)
+	r.Stalls = slices.Concat(r.Stalls, other.Stalls)
 	r.Series = r.Series.plus(other.Series)
 	r.RoomRows = slices.Concat(r.RoomRows, other.RoomRows)
 	return r

@@ -1,6 +1,10 @@
 package runs
 
-import "maps"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Play is what a set of players saw. Rates and gaps cover the steady window;
 // counts and round trips cover the whole run.
@@ -27,6 +31,9 @@ type Play struct {
 	Closes    Closes        `json:"closes"`
 	// Traffic is what the players received, by kind of frame.
 	Traffic map[string]Traffic `json:"traffic,omitempty"`
+	// WholeStateShare is the part of those bytes that welcomes and states took, where a protocol has them.
+	WholeStateShare *float64   `json:"wholeStateShare,omitempty"`
+	TopUploaders    []Uploader `json:"topUploaders,omitempty"`
 }
 
 // Joins counts attempts to get into a room.
@@ -82,7 +89,7 @@ type Traffic struct {
 
 // Plus returns what both sets of players saw together. It changes neither.
 func (p Play) Plus(other Play) Play {
-	return Play{
+	total := Play{
 		Joins: Joins{
 			OK: p.Joins.OK + other.Joins.OK, Failed: p.Joins.Failed + other.Joins.Failed,
 			Refusals:   addCounts(p.Joins.Refusals, other.Joins.Refusals),
@@ -113,7 +120,32 @@ func (p Play) Plus(other Play) Play {
 		Traffic: addMaps(p.Traffic, other.Traffic, func(a, b Traffic) Traffic {
 			return Traffic{a.Frames + b.Frames, a.Bytes + b.Bytes}
 		}),
+		TopUploaders: TopUploaders(p.TopUploaders, other.TopUploaders),
 	}
+	var bytes int64
+	for _, traffic := range total.Traffic {
+		bytes += traffic.Bytes
+	}
+	if whole := total.Traffic["welcome"].Bytes + total.Traffic["state"].Bytes; whole > 0 {
+		total.WholeStateShare = new(thousandths(float64(whole) / float64(bytes)))
+	}
+	return total
+}
+
+// Uploader is a player, with what it sent.
+type Uploader struct {
+	Player string `json:"player"`
+	Room   string `json:"room"`
+	Traffic
+}
+
+// TopUploaders returns the five of both lists who sent the most bytes.
+func TopUploaders(a, b []Uploader) []Uploader {
+	both := slices.Concat(a, b)
+	slices.SortFunc(both, func(x, y Uploader) int {
+		return cmp.Or(cmp.Compare(y.Bytes, x.Bytes), cmp.Compare(x.Player, y.Player))
+	})
+	return both[:min(5, len(both))]
 }
 
 func (c Commands) plus(other Commands) Commands {

@@ -31,6 +31,15 @@ type Result struct {
 	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
 
+	// Checks has the outcome of each detector, by the code of its finding.
+	Checks map[string]Check `json:"checks,omitempty"`
+	Stalls []Stall          `json:"stalls,omitempty"`
+	Soak   *Soak            `json:"soak,omitempty"`
+	// AnsweredAfterIdle says whether a room that had been left idle still answered.
+	AnsweredAfterIdle *bool `json:"answeredAfterIdle,omitempty"`
+	// BytesPerWalker is what one moving unit takes on the wire in each frame, by encoding.
+	BytesPerWalker map[string]float64 `json:"bytesPerWalker,omitempty"`
+
 	Runtime   *Runtime  `json:"runtime,omitempty"`
 	Generator Generator `json:"generator,omitzero"`
 	Series    Series    `json:"series,omitempty"`
@@ -113,6 +122,12 @@ type Room struct {
 	FramesPerSecond *float64         `json:"framesPerSecond,omitempty"`
 	Usage           *estimator.Usage `json:"usage,omitempty"`
 	ListCostUSD     *float64         `json:"listCostUsd,omitempty"`
+	// AwakeAloneSeconds is how long it was awake after its players left, which cost AloneCostUSD.
+	AwakeAloneSeconds *float64 `json:"awakeAloneSeconds,omitempty"`
+	AloneCostUSD      *float64 `json:"aloneCostUsd,omitempty"`
+	// Ending is how a soak's room was left.
+	Ending   string    `json:"ending,omitempty"`
+	Restarts []Restart `json:"restarts,omitempty"`
 }
 
 // Derive works out the figures that follow from the others: costs, CPU for each tick and spread.
@@ -142,7 +157,7 @@ func (r *Result) Derive(prices estimator.Prices) {
 			frames = append(frames, *room.FramesPerSecond)
 		}
 	}
-	if len(frames) > 1 {
+	if r.Soak = summariseSoak(r.RoomRows); r.Soak == nil && len(frames) > 1 {
 		r.Spread = &Spread{TicksPerSecond: rangeOf(ticks), FramesPerSecond: rangeOf(frames)}
 	}
 }

@@ -28,6 +28,8 @@ type Run struct {
 	Machine  Machine         `json:"machine"`
 	Results  []Result        `json:"results"`
 	Findings []Finding       `json:"findings"`
+	// Limit is the answer of a search.
+	Limit *Limit `json:"limit,omitempty"`
 }
 
 // Target is where the rooms ran.
@@ -36,6 +38,8 @@ type Target struct {
 	Kind string `json:"kind"`
 	// Name is the project's name, or the address without its query.
 	Name string `json:"name,omitempty"`
+	// Fault is how the bench was made to misbehave.
+	Fault string `json:"fault,omitempty"`
 }
 
 // Versions says what made the figures.

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/quantity"
 	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/internal/yamlfile"
 )
 
 // keyError is a bad value, with the path by which to find it in a file.
@@ -46,4 +48,28 @@ func oneOf(path, value string, known ...string) error {
 		return nil
 	}
 	return invalid(path, "%s is unknown; %s", quantity.Quote(value), suggest.Hint(value, known))
+}
+
+// under puts an error's path below another.
+func under(parent string, err error) error {
+	if bad, ok := errors.AsType[*keyError](err); ok {
+		return &keyError{parent + "." + bad.path, bad.problem}
+	}
+	return err
+}
+
+// place gives an error its line in the document.
+func place(document *yamlfile.Document, err error) error {
+	if bad, ok := errors.AsType[*keyError](err); ok {
+		return document.ErrorAt(bad.path, bad)
+	}
+	return err
+}
+
+// textOrFile takes a flag's value as JSON text if it looks like some, and otherwise as a file's name.
+func textOrFile(flag, source string) (*yamlfile.Document, error) {
+	if text := strings.TrimLeft(source, " \t\r\n\ufeff"); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+		return yamlfile.Parse(flag, []byte(source))
+	}
+	return yamlfile.Load(source)
 }

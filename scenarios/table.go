@@ -2,12 +2,10 @@
 package scenarios
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/roomscope/roomscope/internal/yamlfile"
 )
 
 // Row is one bench room of a rates table.
@@ -36,6 +34,7 @@ type Row struct {
 	// Versioned and Compression are passed on to the bench.
 	Versioned   bool   `json:"versioned,omitempty"`
 	Compression string `json:"compression,omitempty"`
+	Crowd
 }
 
 // QuickTable takes about a minute, and has a little play in each row so that it has a round trip.
@@ -72,13 +71,7 @@ const maxRows = 500
 
 // ReadTable reads rows from JSON text, or from the JSON or YAML file that source names.
 func ReadTable(source string) ([]Row, error) {
-	var document *yamlfile.Document
-	var err error
-	if text := strings.TrimLeft(source, " \t\r\n\ufeff"); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		document, err = yamlfile.Parse("--table", []byte(source))
-	} else {
-		document, err = yamlfile.Load(source)
-	}
+	document, err := textOrFile("--table", source)
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +83,8 @@ func ReadTable(source string) ([]Row, error) {
 		return nil, document.ErrorAt("", fmt.Errorf("a table has 1 to %d rows, not %d", maxRows, len(rows)))
 	}
 	for i, row := range rows {
-		if invalid, ok := errors.AsType[*keyError](row.Check()); ok {
-			return nil, document.ErrorAt(fmt.Sprintf("%d.%s", i, invalid.path), invalid)
+		if err := row.Check(); err != nil {
+			return nil, place(document, under(strconv.Itoa(i), err))
 		}
 	}
 	return rows, nil
@@ -118,6 +111,7 @@ func (r Row) Check() error {
 		within("moving", moving, 0, 1),
 		oneOf("walkers", r.Walkers, "int", "dec1", "float"),
 		oneOf("profile", r.Profile, "cpu", "heap"),
+		checkGroups(r.Groups, r.Players),
 	)
 }
 

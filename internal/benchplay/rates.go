@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/cast"
+
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/runner"
@@ -37,7 +39,7 @@ func (r Rates) Play(ctx context.Context, recorder *runner.Recorder) error {
 			name = fmt.Sprintf("%s #%d", name, used[name])
 		}
 		for range r.Repeat {
-			if _, err := playRow(ctx, recorder, name, row, sending("move", row.CPS/float64(row.Players)), seconds(r.Seconds)); err != nil {
+			if _, err := r.rowPlay(name, row).play(ctx, recorder); err != nil {
 				return err
 			}
 		}
@@ -45,32 +47,59 @@ func (r Rates) Play(ctx context.Context, recorder *runner.Recorder) error {
 	return nil
 }
 
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+// Probe implements limits.Room, with the first row as the shape.
+func (r Rates) Probe(ctx context.Context, recorder *runner.Recorder, name string, players int) (runner.Outcome, error) {
+	row := r.Rows[0]
+	row.Players = players
+	probe := r.rowPlay(name, row)
+	probe.probe = true
+	return probe.play(ctx, recorder)
+}
 
-func specOf(name string, row scenarios.Row) runner.Spec {
-	return runner.Spec{
-		Name: name, RoomsAtOnce: 1, PlayersAtOnce: row.Players, JoinsPerSecond: runner.DefaultJoinsPerSecond,
+func (r Rates) rowPlay(name string, row scenarios.Row) rowPlay {
+	return rowPlay{name: name, row: row, role: sending("move", row.CPS/float64(row.Players)), window: runner.Seconds(r.Seconds)}
+}
+
+// rowPlay measures one fresh room. A row with no rate stays in event mode.
+type rowPlay struct {
+	name   string
+	row    scenarios.Row
+	role   *swarm.Role
+	window time.Duration
+	// idle puts the room in the bench's second namespace.
+	idle, probe bool
+	// afterwards, if set, runs between the window and the players' leaving.
+	afterwards func(ctx context.Context, bench benchRoom, room *swarm.Room)
+}
+
+func (r rowPlay) play(ctx context.Context, recorder *runner.Recorder) (runner.Outcome, error) {
+	row := r.row
+	spec := runner.Spec{
+		Name: r.name, RoomsAtOnce: 1, PlayersAtOnce: row.Players, JoinsPerSecond: cast.JoinsPerSecond(row.JoinRate), Probe: r.probe,
 		Shape: &runs.Shape{
 			Units: row.Units, Sight: row.Sight, Players: row.Players, Rate: row.Rate, CPS: row.CPS,
 			Binary: row.Binary, Deflate: row.Deflates(), Walkers: row.Walkers, Hint: row.Hint,
 		},
 	}
-}
-
-// playRow measures one fresh room. A row with no rate stays in event mode.
-func playRow(ctx context.Context, recorder *runner.Recorder, name string, row scenarios.Row, role *swarm.Role, window time.Duration) (runs.Result, error) {
-	return recorder.Trial(ctx, specOf(name, row), func(ctx context.Context, trial *runner.Trial) error {
+	return recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) error {
 		bench := newBenchRoom(trial, row)
-		room := bench.open(role)
+		if r.idle {
+			bench.namespace = "idle"
+		}
+		room := bench.open(r.role, nil)
 		trial.Say("%s joining", format.Plural(row.Players, "player"))
 		if bench.start(ctx, room, setupOf(row)) {
-			trial.Say("measuring for %s", window)
+			trial.Say("measuring for %s", r.window)
 			start := netloop.Now().Add(warmUp(row.Rate))
-			trial.Steady(ctx, start, window, func() { room.Play(ctx, start, window) })
-			room.AwaitAnswers(ctx)
+			trial.Steady(ctx, start, r.window, func() { room.Play(ctx, start, r.window) })
+			if room.AwaitAnswers(ctx); r.afterwards != nil {
+				r.afterwards(ctx, bench, room)
+			}
 		}
 		report := room.Finish()
-		trial.Record(report, trial.SettledUsage(ctx, bench.name))
+		roomRow := trial.Row(report)
+		roomRow.Usage = trial.SettledUsage(ctx, bench.name)
+		trial.Record(report, roomRow)
 		return nil
 	})
 }
@@ -82,5 +111,5 @@ func warmUp(rate float64) time.Duration {
 	if rate == 0 {
 		return 0
 	}
-	return seconds((math.Floor(atLeast*rate) + 0.5) / rate)
+	return runner.Seconds((math.Floor(atLeast*rate) + 0.5) / rate)
 }

@@ -2,12 +2,16 @@
 package benchplay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/cast"
 
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/runner"
@@ -38,9 +42,13 @@ func newBenchRoom(trial *runner.Trial, row scenarios.Row) benchRoom {
 
 func playerID(number int) string { return "p" + strconv.Itoa(number) }
 
-func (b benchRoom) seat(number int, role *swarm.Role, client *tickplay.Client) swarm.Seat {
-	query := url.Values{"player": {playerID(number)}, "v": {"3"}}
-	if b.row.Binary {
+// ordinary is the group of the players who are in no other.
+var ordinary = scenarios.Group{Name: scenarios.OtherPlayers}
+
+func (b benchRoom) seat(index int, role *swarm.Role, group scenarios.Group, client *tickplay.Client) swarm.Seat {
+	number := b.firstPlayer + index
+	query := url.Values{"player": {playerID(number)}, "v": {strconv.Itoa(cmp.Or(group.Version, tickplay.Version))}}
+	if *cmp.Or(group.Binary, &b.row.Binary) {
 		query.Set("patches", "b1")
 	}
 	for name, value := range map[string]string{"hint": b.row.Hint, "compression": b.row.Compression} {
@@ -48,29 +56,47 @@ func (b benchRoom) seat(number int, role *swarm.Role, client *tickplay.Client) s
 			query.Set(name, value)
 		}
 	}
-	path := url.URL{Path: "/" + b.namespace + "/" + b.name, RawQuery: query.Encode()}
-	site, deflate := b.trial.Site, b.row.Deflates()
+	address := wsclient.Address{
+		URL:         b.trial.Site.At(&url.URL{Path: "/" + b.namespace + "/" + b.name, RawQuery: query.Encode()}),
+		Compression: *cmp.Or(group.Deflate, new(b.row.Deflates())),
+	}
 	return swarm.Seat{
 		ID: playerID(number), Number: number, Role: role, Protocol: client,
-		Address: func(context.Context) (wsclient.Address, error) {
-			return wsclient.Address{URL: site.At(&path), Compression: deflate}, nil
-		},
+		Address: func(context.Context) (wsclient.Address, error) { return address, nil },
 	}
 }
 
-// open seats the row's players, who all have one role.
-func (b benchRoom) open(role *swarm.Role) *swarm.Room {
+// open seats the row's players in their groups. equip, which may be nil, can add to each one's client.
+func (b benchRoom) open(role *swarm.Role, equip func(seat int, client *tickplay.Client)) *swarm.Room {
+	groups := append([]scenarios.Group{ordinary}, b.row.Groups...)
+	roles := make([]*swarm.Role, len(groups))
+	for i, group := range groups {
+		roles[i] = cast.Role(*role, group)
+	}
 	seats := make([]swarm.Seat, b.row.Players)
-	for i := range seats {
-		seats[i] = b.seat(b.firstPlayer+i, role, tickplay.NewClient(i))
+	for i, group := range scenarios.Seating(b.row.Groups, b.row.Players) {
+		client := tickplay.NewClient(i)
+		if client.Belongs = b.belongs; equip != nil {
+			equip(i, client)
+		}
+		seats[i] = b.seat(i, roles[group+1], groups[group+1], client)
 	}
 	return b.trial.Open(b.spec(seats))
+}
+
+// belongs counts the number after the last player's, which is a visitor's.
+func (b benchRoom) belongs(id string) bool {
+	number, err := strconv.Atoi(strings.TrimPrefix(id, "p"))
+	return err == nil && number >= b.firstPlayer && number <= b.firstPlayer+b.row.Players
 }
 
 func (b benchRoom) spec(seats []swarm.Seat) swarm.RoomSpec {
 	row := b.row
 	allMove := row.Units > 0 && (row.Moving == nil || *row.Moving == 1)
-	return swarm.RoomSpec{Name: b.name, Seats: seats, TicksPerSecond: row.Rate, FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0}
+	return swarm.RoomSpec{
+		Name: b.name, Seats: seats, TicksPerSecond: row.Rate, FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0,
+		Unrated: row.Rate == 0 && b.trial.Spec.Rolling,
+	}
 }
 
 // sending returns the role of players who each send one type of command at a rate.
@@ -94,6 +120,7 @@ type setup struct {
 	Moving    *float64 `json:"moving,omitempty"`
 	Walkers   string   `json:"walkers,omitempty"`
 	Versioned bool     `json:"versioned,omitempty"`
+	SilenceMs int64    `json:"silenceMs,omitempty"`
 }
 
 func setupOf(row scenarios.Row) setup {
@@ -117,6 +144,7 @@ func (b benchRoom) start(ctx context.Context, room *swarm.Room, setup setup) boo
 	if room.Join(ctx) == 0 || ctx.Err() != nil {
 		return false
 	}
+	b.trial.Checked(swarm.Crosstalk)
 	if setup.Rate == 0 {
 		return true
 	}

@@ -44,6 +44,9 @@ func Whole(to *int) pflag.Value { return value[int]{to, "N", quantity.Whole} }
 // Number is a flag for any number.
 func Number(to *float64) pflag.Value { return value[float64]{to, "N", quantity.Number} }
 
+// Share is a flag for a part of a whole.
+func Share(to *float64) pflag.Value { return value[float64]{to, "SHARE", quantity.Share} }
+
 // Duration is a flag for a length of time.
 func Duration(to *time.Duration) pflag.Value {
 	return value[time.Duration]{to, "TIME", quantity.Duration}

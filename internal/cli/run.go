@@ -3,8 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/bench"
+	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/scenarios"
 
 	"github.com/spf13/cobra"
 
@@ -24,11 +32,12 @@ type RunFlags struct {
 	Duration time.Duration
 	URL      string
 
-	command  *cobra.Command
-	out      string
-	json     bool
-	seed     uint64
-	progress *progress
+	command      *cobra.Command
+	out          string
+	fault, crowd string
+	json         bool
+	seed         uint64
+	progress     *progress
 }
 
 // AddRunFlags gives a command the flags of a run.
@@ -38,6 +47,8 @@ func AddRunFlags(command *cobra.Command, duration time.Duration, durationHelp st
 	flags.SortFlags = false
 	flags.Var(Duration(&f.Duration), "duration", durationHelp)
 	flags.StringVar(&f.URL, "url", "", "play rooms that already run at this `URL`; a bench's key comes from "+target.KeyVariable)
+	flags.StringVar(&f.fault, "fault", "", "make the bench misbehave in the way with this `NAME`: "+strings.Join(bench.Faults, ", "))
+	flags.StringVar(&f.crowd, "crowd", "", "give the bench's players groups (bad links, versions, churn) and a joinRate, from a `FILE` or JSON text")
 	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
 	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
 	flags.Uint64Var(&f.seed, "seed", 1, "the seed `N` of every random choice in the plan")
@@ -46,10 +57,43 @@ func AddRunFlags(command *cobra.Command, duration time.Duration, durationHelp st
 
 // BenchTarget is the bench that the flags name.
 func (f *RunFlags) BenchTarget() (target.Target, error) {
-	if f.command.Flags().Changed("url") {
-		return target.RemoteBench(f.URL, os.Getenv(target.KeyVariable))
+	switch {
+	case f.fault != "" && !slices.Contains(bench.Faults, f.fault):
+		return nil, fmt.Errorf("--fault %s is unknown; %s", quantity.Quote(f.fault), suggest.Hint(f.fault, bench.Faults))
+	case !f.Deployed():
+		return target.Bench{Say: f.progress.Say, Fault: f.fault}, nil
+	case f.fault != "":
+		return nil, errors.New("--fault needs a bench that Roomscope starts, so it does not go with --url")
 	}
-	return target.Bench{Say: f.progress.Say}, nil
+	return target.RemoteBench(f.URL, os.Getenv(target.KeyVariable))
+}
+
+// Deployed reports whether the rooms run somewhere else than on a runtime of ours.
+func (f *RunFlags) Deployed() bool { return f.command.Flags().Changed("url") }
+
+// Crowd is the one that --crowd gives, or an ideal one.
+func (f *RunFlags) Crowd() (scenarios.Crowd, error) {
+	if f.crowd == "" {
+		return scenarios.Crowd{}, nil
+	}
+	return scenarios.ReadCrowd(f.crowd)
+}
+
+// RunOnBench is Run for a plan that plays the bench with the crowd that the flags give.
+func (f *RunFlags) RunOnBench(plan func(scenarios.Crowd) (Plan, error)) error {
+	crowd, err := f.Crowd()
+	if err != nil {
+		return err
+	}
+	made, err := plan(crowd)
+	if err != nil {
+		return err
+	}
+	where, err := f.BenchTarget()
+	if err != nil {
+		return err
+	}
+	return f.Run(where, made)
 }
 
 // Plan is something to play. It is saved with the run as JSON.

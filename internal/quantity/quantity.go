@@ -131,3 +131,16 @@ func Quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
+
+// Share reads a part of a whole, as 0.2 or 20%.
+func Share(text string) (float64, error) {
+	digits, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	value, err := Number(digits)
+	if percent {
+		value /= 100
+	}
+	if err == nil && (value < 0 || value > 1) {
+		err = fmt.Errorf("%s is not a share; write it like 20%% or 0.2", Quote(text))
+	}
+	return value, err
+}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -58,19 +57,6 @@ func (t *Trial) judgeTheTest(result runs.Result) {
 	if commands := result.Commands; commands.Sent > 0 && 2*total(commands.Rejections) > commands.Sent {
 		doubt("mostly-refused", "The room refused %s of %s (%s), so this is not the play that was meant.",
 			format.Count(total(commands.Rejections)), format.Plural(commands.Sent, "command"), commonest(commands.Rejections))
-	}
-}
-
-func (t *Trial) judgeRoom(report swarm.Report) {
-	if bad := report.BadFrames; bad.Count > 0 {
-		t.Find(runs.Finding{Code: "bad-frame", Severity: runs.SeverityFail, Room: report.Name, Message: fmt.Sprintf(
-			"%s sent a frame that could not be read to %s, whose connection was ended. The first, to %s: %s. Check what the room encodes.",
-			report.Name, format.Plural(bad.Count, "player"), bad.Player, bad.Reason)})
-	}
-	if lost := report.Lost; lost.Count > 0 {
-		t.Find(runs.Finding{Code: "players-lost", Severity: runs.SeverityWarning, Room: report.Name, Message: fmt.Sprintf(
-			"%s lost %s who meant to stay; the first was %s (%s). They count in the rates as players who were sent nothing more.",
-			report.Name, format.Plural(lost.Count, "player"), lost.Player, lost.Reason)})
 	}
 }
 

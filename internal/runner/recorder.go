@@ -90,7 +90,9 @@ func Begin(options Options) (*Recorder, error) {
 }
 
 // RoomName names a room that no other run has used.
-func (r *Recorder) RoomName(number int) string { return fmt.Sprintf("%s-r%d", r.tag, number) }
+func (r *Recorder) RoomName(series string, number int) string {
+	return fmt.Sprintf("%s-%s%d", r.tag, series, number)
+}
 
 // NextRoom names a fresh room, and numbers its players on from the last room's.
 func (r *Recorder) NextRoom(players int) (name string, firstPlayer int) {
@@ -98,7 +100,7 @@ func (r *Recorder) NextRoom(players int) (name string, firstPlayer int) {
 	defer r.mutex.Unlock()
 	r.rooms++
 	r.players += players
-	return r.RoomName(r.rooms), r.players - players
+	return r.RoomName("r", r.rooms), r.players - players
 }
 
 // Since gives a time in seconds from the start of the run.
@@ -179,4 +181,11 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		return run, err
 	}
 	return run, r.journal.Discard()
+}
+
+// Amend changes the run itself.
+func (r *Recorder) Amend(change func(*runs.Run)) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	change(&r.run)
 }

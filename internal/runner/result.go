@@ -3,13 +3,12 @@ package runner
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/meter"
-	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -55,7 +54,7 @@ func (t *Trial) snapshot() runs.Result {
 	totals := t.Swarm.Totals()
 	t.mutex.Lock()
 	result := t.result
-	result.Series = slices.Clone(result.Series)
+	result.Series, result.Checks = slices.Clone(result.Series), maps.Clone(result.Checks)
 	t.mutex.Unlock()
 
 	result.Partial = true
@@ -81,6 +80,7 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 			err = fmt.Errorf("the meter could not be read, so usage is incomplete: %w", err)
 		}
 	}
+	t.judgeStalls(t.result.Stalls)
 	result = t.snapshot()
 	result.Partial = cutShort || err != nil
 	if t.steadyFor > 0 {
@@ -105,7 +105,7 @@ func (t *Trial) addSteady(result *runs.Result) {
 			result.Runtime.WaitPercent = new(percent(last.load.MainThreadWaited - first.load.MainThreadWaited))
 		}
 	}
-	if first.reading == nil || last.reading == nil || result.Usage == nil {
+	if first.reading == nil || last.reading == nil || result.Usage == nil || t.Spec.Rolling {
 		return
 	}
 	result.UsageByPhase = &runs.Phases{
@@ -119,47 +119,5 @@ func (t *Trial) addSteady(result *runs.Result) {
 	result.Steady = runs.Steady{
 		Seconds: steady.Seconds * scale, RoomSeconds: steady.RoomSeconds * scale,
 		PlayerSeconds: steady.PlayerSeconds * scale, Ticks: steady.Ticks * scale,
-	}
-}
-
-// Record adds a finished room to the result, with its findings. usage may be nil.
-func (t *Trial) Record(report swarm.Report, usage *estimator.Usage) {
-	row := runs.Room{
-		Name: report.Name, Players: report.Players, Joined: report.Joined, Usage: usage,
-		TicksPerSecond: report.TicksPerSecond, FramesPerSecond: report.FramesPerSecond,
-	}
-	if report.Joined > 0 {
-		row.AtSeconds = t.Since(report.FirstJoined.Time())
-		row.PlayedSeconds = report.LastLeft.Sub(report.FirstJoined).Round(time.Millisecond).Seconds()
-	}
-	t.journal.AddRoom(t.Spec.Name, row)
-	t.Update(func(result *runs.Result) {
-		result.Steady.RoomSeconds += report.Steady.RoomSeconds
-		result.Steady.PlayerSeconds += report.Steady.PlayerSeconds
-		result.Steady.Ticks += report.Steady.Ticks
-		t.askedTicks = max(t.askedTicks, report.AskedTicks)
-	})
-	t.judgeRoom(report)
-}
-
-// settleTimeout is how long a room may take to deal with its players' leaving.
-const settleTimeout = 3 * time.Second
-
-// SettledUsage waits briefly for the room of this name to sleep, and returns its usage. It is nil with no meter.
-func (t *Trial) SettledUsage(ctx context.Context, name string) *estimator.Usage {
-	if t.Site.Meter == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, settleTimeout)
-	defer cancel()
-	for {
-		reading, err := t.ReadMeter()
-		i := slices.IndexFunc(reading.Objects, func(object meter.Object) bool { return object.Name == name })
-		if err != nil || i < 0 {
-			return nil
-		}
-		if !reading.Objects[i].Awake || !Sleep(ctx, 100*time.Millisecond) {
-			return &reading.Objects[i].Usage
-		}
 	}
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// DefaultJoinsPerSecond is gentle enough not to be the test by itself.
-const DefaultJoinsPerSecond = 200
-
 // Spec describes a trial. Trials of one name make one result.
 type Spec struct {
 	Name  string
@@ -23,6 +20,18 @@ type Spec struct {
 	// The most rooms and players that there will be at one time.
 	RoomsAtOnce, PlayersAtOnce int
 	JoinsPerSecond             float64
+	// Checks names the detectors to report on, which are "not checked" until they have been.
+	Checks []string
+	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.
+	Probe bool
+	// Rolling marks rooms that come and go all through the window, whose usage has no phases.
+	Rolling bool
+}
+
+// Outcome is one trial's part of a result.
+type Outcome struct {
+	runs.Result
+	Findings []runs.Finding
 }
 
 // Trial is one swarm playing on one site.
@@ -38,29 +47,35 @@ type Trial struct {
 	// steadyFor is the steady window's length, as the players had it.
 	steadyFor  time.Duration
 	askedTicks float64
+	// findings are kept only for a probe.
+	findings []runs.Finding
 }
 
 // Trial opens the target, calls play, and records what it measured, even if
-// play fails or ctx ends. It returns this trial's part of the result.
-func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Context, *Trial) error) (runs.Result, error) {
+// play fails or ctx ends.
+func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Context, *Trial) error) (Outcome, error) {
 	if err := CheckRoomFor(spec.PlayersAtOnce); err != nil {
-		return runs.Result{}, err
+		return Outcome{}, err
 	}
 	site, err := r.Target.Open(ctx)
 	if err != nil {
-		return runs.Result{}, err
+		return Outcome{}, err
 	}
 	defer site.Close()
 	if err := r.startSaving(site); err != nil {
-		return runs.Result{}, err
+		return Outcome{}, err
 	}
 	players, err := swarm.Start(swarm.Options{Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond})
 	if err != nil {
-		return runs.Result{}, err
+		return Outcome{}, err
 	}
 	defer players.Stop()
 
 	trial := &Trial{Recorder: r, Spec: spec, Site: site, Swarm: players, result: runs.Result{Name: spec.Name, Shape: spec.Shape}}
+	trial.result.Checks = map[string]runs.Check{}
+	for _, code := range spec.Checks {
+		trial.result.Checks[code] = runs.NotChecked
+	}
 	playing, stop := context.WithCancelCause(ctx)
 	var watching sync.WaitGroup
 	watching.Go(func() { stop(trial.watch(playing)) })
@@ -77,13 +92,36 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 	if err == nil {
 		err = meterErr
 	}
-	return result, err
+	return Outcome{result, trial.findings}, err
 }
 
 // Find records a finding of this result.
 func (t *Trial) Find(finding runs.Finding) {
 	finding.Result = t.Spec.Name
+	if t.Spec.Probe && finding.Severity == runs.SeverityInconclusive {
+		finding.Severity = runs.SeverityWarning
+	}
+	t.Update(func(*runs.Result) {
+		if t.setCheck(finding.Code, runs.Found); t.Spec.Probe {
+			t.findings = append(t.findings, finding)
+		}
+	})
 	t.Recorder.Find(finding)
+}
+
+// Checked records that detectors had what they need to look at.
+func (t *Trial) Checked(codes ...string) {
+	t.Update(func(*runs.Result) {
+		for _, code := range codes {
+			t.setCheck(code, runs.Clear)
+		}
+	})
+}
+
+func (t *Trial) setCheck(code string, outcome runs.Check) {
+	if so, reported := t.result.Checks[code]; reported {
+		t.result.Checks[code] = so.Plus(outcome)
+	}
 }
 
 // Say tells the user of a new step.
@@ -127,6 +165,9 @@ func (t *Trial) Steady(ctx context.Context, start netloop.Instant, length time.D
 	stop()
 	marking.Wait()
 }
+
+// Seconds converts a plan's length of time.
+func Seconds(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // SleepUntil reports whether the instant came before ctx ended.
 func SleepUntil(ctx context.Context, until netloop.Instant) bool {

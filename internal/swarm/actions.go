@@ -7,13 +7,28 @@ import (
 	"github.com/roomscope/roomscope/internal/netloop"
 )
 
+// Each schedule has a stream of random numbers, so that it is the same whatever else the player draws.
+const (
+	contentStream = iota
+	churnStream
+	firstActionStream
+)
+
+func (p *Player) stream(which uint64) *rand.Rand {
+	// The golden ratio spreads small numbers over all 64 bits.
+	const spread = 0x9e3779b97f4a7c15
+	return rand.New(rand.NewPCG(p.room.swarm.options.Seed*spread+which, uint64(p.Number+1)*spread))
+}
+
 // startActions schedules the player's actions from start to the end of the
 // window. Each is due by the clock alone, whatever the room has answered.
 func (p *Player) startActions(start netloop.Instant) {
 	p.stopActions()
+	if p.Role.Churn > 0 {
+		p.startChurn(start)
+	}
 	for i, action := range p.Role.Actions {
-		// A stream of its own keeps the schedule the same whatever else the player draws.
-		random := rand.New(rand.NewPCG(p.room.swarm.options.Seed+uint64(i)+1, uint64(p.Number)))
+		random := p.stream(firstActionStream + uint64(i))
 		// elapsed is counted in periods, so that rounding does not add up.
 		elapsed := random.Float64()
 		if action.Random {
@@ -32,7 +47,9 @@ func (p *Player) startActions(start netloop.Instant) {
 				elapsed++
 			}
 			schedule()
-			action.Do(p, due)
+			if !p.leaving {
+				action.Do(p, due)
+			}
 		})
 		schedule()
 		p.actions = append(p.actions, timer)

@@ -47,8 +47,12 @@ func (p *Player) Send(command Command) bool {
 		return false
 	}
 	p.tally.commands.Sent++
+	p.uploaded.Frames++
+	p.uploaded.Bytes += int64(len(command.Data))
 	if command.ID == 0 {
 		p.tally.commands.Untimed++
+	} else {
+		p.seen.asked++
 	}
 	return true
 }
@@ -111,6 +115,10 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 	} else {
 		p.tally.commands.Rejected++
 		count(p.tally.commands.Rejections, answer.Reason)
+	}
+	p.seen.waited += p.heardAt.Sub(command.due)
+	if !p.room.spec.FrameEveryTick {
+		p.waited(command.due, p.heardAt)
 	}
 	took := milliseconds(p.heardAt.Sub(command.due))
 	p.tally.histograms[commandMs].Record(took)

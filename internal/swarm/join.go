@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/badlink"
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
 )
@@ -20,9 +21,9 @@ const (
 
 // attempt is a player's current try at getting in.
 type attempt struct {
-	due, upgradedAt netloop.Instant
-	stages          wsclient.Stages
-	compressed      bool
+	due, upgradedAt    netloop.Instant
+	stages             wsclient.Stages
+	compressed, everIn bool
 	// timer is the wait before dialling, and then the wait to be let in.
 	timer      *netloop.Timer
 	cancelDial context.CancelFunc
@@ -89,7 +90,11 @@ func (p *Player) connect(ctx context.Context) (*wsclient.Handshake, error) {
 
 func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 	if err == nil {
-		p.conn, err = handshake.Attach(&p.room.crew.Shared, (*connection)(p), nil)
+		var link wsclient.Link
+		if p.Role.Link != nil {
+			link = badlink.New(p.Loop(), *p.Role.Link)
+		}
+		p.conn, err = handshake.Attach(&p.room.crew.Shared, (*connection)(p), link)
 	}
 	if err != nil {
 		p.joinFailed(wsclient.Reason(err), true)
@@ -121,6 +126,7 @@ func (p *Player) Admit() {
 	}
 	p.seen.present(p.heardAt)
 	p.moveTo(stageIn)
+	p.welcomedAfterRestart()
 	p.room.changed()
 }
 
@@ -137,8 +143,11 @@ func (p *Player) countJoin() {
 	}
 	h[upgradeMs].Record(milliseconds(stages.Upgrade))
 	h[welcomeMs].Record(milliseconds(p.heardAt.Sub(p.joining.upgradedAt)))
-	if p.room.report.Joined++; p.room.report.Joined == 1 {
-		p.room.report.FirstJoined = p.heardAt
+	if report := &p.room.report; !p.joining.everIn {
+		p.joining.everIn = true
+		if report.Joined++; report.Joined == 1 {
+			report.FirstJoined = p.heardAt
+		}
 	}
 }
 
@@ -158,12 +167,11 @@ func (p *Player) joinFailed(reason string, mayRetry bool) {
 		p.retry()
 		return
 	case p.stage == stageAway:
-		p.room.report.Lost.add(p.ID, reason)
+		p.Flag(PlayersLost, reason)
 	default:
 		p.tally.joins.Failed++
 		p.room.crew.census.Failed++
 		count(p.tally.joins.Refusals, reason)
-		p.room.report.Refused.add(p.ID, reason)
 	}
 	p.moveTo(stageOut)
 }

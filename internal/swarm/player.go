@@ -5,6 +5,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/runs"
 )
 
 type stage uint8
@@ -28,13 +29,15 @@ type Player struct {
 	conn    *wsclient.Conn
 	stage   stage
 	leaving bool
+	restart restartStep
 	joining attempt
 
 	keepalive *netloop.Timer
 	actions   []*netloop.Timer
 
-	lastID  uint64
-	pending []pendingCommand
+	lastID   uint64
+	pending  []pendingCommand
+	uploaded runs.Traffic
 
 	// heardAt is when the bytes being read came off the socket.
 	heardAt netloop.Instant
@@ -46,6 +49,9 @@ func (p *Player) Loop() *netloop.Loop { return p.room.crew.Loop }
 
 // In reports whether the room has let the player in, and the player is not leaving.
 func (p *Player) In() bool { return p.stage == stageIn && !p.leaving }
+
+// Alone reports whether no other player is in the room.
+func (p *Player) Alone() bool { return p.room.in == 1 && p.stage == stageIn }
 
 // HeardAt is when the message that is being read arrived.
 func (p *Player) HeardAt() netloop.Instant { return p.heardAt }
@@ -103,9 +109,9 @@ func (p *Player) ended(end wsclient.End) {
 	p.tally.countClose(end)
 	p.GiveUpCommands()
 	if end.By == wsclient.BadFrame {
-		p.room.report.BadFrames.add(p.ID, end.Reason)
+		p.Flag(BadFrame, end.Reason)
 	}
-	if p.stage == stageIn {
+	if p.In() {
 		p.room.report.LastLeft = netloop.Now()
 	}
 	meaning, reconnect := p.explain(end)
@@ -120,25 +126,11 @@ func (p *Player) ended(end wsclient.End) {
 		p.retry()
 	default:
 		if end.By != wsclient.BadFrame {
-			p.room.report.Lost.add(p.ID, meaning)
+			p.Flag(PlayersLost, meaning)
 		}
 		p.moveTo(stageOut)
 	}
 	p.room.changed()
-}
-
-// leave ends the player's part in the room, by closing or resetting its connection.
-func (p *Player) leave(end func(*wsclient.Conn)) {
-	p.leaving = true
-	p.joining.abandon()
-	p.keepalive.Stop()
-	p.stopActions()
-	p.seen.absent(p.room.window, netloop.Now())
-	if p.conn != nil {
-		end(p.conn)
-	} else {
-		p.moveTo(stageOut)
-	}
 }
 
 func (p *Player) startKeepalive() {

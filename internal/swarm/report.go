@@ -17,19 +17,34 @@ type Report struct {
 	// The rates are those of the median player, or nil.
 	TicksPerSecond, FramesPerSecond *float64
 
-	Refused, BadFrames Incidents
-	// Lost is players whose connection the room ended, and who did not come back.
-	Lost Incidents
+	// Flags holds what went wrong for players, by the code of its finding.
+	Flags  map[string]*Incidents
+	Stalls []Stall
+	// JudgedWaits is set if there were frames or answers enough to tell a stall or a starved player by.
+	JudgedWaits bool
 }
 
-// Incidents counts something that happened to players, and keeps the first case.
+// The things that a player can be flagged for, which are also the codes of their findings.
+const (
+	BadFrame      = "bad-frame"
+	Crosstalk     = "crosstalk"
+	StateDiverged = "state-diverged"
+	StarvedPlayer = "starved-player"
+	// PlayersLost is for a player whose connection the room ended, and who did not come back.
+	PlayersLost = "players-lost"
+)
+
+// Incidents counts the players to whom something happened, and keeps the first case.
 type Incidents struct {
-	Count          int
-	Player, Reason string
+	Players          map[string]bool
+	Player, Evidence string
 }
 
-func (i *Incidents) add(player, reason string) {
-	if i.Count++; i.Count == 1 {
-		i.Player, i.Reason = player, reason
+// Flag records that something went wrong for this player.
+func (p *Player) Flag(code, evidence string) {
+	flags := p.room.report.Flags
+	if flags[code] == nil {
+		flags[code] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: evidence}
 	}
+	flags[code].Players[p.ID] = true
 }

@@ -2,18 +2,15 @@ package swarm
 
 import (
 	"context"
-	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/netloop"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/runs"
 )
 
-const (
-	normalClosure = 1000
-	// lastAnswersTimeout is how long players wait for the answers that they are owed before leaving.
-	lastAnswersTimeout = 5 * time.Second
-)
+// lastAnswersTimeout is how long players wait for the answers that they are owed before leaving.
+const lastAnswersTimeout = 5 * time.Second
 
 // RoomSpec describes a room to play.
 type RoomSpec struct {
@@ -23,6 +20,8 @@ type RoomSpec struct {
 	TicksPerSecond float64
 	// FrameEveryTick is set when every tick must send every player a frame.
 	FrameEveryTick bool
+	// Unrated leaves the room out of the rates, where it would be mixed with rooms that tick.
+	Unrated bool
 }
 
 // Room is a set of players in one room.
@@ -34,9 +33,14 @@ type Room struct {
 	window  window
 	report  Report
 
+	stalls   stallWatch
+	recovery Recovery
+	// excusedUntil is the end of the last restart.
+	excusedUntil netloop.Instant
+
 	joining, in, away, connected, unanswered int
-	// waiter is run whenever one of those counts may have changed.
-	waiter func()
+	// waiters are asked whenever one of those counts may have changed.
+	waiters []*waiter
 }
 
 // Open seats a room's players without connecting them. The caller must Finish it.
@@ -45,16 +49,19 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	room := &Room{swarm: s, crew: s.crews[s.opened%len(s.crews)], spec: spec}
 	s.opened++
 	s.mutex.Unlock()
-	room.report = Report{Name: spec.Name, Players: len(spec.Seats)}
+	room.report = Report{Name: spec.Name, Players: len(spec.Seats), Flags: map[string]*Incidents{}}
 	for _, seat := range spec.Seats {
-		random := rand.New(rand.NewPCG(s.options.Seed, uint64(seat.Number)))
-		room.players = append(room.players, &Player{Seat: seat, Rand: random, room: room})
+		p := &Player{Seat: seat, room: room}
+		p.Rand = p.stream(contentStream)
+		room.players = append(room.players, p)
 	}
 	room.spec.Seats = nil
 	room.crew.Loop.Call(func() {
 		room.crew.census.Wanted += len(room.players)
 		for _, p := range room.players {
-			p.tally = room.crew.tallyOf(p.Role.Group)
+			if p.tally = room.crew.uncounted; !p.Role.Uncounted {
+				p.tally = room.crew.tallyOf(p.Role.Group)
+			}
 		}
 	})
 	return room
@@ -65,37 +72,35 @@ func (r *Room) Do(work func(players []*Player)) {
 	r.crew.Loop.Call(func() { work(r.players) })
 }
 
+type waiter struct {
+	done func() bool
+	wake func()
+}
+
 func (r *Room) changed() {
-	if r.waiter != nil {
-		r.waiter()
+	for _, w := range r.waiters {
+		if w.done() {
+			w.wake()
+		}
 	}
 }
 
-// await reports whether done, which runs on the loop, came true before the deadline and the end of ctx.
-func (r *Room) await(ctx context.Context, deadline netloop.Instant, done func() bool) bool {
-	outcome := make(chan bool, 1)
+// await returns when done, which runs on the loop, comes true, or at the deadline or the end of ctx.
+func (r *Room) await(ctx context.Context, deadline netloop.Instant, done func() bool) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	w := &waiter{done, stop}
 	var timer *netloop.Timer
-	settle := func(met bool) {
-		r.waiter = nil
-		timer.Stop()
-		outcome <- met
-	}
 	r.crew.Loop.Post(func() {
-		timer = r.crew.Loop.At(deadline, func(netloop.Instant) { settle(false) })
-		r.waiter = func() {
-			if done() {
-				settle(true)
-			}
-		}
-		r.waiter()
+		timer = r.crew.Loop.At(deadline, func(netloop.Instant) { stop() })
+		r.waiters = append(r.waiters, w)
+		r.changed()
 	})
-	select {
-	case met := <-outcome:
-		return met
-	case <-ctx.Done():
-		r.crew.Loop.Call(func() { r.waiter = nil; timer.Stop() })
-		return false
-	}
+	<-ctx.Done()
+	r.crew.Loop.Call(func() {
+		timer.Stop()
+		r.waiters = slices.DeleteFunc(r.waiters, func(other *waiter) bool { return other == w })
+	})
 }
 
 // Join connects the players at the swarm's pace, waits until each is in or
@@ -164,25 +169,15 @@ func (r *Room) AwaitAnswers(ctx context.Context) {
 	r.await(ctx, netloop.Now().Add(lastAnswersTimeout), func() bool { return r.unanswered == 0 })
 }
 
-// Leave closes every connection cleanly, and waits for the room's answers or their deadline.
-func (r *Room) Leave() {
-	r.leaveBy(func(conn *wsclient.Conn) { conn.Close(normalClosure) })
-}
-
-func (r *Room) leaveBy(end func(*wsclient.Conn)) {
-	r.Do(func(players []*Player) {
-		for _, p := range players {
-			p.leave(end)
-		}
-	})
-	r.await(context.Background(), netloop.Never, func() bool { return r.connected == 0 })
-}
-
 // Finish makes any player who is left leave, and returns the room's report.
 func (r *Room) Finish() (report Report) {
 	r.Leave()
 	r.Do(func(players []*Player) {
 		r.crew.census.Wanted -= len(players)
+		for _, p := range players {
+			p.tally.countUploader(runs.Uploader{Player: p.ID, Room: r.spec.Name, Traffic: p.uploaded})
+		}
+		r.closeStall()
 		report = r.report
 		report.AskedTicks = r.spec.TicksPerSecond
 	})

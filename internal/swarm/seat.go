@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/badlink"
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
 )
@@ -29,6 +30,12 @@ type Role struct {
 	KeepaliveEvery time.Duration
 	// Reconnect makes a player come back after a lost connection, if the protocol allows it.
 	Reconnect bool
+	// Link, if set, is a network made bad on purpose. Its players raise no stall and are never called starved.
+	Link *badlink.Profile
+	// Churn, if set, is how long a player stays on average before leaving and joining again.
+	Churn time.Duration
+	// Uncounted keeps a visitor, who only checks on the room, out of the results.
+	Uncounted bool
 }
 
 // Action is something that a player does at a rate, through the steady window.

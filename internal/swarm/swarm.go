@@ -134,19 +134,25 @@ const lagProbeEvery = 7 * time.Millisecond
 type crew struct {
 	wsclient.Shared
 	tallies     map[string]*tally
+	uncounted   *tally
 	point       runs.Point
 	census      Census
 	countedTo   netloop.Instant
 	lag         runs.Histogram
 	lagProbe    *netloop.Timer
 	steadyRooms int
+	// frozenUntil is the end of the loop's own last stall, which must not be taken for a room's.
+	frozenUntil netloop.Instant
 }
 
 func newCrew(loop *netloop.Loop) *crew {
-	c := &crew{Shared: wsclient.Shared{Loop: loop}, tallies: map[string]*tally{}}
+	c := &crew{Shared: wsclient.Shared{Loop: loop}, tallies: map[string]*tally{}, uncounted: newTally()}
 	c.lagProbe = loop.NewTimer(func(due netloop.Instant) {
 		late := milliseconds(netloop.Now().Sub(due))
 		c.point.LagMsMax = max(c.point.LagMsMax, late)
+		if late > milliseconds(shortestStall)/2 {
+			c.frozenUntil = netloop.Now()
+		}
 		if c.steadyRooms > 0 {
 			c.lag.Record(late)
 		}

@@ -32,6 +32,7 @@ type tally struct {
 	frames     int64
 	askedTicks float64
 	traffic    map[string]*runs.Traffic
+	uploaders  []runs.Uploader
 	histograms [histogramCount]runs.Histogram
 }
 
@@ -82,6 +83,7 @@ func (t *tally) play() runs.Play {
 		CommandMs:       h[commandMs].Distribution(),
 		Closes:          t.closes,
 		Traffic:         traffic,
+		TopUploaders:    t.uploaders,
 	}
 }
 
@@ -127,5 +129,11 @@ func (t *tally) countClose(end wsclient.End) {
 	}
 	if end.Unanswered {
 		t.closes.Unanswered++
+	}
+}
+
+func (t *tally) countUploader(uploader runs.Uploader) {
+	if uploader.Bytes > 0 {
+		t.uploaders = runs.TopUploaders(t.uploaders, []runs.Uploader{uploader})
 	}
 }

@@ -26,6 +26,11 @@ type sight struct {
 	lastTick             uint64
 	hasTick              bool
 
+	// asked counts timed commands, whose answers took waited in all.
+	asked        int64
+	waited       time.Duration
+	stalledUntil netloop.Instant
+
 	// A player that the room drops stays present: it wanted the frames that it did not get.
 	presentSince netloop.Instant
 	presentFor   time.Duration
@@ -56,8 +61,12 @@ func (p *Player) SawFrame() {
 }
 
 func (p *Player) countGap(until netloop.Instant) {
-	if p.seen.lastFrameAt != 0 {
-		p.tally.histograms[frameGapMs].Record(milliseconds(until.Sub(p.seen.lastFrameAt)))
+	if p.seen.lastFrameAt == 0 {
+		return
+	}
+	p.tally.histograms[frameGapMs].Record(milliseconds(until.Sub(p.seen.lastFrameAt)))
+	if p.room.spec.FrameEveryTick {
+		p.waited(p.seen.lastFrameAt, until)
 	}
 }
 
@@ -68,6 +77,9 @@ func (p *Player) SawTick(tick uint64) {
 		p.room.crew.point.Ticks += ticks
 		if p.room.window.holds(p.heardAt) {
 			p.seen.ticks += ticks
+		}
+		if p.restart == awaitingTick {
+			p.recovered()
 		}
 	}
 	p.StartAtTick(tick)
@@ -102,7 +114,7 @@ func (r *Room) closeWindow() {
 		p.seen.absent(r.window, r.window.end)
 		seconds := p.seen.presentFor.Seconds()
 		r.report.Steady.PlayerSeconds += seconds
-		if seconds == 0 || p.seen.presentFor < min(shortestStay, length) {
+		if r.spec.Unrated || seconds == 0 || p.seen.presentFor < min(shortestStay, length) {
 			continue
 		}
 		h := &p.tally.histograms
@@ -117,6 +129,7 @@ func (r *Room) closeWindow() {
 		h[sentKBPerSecond].Record(float64(p.seen.sentBytes) / 1000 / seconds)
 		h[wireKBPerSecond].Record(float64(p.seen.wireBytes) / 1000 / seconds)
 	}
+	r.findStarved()
 	r.report.Steady.RoomSeconds = length.Seconds()
 	r.report.Steady.Ticks = float64(mostTicks)
 	r.report.TicksPerSecond, r.report.FramesPerSecond = median(tickRates), median(frameRates)

@@ -13,10 +13,12 @@ import (
 type Bench struct {
 	// Say is told of a download.
 	Say func(message string)
+	// Fault is one of bench.Faults, or empty.
+	Fault string
 }
 
 // Describe implements Target.
-func (Bench) Describe() runs.Target { return runs.Target{Kind: "bench"} }
+func (b Bench) Describe() runs.Target { return runs.Target{Kind: "bench", Fault: b.Fault} }
 
 // Open implements Target.
 func (b Bench) Open(ctx context.Context) (*Site, error) {
@@ -25,7 +27,7 @@ func (b Bench) Open(ctx context.Context) (*Site, error) {
 	config := workerd.Config{
 		Modules:           []workerd.Module{{Name: bench.Main, Source: modules[bench.Main]}},
 		CompatibilityDate: bench.CompatibilityDate,
-		Text:              map[string]string{bench.KeyBinding: key},
+		Text:              map[string]string{bench.KeyBinding: key, bench.FaultBinding: b.Fault},
 	}
 	delete(modules, bench.Main)
 	for name, source := range modules {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -84,22 +85,32 @@ func NewClient() *http.Client {
 }
 
 func checkHealth(ctx context.Context, site *Site) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, site.At(&url.URL{Path: "/health"}).String(), nil)
+	client := NewClient()
+	defer client.CloseIdleConnections()
+	return site.CheckHealth(ctx, client)
+}
+
+// CheckHealth makes one round trip to a bench's Worker, which reaches no room.
+func (s *Site) CheckHealth(ctx context.Context, client *http.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.At(&url.URL{Path: "/health"}).String(), nil)
 	if err != nil {
-		return unreachable(site, err)
+		return unreachable(s, err)
 	}
-	request.Close = true
-	response, err := NewClient().Do(request)
+	response, err := client.Do(request)
 	if err != nil {
-		return unreachable(site, err)
+		return unreachable(s, err)
 	}
 	defer response.Body.Close()
+	// Reading the answer frees the connection for the next request.
+	_, _ = io.CopyN(io.Discard, response.Body, 4096)
 	switch response.StatusCode {
 	case http.StatusOK:
 		return nil
 	case http.StatusNotFound, http.StatusUnauthorized, http.StatusForbidden:
 		return fmt.Errorf("%s answers /health with HTTP %d: the key in %s is wrong, or this is not a bench",
-			publicName(site.URL), response.StatusCode, KeyVariable)
+			publicName(s.URL), response.StatusCode, KeyVariable)
 	}
-	return fmt.Errorf("%s answers /health with HTTP %d, so it is not a healthy bench", publicName(site.URL), response.StatusCode)
+	return fmt.Errorf("%s answers /health with HTTP %d, so it is not a healthy bench", publicName(s.URL), response.StatusCode)
 }

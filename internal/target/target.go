@@ -27,6 +27,9 @@ type Site struct {
 	// Runtime and Meter are nil unless the rooms run on this machine.
 	Runtime *workerd.Runtime
 	Meter   *meter.Meter
+	// Restart restarts every room at once, in the way that RestartKind names. It may be nil.
+	Restart     func(context.Context) error
+	RestartKind string
 }
 
 // At returns the address of a path, whose query is added to the site's own.
@@ -65,6 +68,6 @@ func startLocal(ctx context.Context, config workerd.Config, say func(string)) (*
 		_ = site.Close()
 		return nil, err
 	}
-	site.URL = *address
+	site.URL, site.Restart, site.RestartKind = *address, site.Meter.Restart, "kill"
 	return site, nil
 }

@@ -5,20 +5,30 @@ import (
 	"errors"
 
 	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/quantity"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/tickflare"
 )
+
+// Version is the newest version of the protocol that players speak.
+const Version = 3
 
 // Client is one player's side of the protocol. The zero value is an ordinary player.
 type Client struct {
 	// View, if set, has every patch applied to it, which makes the player a witness.
 	View *tickflare.View
-	// Heard, if set, is called after each frame has been counted.
-	Heard func(p *swarm.Player, frame *tickflare.Frame)
+	// Belongs, if set, lets a witness tell a player of its own room from a stranger.
+	Belongs   func(playerID string) bool
+	Listeners []Listener
 
 	frame    tickflare.Frame
 	welcomed bool
+	// outOfStep is set while the view waits for a welcome.
+	outOfStep bool
 }
+
+// Listener is called after each frame has been counted. acked is set for the ack of a counted command.
+type Listener func(p *swarm.Player, frame *tickflare.Frame, acked bool)
 
 // NewClient returns the client of the player with this number: a witness, or an ordinary one.
 func NewClient(number int) *Client {
@@ -42,10 +52,16 @@ func (c *Client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 	if err := c.parse(data, binary); err != nil {
 		return "", err
 	}
+	if c.View != nil {
+		if err := c.witness(p); err != nil {
+			return "", err
+		}
+	}
+	var acked bool
 	switch frame.Kind {
 	case tickflare.Welcome:
 		if c.welcomed {
-			p.GiveUpCommands()
+			p.Resumed()
 		}
 		c.welcomed = true
 		p.StartAtTick(frame.Tick)
@@ -61,14 +77,14 @@ func (c *Client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 		if frame.HasTick {
 			p.SawTick(frame.Tick)
 		}
-		p.Acked(frame.ID)
+		acked = p.Acked(frame.ID)
 	case tickflare.Reject:
 		p.Rejected(frame.ID, string(frame.Reason))
 	case tickflare.Error:
 		p.Rejected(0, string(frame.Reason))
 	}
-	if c.Heard != nil {
-		c.Heard(p, frame)
+	for _, listener := range c.Listeners {
+		listener(p, frame, acked)
 	}
 	return frame.Kind.String(), nil
 }
@@ -84,8 +100,27 @@ func (c *Client) parse(data []byte, binary bool) (err error) {
 		return err
 	case !c.welcomed && (c.frame.Kind == tickflare.Patch || c.frame.Kind == tickflare.State):
 		return errors.New("a " + c.frame.Kind.String() + " came before the welcome")
-	case c.View != nil:
-		return c.View.Apply(&c.frame)
+	}
+	return nil
+}
+
+func (c *Client) witness(p *swarm.Player) error {
+	kind := c.frame.Kind
+	if c.outOfStep = c.outOfStep && kind != tickflare.Welcome; c.outOfStep {
+		return nil
+	}
+	if err := c.View.Apply(&c.frame); errors.Is(err, tickflare.ErrOutOfStep) {
+		c.outOfStep = true
+		p.Flag(swarm.StateDiverged, "was sent a patch that does not follow from its view ("+err.Error()+")")
+	} else if err != nil {
+		return err
+	}
+	if c.Belongs != nil && (kind == tickflare.Welcome || kind == tickflare.Presence) {
+		for _, seat := range c.View.Players() {
+			if !c.Belongs(seat.ID) {
+				p.Flag(swarm.Crosstalk, "was told that "+quantity.Quote(seat.ID)+" is in the room")
+			}
+		}
 	}
 	return nil
 }

@@ -81,6 +81,9 @@ type Conn struct {
 	closeCode  int // of the close frame that the player sent
 	closeTimer *netloop.Timer
 	ended      bool
+	// muted is set for a player who has gone silent, and heardClose when the room then closed.
+	muted      bool
+	heardClose *End
 }
 
 // Attach moves the connection to a loop, on which it must be called. link may be nil.
@@ -166,9 +169,15 @@ func (c *Conn) Reset() {
 	c.end(End{By: ByPlayer, Code: int(ws.StatusAbnormalClosure)})
 }
 
+// Mute makes the connection send nothing more, not even the answer to a close frame, as when a phone loses its signal.
+func (c *Conn) Mute() { c.muted = true }
+
 func (c *Conn) end(how End) {
 	if c.ended {
 		return
+	}
+	if c.heardClose != nil {
+		how = *c.heardClose
 	}
 	c.ended = true
 	c.closeTimer.Stop()
@@ -177,6 +186,9 @@ func (c *Conn) end(how End) {
 }
 
 func (c *Conn) write(op ws.OpCode, payload []byte) {
+	if c.muted {
+		return
+	}
 	const final, masked = 0x80, 0x80
 	frame := append(c.shared.outgoing[:0], final|byte(op))
 	switch size := len(payload); {

@@ -130,7 +130,9 @@ func (c *Conn) readClose(payload []byte) {
 		code, payload = ws.StatusNoStatusRcvd, nil
 	}
 	c.write(ws.OpClose, payload[:min(2, len(payload))])
-	c.end(End{By: ByRoom, Code: int(code), Reason: reason})
+	if c.heardClose = (&End{By: ByRoom, Code: int(code), Reason: reason}); !c.muted {
+		c.end(*c.heardClose)
+	}
 }
 
 func (c *Conn) readData(header ws.Header, message []byte) error {

@@ -1,10 +1,12 @@
 package yamlfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -27,7 +29,8 @@ func (d *Document) parseYAML(text []byte) error {
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return d.errorf(placeOf(syntax.GetToken()), "%s", syntax.GetMessage())
+		at := placeOf(syntax.GetToken())
+		return d.errorf(at, "%s", cmp.Or(invisibleCause(text, at.line), syntax.GetMessage()))
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", d.name, err)
 	}
@@ -163,4 +166,18 @@ func (c yamlConverter) convertMapping(source *ast.MappingNode, depth int) (*node
 		}
 	}
 	return n, c.checkKeys(n)
+}
+
+// invisibleCause explains a syntax error that the user cannot see on the line, or returns "".
+func invisibleCause(text []byte, number int) string {
+	lines := strings.Split(string(text), "\n")
+	switch line := lines[min(max(number, 1), len(lines))-1]; {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "this line is indented with a tab; YAML needs spaces"
+	case strings.ContainsRune(line, '\u00a0'):
+		return "this line has a no-break space, as copied from a web page; type a plain one"
+	case strings.HasPrefix(line, "```"):
+		return "this is a Markdown code fence; remove it"
+	}
+	return ""
 }

@@ -63,6 +63,7 @@ func TestErrorsGiveThePlaceAndTheCause(t *testing.T) {
 		"name: {room}":                          "f.yaml:1:7: {room} needs quotes",
 		"name: a\n---\nname: b":                 "a second document",
 		"name: 'a":                              "f.yaml:1:7:",
+		"send:\n\ta: 1":                         "f.yaml:2:1: this line is indented with a tab",
 		"# nothing\n":                           "f.yaml is empty",
 		"name: caf\xe9":                         "f.yaml:1: this is not UTF-8",
 		"send: &a [*a]":                         "nested deeper",

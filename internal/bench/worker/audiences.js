@@ -4,6 +4,7 @@ import { Keys } from "./binary.js";
 import { Update } from "./update.js";
 
 /** @import { JsonObject } from "./diff.js" */
+/** @import { Faults } from "./faults.js" */
 /** @import { Player } from "./player.js" */
 /** @import { World } from "./world.js" */
 /**
@@ -16,12 +17,17 @@ import { Update } from "./update.js";
 /** The audiences of one setup: another setup changes who sees what, and needs new ones. */
 export class Audiences {
   #world;
+  #faults;
   #keys = new Keys();
   /** @type {Map<number, Audience>} */
   #byViewpoint = new Map();
 
-  /** @param {World} world */
-  constructor(world) {
+  /**
+   * @param {World} world
+   * @param {Faults} faults
+   */
+  constructor(world, faults) {
+    this.#faults = faults;
     this.#world = world;
   }
 
@@ -60,11 +66,13 @@ export class Audiences {
     const position = { seq: this.#world.seq, tick: this.#world.tick, from };
     for (const [viewpoint, audience] of this.#byViewpoint) {
       const view = this.#world.viewFrom(viewpoint);
-      const update = new Update(audience.view, view, position, this.#keys);
+      const update = new Update(audience.view, this.#faults.patchTarget(audience.view, view), position, this.#keys);
       audience.view = view;
       audience.text = undefined;
       for (const player of audience.players) {
-        const frame = update.frameFor(player);
+        const ration = this.#faults.rationFor(player, position.tick);
+        if (ration === "state") this.sendState(player);
+        const frame = ration === "patch" && update.frameFor(player);
         if (frame) player.send(frame);
       }
     }

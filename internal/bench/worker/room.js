@@ -4,6 +4,7 @@ import { DurableObject } from "cloudflare:workers";
 import { Audiences } from "./audiences.js";
 import { Clock } from "./clock.js";
 import { compressionHeaders } from "./compression.js";
+import { Faults } from "./faults.js";
 import { readCommand, readMessage } from "./messages.js";
 import { Player } from "./player.js";
 import { Presence } from "./presence.js";
@@ -26,6 +27,7 @@ const CLOSE_SILENT = 4100;
 const UNSENDABLE_CLOSE_CODES = [1004, 1005, 1006, 1015];
 
 export class BenchRoom extends DurableObject {
+  #faults;
   #store;
   #starts;
   #world;
@@ -42,15 +44,16 @@ export class BenchRoom extends DurableObject {
 
   /**
    * @param {DurableObjectState} ctx
-   * @param {Cloudflare.Env} env
+   * @param {Cloudflare.Env & { BENCH_FAULT?: string }} env
    */
   constructor(ctx, env) {
     super(ctx, env);
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    this.#faults = new Faults(env.BENCH_FAULT);
     this.#store = new Store(ctx.storage.sql);
     this.#starts = this.#store.countStart();
     this.#world = new World(this.#store.load());
-    this.#audiences = new Audiences(this.#world);
+    this.#audiences = new Audiences(this.#world, this.#faults);
     this.#recoverPlayers();
   }
 
@@ -139,7 +142,8 @@ export class BenchRoom extends DurableObject {
     this.#presence.seat(player);
     this.#welcome(player);
     this.#presence.announce();
-    if (setup && !this.#clock.running) this.#startTicking(setup);
+    this.#faults.afterWelcome(player);
+    if (setup && !this.#clock.running && !this.#faults.staysStoppedAfterRestart) this.#startTicking(setup);
   }
 
   /** @param {Player} player */
@@ -186,7 +190,7 @@ export class BenchRoom extends DurableObject {
   #answerAtOnce(player) {
     const from = this.#world.seq;
     if (this.#advance(0)) {
-      this.#store.save(this.#world.toSave());
+      this.#faults.saveMoves(() => this.#store.save(this.#world.toSave()));
       this.#audiences.sendPatches(from);
     }
     player.acknowledge(this.#world.seq);
@@ -198,7 +202,7 @@ export class BenchRoom extends DurableObject {
     this.#advance(0);
     this.#world.setUp(setup);
     this.#store.save(this.#world.toSave());
-    this.#audiences = new Audiences(this.#world);
+    this.#audiences = new Audiences(this.#world, this.#faults);
     for (const player of this.#bySocket.values()) {
       this.#audiences.add(player);
       this.#audiences.sendState(player);
@@ -227,7 +231,9 @@ export class BenchRoom extends DurableObject {
     this.#release(player, code, reason);
     this.#presence.unseat(player);
     this.#presence.announce();
-    if (this.#bySocket.size === 0 && this.#clock.running) this.#stopTicking();
+    if (this.#bySocket.size > 0) return;
+    this.#faults.roomEmptied();
+    if (this.#clock.running && !this.#faults.ticksWhenEmpty) this.#stopTicking();
   }
 
   /**
@@ -263,6 +269,7 @@ export class BenchRoom extends DurableObject {
   /** @param {number} ticks */
   #tick(ticks) {
     const now = Date.now();
+    this.#faults.duringTick(now);
     if (this.#advance(ticks)) this.#audiences.sendPatches();
     for (const player of this.#bySocket.values()) player.acknowledge(this.#world.seq, this.#world.tick);
     // After the frames, which would otherwise wait for the write.

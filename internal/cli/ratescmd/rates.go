@@ -46,11 +46,14 @@ func New() *cobra.Command {
 		if err := cli.Between("repeat", o.repeat, 1, 100); err != nil {
 			return err
 		}
-		where, err := run.BenchTarget()
-		if err != nil {
-			return err
-		}
-		return run.Run(where, benchplay.Rates{Rows: rows, Seconds: run.Duration.Seconds(), Repeat: o.repeat})
+		return run.RunOnBench(func(crowd scenarios.Crowd) (cli.Plan, error) {
+			for i, row := range rows {
+				if row.JoinRate == 0 && row.Groups == nil {
+					rows[i].Crowd = crowd
+				}
+			}
+			return benchplay.Rates{Rows: rows, Seconds: run.Duration.Seconds(), Repeat: o.repeat}, nil
+		})
 	}
 	return command
 }

@@ -4,6 +4,10 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/limitscmd"
+	"github.com/roomscope/roomscope/internal/cli/playcmd"
+	"github.com/roomscope/roomscope/internal/cli/soakcmd"
+
 	"github.com/roomscope/roomscope/internal/cli/ratescmd"
 	"github.com/roomscope/roomscope/internal/cli/reportcmd"
 )
@@ -16,6 +20,9 @@ func New() *cobra.Command {
 	}
 	root.AddCommand(
 		ratescmd.New(),
+		soakcmd.New(),
+		limitscmd.New(),
+		playcmd.New(),
 		reportcmd.New(),
 	)
 	return root

@@ -1,0 +1,11 @@
+// Command soak is "roomscope soak" as a program of its own.
+package main
+
+import (
+	"os"
+
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/soakcmd"
+)
+
+func main() { os.Exit(cli.Main(soakcmd.New())) }

@@ -1,0 +1,47 @@
+// Package soakcmd is the soak command.
+package soakcmd
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/benchplay"
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/soak"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+const (
+	localSlack    = 3 * time.Second
+	deployedSlack = time.Minute
+)
+
+// New returns the command.
+func New() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "soak",
+		Short:   "Leave and restart many rooms in every way, and find any that stays awake or loses data",
+		Example: "  roomscope soak --duration 20s\n  roomscope soak --duration 20s --fault leak   # see what a failure looks like",
+		Args:    cobra.NoArgs,
+	}
+	lanes, slack := 10, time.Duration(0)
+	command.Flags().Var(cli.Whole(&lanes), "lanes", "rooms at a time")
+	command.Flags().Var(cli.Duration(&slack), "slack", "how long a room may stay awake after its last player (default 3s locally, 60s deployed)")
+	run := cli.AddRunFlags(command, 2*time.Minute, "how long to go on starting rooms")
+	command.RunE = func(*cobra.Command, []string) error {
+		if cli.Changed(command, "slack") == "" {
+			slack = map[bool]time.Duration{false: localSlack, true: deployedSlack}[run.Deployed()]
+		}
+		if err := cmp.Or(cli.Between("lanes", lanes, 1, 1000), cli.Between("slack", slack, 100*time.Millisecond, time.Hour)); err != nil {
+			return err
+		}
+		plan := soak.Soak{Lanes: lanes, Seconds: run.Duration.Seconds(), SlackSeconds: slack.Seconds()}
+		return run.RunOnBench(func(crowd scenarios.Crowd) (cli.Plan, error) {
+			plan.Game = benchplay.SoakGame{Crowd: crowd, Hurried: run.Duration < benchplay.HurriedBelow}
+			return plan, nil
+		})
+	}
+	return command
+}

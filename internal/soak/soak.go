@@ -1,0 +1,132 @@
+package soak
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/swarm"
+)
+
+// Soak is a number of lanes, each playing one fresh room after another.
+type Soak struct {
+	Game    Game    `json:"game"`
+	Lanes   int     `json:"lanes"`
+	Seconds float64 `json:"seconds"`
+	// SlackSeconds is how long a room may stay awake after its last player.
+	SlackSeconds float64 `json:"slackSeconds"`
+}
+
+func (s Soak) duration() time.Duration { return runner.Seconds(s.Seconds) }
+
+var checks = []string{"awake-alone", "no-recovery", "lost-commands", swarm.StateDiverged, swarm.Crosstalk, "stall", swarm.StarvedPlayer}
+
+// soaking is a soak in progress.
+type soaking struct {
+	Soak
+	trial *runner.Trial
+	ends  netloop.Instant
+
+	// A restart of everything waits for the rooms that are ending or being
+	// watched, and only then for those that are joining, which is much quicker.
+	ending, joining sync.RWMutex
+
+	mutex     sync.Mutex
+	playing   map[*story]bool
+	aftermath aftermath
+}
+
+// Play runs the soak.
+func (s Soak) Play(ctx context.Context, recorder *runner.Recorder) error {
+	_, most := s.Game.Players()
+	spec := runner.Spec{
+		Name: "soak", RoomsAtOnce: s.Lanes, PlayersAtOnce: s.Lanes * (most + 1),
+		JoinsPerSecond: s.Game.JoinsPerSecond(), Checks: checks, Rolling: true,
+	}
+	_, err := recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) (err error) {
+		trial.Say("%s at a time for %s", format.Plural(s.Lanes, "room"), s.duration())
+		start := netloop.Now()
+		run := &soaking{Soak: s, trial: trial, ends: start.Add(s.duration()), playing: map[*story]bool{}}
+		trial.Steady(ctx, start, s.duration(), func() { err = run.playLanes(ctx, start) })
+		run.sweep()
+		return err
+	})
+	return err
+}
+
+func (s *soaking) playLanes(ctx context.Context, start netloop.Instant) error {
+	lanes, ctx := errgroup.WithContext(ctx)
+	lanes.Go(func() error { return s.restartEverything(ctx, start) })
+	for lane := range s.Lanes {
+		lanes.Go(func() error {
+			for round := 0; ctx.Err() == nil && (round == 0 || s.ends.Sub(netloop.Now()) >= shortestStay); round++ {
+				if err := s.playRoom(ctx, s.planOf(s.trial, lane, round)); err != nil {
+					return err
+				}
+				s.sweep()
+			}
+			return nil
+		})
+	}
+	return lanes.Wait()
+}
+
+// restartEverything restarts the whole site early in each ten minutes, if it can be.
+func (s *soaking) restartEverything(ctx context.Context, start netloop.Instant) error {
+	if s.trial.Site.Restart == nil {
+		return nil
+	}
+	times := max(1, s.duration()/(10*time.Minute))
+	period := s.duration() / times
+	for n := range times {
+		if !runner.SleepUntil(ctx, start.Add(n*period+period/8)) {
+			return nil
+		}
+		if err := s.restartSite(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *soaking) restartSite(ctx context.Context) error {
+	s.ending.Lock()
+	defer s.ending.Unlock()
+	s.joining.Lock()
+	defer s.joining.Unlock()
+	var recoveries []func(context.Context, netloop.Instant)
+	s.mutex.Lock()
+	for story := range s.playing {
+		recoveries = append(recoveries, story.expectRestart(s.trial.Site.RestartKind))
+	}
+	s.mutex.Unlock()
+	if len(recoveries) == 0 || ctx.Err() != nil {
+		return nil
+	}
+	s.trial.Say("restarting every room (%s)", s.trial.Site.RestartKind)
+	at := netloop.Now()
+	if err := s.trial.Site.Restart(ctx); err != nil {
+		return err
+	}
+	var waiting sync.WaitGroup
+	for _, recovery := range recoveries {
+		waiting.Go(func() { recovery(ctx, at) })
+	}
+	waiting.Wait()
+	return nil
+}
+
+func (s *soaking) setPlaying(story *story, playing bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if playing {
+		s.playing[story] = true
+	} else {
+		delete(s.playing, story)
+	}
+}

@@ -1,0 +1,110 @@
+package soak
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// story is one room's life in a soak.
+type story struct {
+	*soaking
+	*Match
+	plan     Plan
+	restarts []runs.Restart
+	findings []runs.Finding
+}
+
+func (s *soaking) playRoom(ctx context.Context, plan Plan) error {
+	s.joining.RLock()
+	match, err := s.Game.Open(ctx, s.trial, plan)
+	if err != nil {
+		s.joining.RUnlock()
+		return err
+	}
+	room := &story{soaking: s, Match: match, plan: plan}
+	started := match.Start(ctx)
+	s.setPlaying(room, started)
+	s.joining.RUnlock()
+
+	var vigil *runner.Vigil
+	if started {
+		vigil = room.playAndLeave(ctx)
+	}
+	report := match.Room.Finish()
+	row := s.trial.Row(report)
+	row.Ending, row.Restarts = string(plan.Ending), room.restarts
+	vigil.Fill(&row, s.trial.Prices)
+	for _, finding := range room.findings {
+		finding.Room, finding.Message = plan.Name, finding.Message+runner.CostOf(row, s.trial.Prices)
+		s.trial.Find(finding)
+	}
+	s.trial.Record(report, row)
+	s.remember(plan.Name, vigil)
+	if !started {
+		// A game that refuses everyone must not be hammered.
+		runner.Sleep(ctx, shortestStay)
+	}
+	return nil
+}
+
+// longestWindow bounds a room's play, whose real end is when it is cancelled.
+const longestWindow = time.Hour
+
+func (r *story) playAndLeave(ctx context.Context) *runner.Vigil {
+	playing, stop := context.WithCancel(ctx)
+	var window sync.WaitGroup
+	window.Go(func() { r.Room.Play(playing, netloop.Now(), longestWindow) })
+	runner.Sleep(ctx, max(shortestStay, min(r.plan.Stay, r.ends.Sub(netloop.Now()))))
+
+	r.ending.RLock()
+	defer r.ending.RUnlock()
+	r.setPlaying(r, false)
+	if r.Audit != nil {
+		r.Audit(ctx)
+	}
+	if r.plan.Ending == Restart || r.plan.Ending == EventRestart {
+		r.stayThroughAbort(ctx)
+	}
+	stop()
+	window.Wait()
+	r.Room.AwaitAnswers(ctx)
+	if ctx.Err() != nil {
+		return nil
+	}
+	return r.leaveAndWatch(ctx)
+}
+
+func (r *story) leaveAndWatch(ctx context.Context) *runner.Vigil {
+	allowed, how := runner.Seconds(r.SlackSeconds), "its last player closed"
+	switch r.plan.Ending {
+	case Reset:
+		how = "its players' connections were reset"
+		r.Room.Reset()
+	case Silent:
+		allowed, how = allowed+r.Game.SilenceTimeout(), "its players went silent"
+		r.Room.GoSilent()
+		defer r.Room.Reset()
+		if r.Game.SilenceTimeout() == 0 || r.trial.Site.Meter == nil {
+			// With no timeout to hold the room to, or no way to see it, it is judged from the sockets' end.
+			runner.Sleep(ctx, max(shortestStay, r.Game.SilenceTimeout()+time.Second))
+			allowed, how = runner.Seconds(r.SlackSeconds), "its silent players' connections were reset"
+			r.Room.Reset()
+		}
+	case CloseInRestart:
+		how = "its players closed during a restart"
+		r.abortAsPlayersLeave(ctx)
+		r.Room.Leave()
+	default:
+		r.Room.Leave()
+	}
+	vigil := r.trial.WatchAlone(ctx, r.Owns, allowed)
+	if ctx.Err() == nil {
+		r.trial.JudgeAlone(vigil, r.plan.Name, how, allowed)
+	}
+	return vigil
+}

@@ -1,0 +1,88 @@
+package swarm
+
+import (
+	"context"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/wsclient"
+)
+
+const (
+	normalClosure = 1000
+	// churnRest is how long a seat stays empty before its player joins again.
+	churnRest = time.Second
+)
+
+func closeCleanly(conn *wsclient.Conn) { conn.Close(normalClosure) }
+
+// Leave closes every connection cleanly, and waits for the room's answers or their deadline.
+func (r *Room) Leave() { r.leaveBy(closeCleanly) }
+
+// Reset ends every connection with a TCP reset.
+func (r *Room) Reset() { r.leaveBy((*wsclient.Conn).Reset) }
+
+// GoSilent has the players stop sending and answering, and leave their sockets open until Reset.
+func (r *Room) GoSilent() {
+	r.Do(func(players []*Player) {
+		for _, p := range players {
+			p.leave((*wsclient.Conn).Mute)
+		}
+	})
+}
+
+func (r *Room) leaveBy(end func(*wsclient.Conn)) {
+	r.Do(func(players []*Player) {
+		for _, p := range players {
+			p.leave(end)
+		}
+	})
+	r.await(context.Background(), netloop.Never, func() bool { return r.connected == 0 })
+}
+
+// leave ends the player's part in the room for good.
+func (p *Player) leave(end func(*wsclient.Conn)) {
+	p.stopActions()
+	p.stepOut(end)
+}
+
+func (p *Player) stepOut(end func(*wsclient.Conn)) {
+	if p.In() {
+		p.room.report.LastLeft = netloop.Now()
+	}
+	p.leaving = true
+	p.joining.abandon()
+	p.keepalive.Stop()
+	p.recovered()
+	p.seen.absent(p.room.window, netloop.Now())
+	if p.conn != nil {
+		end(p.conn)
+	} else {
+		p.moveTo(stageOut)
+	}
+}
+
+// stepIn joins again, once any last connection has closed.
+func (p *Player) stepIn(due netloop.Instant) {
+	if p.conn != nil {
+		p.conn.Reset()
+	}
+	p.joinAt(due)
+}
+
+// startChurn has the player leave and come back through the window, after stays of random length.
+func (p *Player) startChurn(start netloop.Instant) {
+	random := p.stream(churnStream)
+	stay := func() time.Duration { return time.Duration((0.5 + random.Float64()) * float64(p.Role.Churn)) }
+	var timer *netloop.Timer
+	timer = p.Loop().At(start.Add(time.Duration(random.Float64()*float64(p.Role.Churn))), func(due netloop.Instant) {
+		if p.leaving {
+			p.stepIn(due)
+			timer.Set(due.Add(stay()))
+		} else {
+			p.stepOut(closeCleanly)
+			timer.Set(due.Add(churnRest))
+		}
+	})
+	p.actions = append(p.actions, timer)
+}

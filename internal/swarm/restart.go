@@ -1,0 +1,73 @@
+package swarm
+
+import (
+	"context"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+)
+
+// Recovery is how a room came back from a restart.
+type Recovery struct {
+	// At is when the last player was playing again.
+	At netloop.Instant
+	// Players were in the room before it, of whom Missing did not come back in time.
+	Players, Missing int
+}
+
+// ExpectRestart must come before a restart. Until AwaitRecovery ends, no wait counts as a stall.
+func (r *Room) ExpectRestart() {
+	r.Do(func(players []*Player) {
+		r.excusedUntil, r.recovery = netloop.Never, Recovery{}
+		for _, p := range players {
+			if p.restart = notRestarting; p.In() {
+				p.restart = awaitingWelcome
+				r.recovery.Players++
+			}
+		}
+		r.recovery.Missing = r.recovery.Players
+	})
+}
+
+// AwaitRecovery waits until every player has been welcomed again and, in a ticking room, has seen a new tick.
+func (r *Room) AwaitRecovery(ctx context.Context, timeout time.Duration) (recovery Recovery) {
+	r.await(ctx, netloop.Now().Add(timeout), func() bool { return r.recovery.Missing == 0 })
+	r.Do(func([]*Player) {
+		if recovery = r.recovery; recovery.Missing == 0 {
+			r.excusedUntil = netloop.Now()
+		}
+	})
+	return recovery
+}
+
+type restartStep uint8
+
+const (
+	notRestarting restartStep = iota
+	awaitingWelcome
+	awaitingTick
+)
+
+// Resumed records a welcome on a connection that was already in: the room has started again under it.
+func (p *Player) Resumed() {
+	p.GiveUpCommands()
+	p.welcomedAfterRestart()
+}
+
+func (p *Player) welcomedAfterRestart() {
+	if p.restart != awaitingWelcome {
+		return
+	}
+	if p.restart = awaitingTick; p.room.spec.TicksPerSecond == 0 {
+		p.recovered()
+	}
+}
+
+func (p *Player) recovered() {
+	if p.restart != notRestarting {
+		p.restart = notRestarting
+		p.room.recovery.Missing--
+		p.room.recovery.At = netloop.Now()
+		p.room.changed()
+	}
+}

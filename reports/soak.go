@@ -1,0 +1,72 @@
+package reports
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func addSoaks(p *page, results []runs.Result) {
+	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost in all"))
+	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Playing again, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
+	for _, result := range results {
+		if result.Soak == nil {
+			continue
+		}
+		for _, name := range sortedKeys(result.Soak.Endings) {
+			ending := result.Soak.Endings[name]
+			endings.add(cells(name, format.Count(ending.Rooms), format.Seconds(ending.PlayedSeconds), optional(ending.AwakeSeconds, format.Seconds),
+				optional(ending.LongestAloneSeconds, format.Seconds), optional(ending.AloneCostUSD, format.USD)))
+		}
+		for _, kind := range sortedKeys(result.Soak.Restarts) {
+			all := result.Soak.Restarts[kind]
+			restarts.add(cells(kind, format.Count(all.Count)), p50p99Max(all.RecoveryMs), cells(optional(all.LostCommands, format.Count)))
+		}
+	}
+	p.addTable("How rooms ended", endings, "A silent socket may hold a room until the room's own timeout.")
+	p.addTable("Restarts", restarts, "A ticking room may lose the commands since its last save.")
+}
+
+func addChecks(p *page, results []runs.Result) {
+	outcomes := map[string]runs.Check{}
+	var items []string
+	for _, result := range results {
+		for code, outcome := range result.Checks {
+			outcomes[code] = outcomes[code].Plus(outcome)
+		}
+		if answered := result.AnsweredAfterIdle; answered != nil {
+			items = append(items, map[bool]string{true: "The room still answered after being idle.", false: "The room did not answer after being idle."}[*answered])
+		}
+	}
+	for _, outcome := range []runs.Check{runs.Found, runs.Clear, runs.NotChecked} {
+		if codes := slices.DeleteFunc(sortedKeys(outcomes), func(code string) bool { return outcomes[code] != outcome }); len(codes) > 0 {
+			items = append(items, string(outcome)+": "+strings.Join(codes, ", "))
+		}
+	}
+	p.addItems("Checks", items)
+}
+
+func addLimit(p *page, limit *runs.Limit) {
+	if limit != nil {
+		p.sections = append(p.sections, section{title: "Limit", notes: []string{describeLimit(limit)}})
+	}
+}
+
+func describeLimit(limit *runs.Limit) string {
+	switch {
+	case limit.FailsAt == 0:
+		return fmt.Sprintf("A room holds at least %s within %s: the search went no higher.", format.Plural(limit.Holds, "player"), limit.Target)
+	case limit.GaveWay == "machine":
+		return fmt.Sprintf("A room holds at least %s within %s. At %s this machine gave way first.", format.Plural(limit.Holds, "player"), limit.Target, format.Count(limit.FailsAt))
+	case limit.Holds == 0:
+		return fmt.Sprintf("A room did not hold even %s within %s. %s", format.Plural(limit.FailsAt, "player"), limit.Target, limit.Reason)
+	}
+	return fmt.Sprintf("A room holds between %s and %s players within %s. At %[2]s the room gave way first. %[4]s",
+		format.Count(limit.Holds), format.Count(limit.FailsAt), limit.Target, limit.Reason)
+}
