@@ -4,6 +4,7 @@
 package meter
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -19,7 +20,12 @@ import (
 // profile can tell the meter's work from the Worker's.
 const ModulePrefix = "roomscope-meter"
 
-const drainEntrypoint = "roomscopeMeterDrain"
+const (
+	drainEntrypoint = "roomscopeMeterDrain"
+	// Only requests from outside are billed, so they get an export of their own.
+	// Those that the Worker sends to itself reach the default one.
+	billedEntrypoint = "roomscopeMeterBilled"
+)
 
 //go:embed wrapper/*.js
 var wrapper embed.FS
@@ -33,6 +39,7 @@ func Wrap(config workerd.Config) workerd.Config {
 	entry := workerd.Module{Name: ModulePrefix + ".js", Source: entrySource(config)}
 	config.Modules = slices.Concat([]workerd.Module{entry}, config.Modules, wrapperModules())
 	config.Entrypoints = slices.Concat(config.Entrypoints, []string{drainEntrypoint})
+	config.Entry = billedEntrypoint
 	otherFlags := slices.DeleteFunc(slices.Clone(config.CompatibilityFlags), func(flag string) bool {
 		return flag == "nodejs_als" || flag == "no_nodejs_als"
 	})
@@ -55,12 +62,13 @@ func wrapperModules() []workerd.Module {
 // itself takes the place of the one from `export *`.
 func entrySource(config workerd.Config) []byte {
 	var source strings.Builder
-	fmt.Fprintf(&source, `import { drain, meterClass, meterWorker } from "./%s/index.js";
+	fmt.Fprintf(&source, `import { drain, meterClass, meterWorker, watchWorker } from "./%s/index.js";
 import * as main from %[2]s;
 export * from %[2]s;
 export { drain as %s };
-export default meterWorker(main.default);
-`, ModulePrefix, jsString("./"+config.Modules[0].Name), drainEntrypoint)
+export const %s = meterWorker(main[%s]);
+export default watchWorker(main.default);
+`, ModulePrefix, jsString("./"+config.Modules[0].Name), drainEntrypoint, billedEntrypoint, jsString(cmp.Or(config.Entry, "default")))
 
 	exported := map[string]bool{}
 	for i, namespace := range config.Namespaces {

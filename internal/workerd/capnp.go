@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	configFile    = "config.capnp"
-	storageFolder = "storage"
+	configFile      = "config.capnp"
+	storageFolder   = "storage"
+	responsesFolder = "cache"
+	emptyFolder     = "empty"
 )
 
 var moduleFields = map[ModuleKind]string{
@@ -31,12 +33,17 @@ func (c Config) writeTo(folder string) error {
 	if err := os.WriteFile(filepath.Join(folder, configFile), []byte(c.capnp()), 0o600); err != nil {
 		return err
 	}
-	for i, module := range c.Modules {
+	for i, module := range c.allModules() {
 		if err := os.WriteFile(filepath.Join(folder, moduleFile(i)), module.Source, 0o600); err != nil {
 			return err
 		}
 	}
-	return os.Mkdir(filepath.Join(folder, storageFolder), 0o700)
+	for _, name := range []string{storageFolder, responsesFolder, emptyFolder} {
+		if err := os.Mkdir(filepath.Join(folder, name), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // environment is all that workerd gets: the user's own variables may be secrets.
@@ -54,17 +61,14 @@ func (c Config) environment() []string {
 }
 
 func (c Config) capnp() string {
-	var modules, flags, namespaces []string
-	for i, module := range c.Modules {
-		modules = append(modules, fmt.Sprintf("(name = %s, %s = embed %q)", quote(module.Name), moduleFields[module.Kind], moduleFile(i)))
-	}
+	var flags, namespaces []string
 	for _, flag := range c.CompatibilityFlags {
 		flags = append(flags, quote(flag))
 	}
 	for i, class := range c.classes() {
 		namespaces = append(namespaces, fmt.Sprintf("(className = %s, uniqueKey = %q, enableSql = %t)", quote(class.Class), classKey(i), !class.KeyValue))
 	}
-	sockets := []string{fmt.Sprintf(`(name = %q, http = (), service = "worker")`, socketName(0))}
+	sockets := []string{fmt.Sprintf(`(name = %q, http = (), service = %s)`, socketName(0), c.front())}
 	for i, entrypoint := range c.Entrypoints {
 		sockets = append(sockets, fmt.Sprintf(`(name = %q, http = (), service = (name = "worker", entrypoint = %s))`, socketName(i+1), quote(entrypoint)))
 	}
@@ -82,13 +86,25 @@ const config :Workerd.Config = (
       bindings = %s,
       durableObjectNamespaces = %s,
       durableObjectStorage = (localDisk = "storage"),
+      %s
     )),
     (name = "storage", disk = (path = %q, writable = true)),
     (name = "internet", network = (%s)),
+    %s
   ],
+  extensions = %s,
   sockets = %s,
 );
-`, list(modules), quote(c.CompatibilityDate), list(flags), list(c.bindings()), list(namespaces), storageFolder, network, list(sockets))
+`, moduleList(c.Modules, 0), quote(c.CompatibilityDate), list(flags), list(c.bindings()), list(namespaces), c.outboundFields(),
+		storageFolder, network, strings.Join(c.frontServices(), ",\n"), c.extensions(), list(sockets))
+}
+
+func moduleList(modules []Module, firstFile int) string {
+	items := make([]string, len(modules))
+	for i, module := range modules {
+		items[i] = fmt.Sprintf("(name = %s, %s = embed %q)", quote(module.Name), moduleFields[module.Kind], moduleFile(firstFile+i))
+	}
+	return list(items)
 }
 
 func (c Config) bindings() []string {
@@ -103,6 +119,9 @@ func (c Config) bindings() []string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.JSON)) {
 		bindings = append(bindings, fmt.Sprintf("(name = %s, json = %s)", quote(name), quote(c.JSON[name])))
+	}
+	for _, binding := range c.Bindings {
+		bindings = append(bindings, fmt.Sprintf("(name = %s, %s)", quote(binding.Name), c.bindingField(binding)))
 	}
 	return bindings
 }

@@ -48,6 +48,13 @@ type Config struct {
 	Text map[string]string
 	// JSON holds bindings whose values are JSON text.
 	JSON map[string]string
+	// Bindings holds the bindings that are neither values nor namespaces.
+	Bindings []Binding
+	// Edge and Assets stand before the Worker, in that order. Either may be nil.
+	Edge   *Edge
+	Assets *Assets
+	// Entry is the export that requests to URL reach, and empty for the default one.
+	Entry string
 	// Entrypoints are named exports that each get a loopback socket of their own.
 	Entrypoints []string
 	// AllowOutbound lets the Worker make requests, which are otherwise blocked.
@@ -65,7 +72,7 @@ func (c Config) validate() error {
 	if c.CompatibilityDate == "" {
 		return errors.New("the Worker has no compatibility date")
 	}
-	for _, module := range c.Modules {
+	for _, module := range c.allModules() {
 		if _, known := moduleFields[module.Kind]; !known {
 			return fmt.Errorf("module %q is of unknown kind %d", module.Name, module.Kind)
 		}
@@ -75,7 +82,15 @@ func (c Config) validate() error {
 			return fmt.Errorf("text binding %q holds a NUL character, which cannot be passed to workerd; remove it", name)
 		}
 	}
-	return nil
+	return c.validateBindings()
+}
+
+// allModules is in the order of the files' numbers.
+func (c Config) allModules() []Module {
+	if c.Edge == nil {
+		return c.Modules
+	}
+	return slices.Concat(c.Modules, c.Edge.Modules, []Module{c.Edge.Factories})
 }
 
 // classes returns one namespace for each class, which may have several bindings.

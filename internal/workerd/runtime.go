@@ -63,6 +63,9 @@ func (r *Runtime) launch(ctx context.Context) error {
 	for i := range r.config.socketCount() {
 		r.sockets.pass(cmd, i, r.address(socketName(i)))
 	}
+	if r.config.Edge != nil || r.config.Assets != nil {
+		cmd.Args = append(cmd.Args, "--experimental") // For workerd's own cache and assets services.
+	}
 	if r.config.Inspector {
 		cmd.Args = append(cmd.Args, "--inspector-addr="+r.address(inspectorSocket))
 	}

@@ -5,7 +5,7 @@ import { meterTimers } from "./timers.js";
 
 export { drain } from "./drain.js";
 export { meterClass } from "./objects.js";
-export { meterWorker } from "./worker.js";
+export { meterWorker, watchWorker } from "./worker.js";
 
 meterTimers();
 meterSockets();

@@ -20,7 +20,7 @@ export function meterClass(className, Class, backend) {
   }
   return new Proxy(Class, {
     construct(_, [ctx, env]) {
-      meterStubs(env);
+      meterStubs(env, Reflect.get(ctx, "exports"));
       const incarnation = new Incarnation(className, ctx.id);
       meterState(incarnation, ctx);
       meterStorage(incarnation, ctx.storage, backend);

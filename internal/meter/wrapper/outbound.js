@@ -15,11 +15,14 @@ export function meterOutbound() {
  * Does the same for the fetch method that all stubs and service bindings inherit. Its class has no global name, so
  * it is reached through a stub, which costs nothing until it is called.
  * @param {object} env
+ * @param {object} exports Holds the namespaces of classes that have no binding.
  */
-export function meterStubs(env) {
+export function meterStubs(env, exports = {}) {
   if (stubsMetered) return;
   stubsMetered = true;
-  const namespace = Object.values(env).find((binding) => binding?.constructor?.name === "DurableObjectNamespace");
+  const namespace = [...Object.values(env), ...Object.values(exports)].find((binding) =>
+    binding?.constructor?.name?.endsWith("DurableObjectNamespace"),
+  );
   let owner = namespace?.get(namespace.newUniqueId());
   while (owner && !Object.hasOwn(owner, "fetch")) owner = Object.getPrototypeOf(owner);
   intercept(owner, "fetch", holdWhilePending);

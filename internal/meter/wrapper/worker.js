@@ -2,10 +2,29 @@ import { facade } from "./facade.js";
 import { noteException, noteWorkerRequest } from "./ledger.js";
 
 /**
- * Returns the default export to use in place of the Worker's own, be that an object or a WorkerEntrypoint class.
+ * Returns the export for requests from outside, which are billed.
  * @param {any} handler
  */
 export function meterWorker(handler = {}) {
+  return aroundFetch(handler, (call) => {
+    noteWorkerRequest();
+    return noteFailure(call);
+  });
+}
+
+/**
+ * Returns the export for the Worker's requests to itself, which are not billed.
+ * @param {any} handler
+ */
+export function watchWorker(handler = {}) {
+  return aroundFetch(handler, noteFailure);
+}
+
+/**
+ * @param {any} handler An object or a WorkerEntrypoint class.
+ * @param {(call: () => unknown) => unknown} serve
+ */
+function aroundFetch(handler, serve) {
   if (typeof handler === "function") {
     return new Proxy(handler, {
       construct: (_, args) => facade(new handler(...args), (name, call) => (name === "fetch" ? serve(call) : call())),
@@ -17,8 +36,7 @@ export function meterWorker(handler = {}) {
 }
 
 /** @param {() => unknown} call */
-async function serve(call) {
-  noteWorkerRequest();
+async function noteFailure(call) {
   try {
     return await call();
   } catch (error) {

@@ -1,0 +1,136 @@
+package workerd
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// Edge is a second Worker that plays the part of Cloudflare's network. It has an
+// isolate of its own, so the Worker cannot see it. It also turns on the Cache API.
+type Edge struct {
+	// Modules holds its code. The first one's default export gets every request
+	// to URL, and passes it on through the binding NEXT.
+	Modules           []Module
+	CompatibilityDate string
+	// Blocked is the export that gets the Worker's requests unless AllowOutbound is set.
+	Blocked string
+	// Factories is an ES module that imports nothing and makes the bindings of
+	// kind Made, inside the Worker's isolate. Its name has the form "scheme:name".
+	Factories Module
+}
+
+// Assets is a folder of files that are served as Cloudflare serves them.
+type Assets struct {
+	// Folder is an absolute path, or empty for no files. It is only read.
+	Folder string
+	// Settings is JSON text, as `config` of AssetsService in workerd's schema.
+	Settings string
+}
+
+// BindingKind says what is behind a binding.
+type BindingKind int
+
+// The kinds of binding.
+const (
+	// Self is a service binding to an export of the Worker itself.
+	Self BindingKind = iota
+	// AssetFiles fetches the files of Config.Assets.
+	AssetFiles
+	// KV is a KV namespace whose HTTP requests an export of the Edge answers.
+	KV
+	// Made is the object that an export of Edge.Factories returns, given {props}.
+	Made
+)
+
+// Binding is a name in env with a service or an object behind it.
+type Binding struct {
+	Name string
+	Kind BindingKind
+	// Export is empty for the default one.
+	Export string
+	// Props is JSON text for the export, and may be empty.
+	Props string
+}
+
+func (c Config) validateBindings() error {
+	for _, binding := range c.Bindings {
+		served := map[BindingKind]bool{Self: true, AssetFiles: c.Assets != nil, KV: c.Edge != nil, Made: c.Edge != nil}
+		if !served[binding.Kind] {
+			return fmt.Errorf("binding %q is of kind %d, which nothing in the config serves", binding.Name, binding.Kind)
+		}
+	}
+	return nil
+}
+
+func (c Config) bindingField(binding Binding) string {
+	switch binding.Kind {
+	case AssetFiles:
+		return "service = " + designator("assets", "AssetWorker", "")
+	case KV:
+		return "kvNamespace = " + designator("edge", binding.Export, binding.Props)
+	case Made:
+		return fmt.Sprintf(`wrapped = (moduleName = %s, entrypoint = %s, innerBindings = [(name = "props", json = %s)])`,
+			quote(c.Edge.Factories.Name), quote(cmp.Or(binding.Export, "default")), quote(cmp.Or(binding.Props, "{}")))
+	}
+	return "service = " + designator("worker", binding.Export, binding.Props)
+}
+
+func designator(service, export, props string) string {
+	fields := "name = " + quote(service)
+	if export != "" && export != "default" {
+		fields += ", entrypoint = " + quote(export)
+	}
+	if props != "" {
+		fields += ", props = (json = " + quote(props) + ")"
+	}
+	return "(" + fields + ")"
+}
+
+// front is the service that a request to URL meets first.
+func (c Config) front() string {
+	if c.Edge != nil {
+		return designator("edge", "", "")
+	}
+	return c.behindEdge()
+}
+
+func (c Config) behindEdge() string {
+	if c.Assets != nil {
+		return designator("assets", "", "")
+	}
+	return designator("worker", c.Entry, "")
+}
+
+func (c Config) frontServices() []string {
+	var services []string
+	if c.Edge != nil {
+		services = append(services,
+			fmt.Sprintf(`(name = "edge", worker = (modules = %s, compatibilityDate = %s, bindings = [(name = "NEXT", service = %s)]))`,
+				moduleList(c.Edge.Modules, len(c.Modules)), quote(c.Edge.CompatibilityDate), c.behindEdge()),
+			fmt.Sprintf(`(name = "cache", cache = (path = %q))`, responsesFolder))
+	}
+	if c.Assets != nil {
+		services = append(services, fmt.Sprintf(`(name = "assets", assets = (path = %s, config = %s, userWorker = %s))`,
+			quote(cmp.Or(c.Assets.Folder, emptyFolder)), quote(cmp.Or(c.Assets.Settings, "{}")), designator("worker", c.Entry, "")))
+	}
+	return services
+}
+
+func (c Config) outboundFields() string {
+	if c.Edge == nil {
+		return ""
+	}
+	fields := `cacheApiOutbound = "cache",`
+	if !c.AllowOutbound && c.Edge.Blocked != "" {
+		fields += " globalOutbound = " + designator("edge", c.Edge.Blocked, "") + ","
+	}
+	return fields
+}
+
+func (c Config) extensions() string {
+	if c.Edge == nil {
+		return "[]"
+	}
+	return fmt.Sprintf("[(modules = [(name = %s, internal = true, esModule = embed %q)])]",
+		quote(c.Edge.Factories.Name), moduleFile(len(c.Modules)+len(c.Edge.Modules)))
+}
