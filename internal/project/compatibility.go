@@ -8,6 +8,9 @@ import (
 	"github.com/roomscope/roomscope/internal/workerd"
 )
 
+// nodeCompatSince is the date from which nodejs_compat is the default.
+const nodeCompatSince = "2026-08-04"
+
 // latestDate is the last compatibility date that workerd takes: that of its
 // release, or today's if that is earlier.
 func latestDate() string {
@@ -30,6 +33,10 @@ func (p *Project) setCompatibility(c *config) error {
 	}
 	p.worker.CompatibilityDate = date
 	p.worker.CompatibilityFlags = slices.Compact(slices.Sorted(slices.Values(c.CompatibilityFlags)))
+	if date >= nodeCompatSince {
+		// workerd would print a complaint that looks like the Worker's own output.
+		p.worker.CompatibilityFlags = slices.DeleteFunc(p.worker.CompatibilityFlags, func(flag string) bool { return flag == "nodejs_compat" })
+	}
 	return nil
 }
 
@@ -43,7 +50,7 @@ func (p *Project) hasFeature(on, off, since string) bool {
 }
 
 func (p *Project) hasNodeCompat() bool {
-	return p.hasFeature("nodejs_compat", "no_nodejs_compat", "2026-08-04") || p.hasFlag("nodejs_compat_v2")
+	return p.hasFeature("nodejs_compat", "no_nodejs_compat", nodeCompatSince) || p.hasFlag("nodejs_compat_v2")
 }
 
 func (p *Project) hasNavigator() bool {

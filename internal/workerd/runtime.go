@@ -110,6 +110,7 @@ func (r *Runtime) EntrypointURL(name string) string {
 }
 
 // InspectorURL is the inspector's HTTP address, or "" without Config.Inspector.
+// The Worker is the target whose id is "worker"; a Config.Edge is another.
 func (r *Runtime) InspectorURL() string {
 	if !r.config.Inspector {
 		return ""

@@ -2,6 +2,7 @@
 import { meterOutbound } from "./outbound.js";
 import { meterSockets } from "./sockets.js";
 import { meterTimers } from "./timers.js";
+import { watchRejections } from "./uncaught.js";
 
 export { drain } from "./drain.js";
 export { meterClass } from "./objects.js";
@@ -10,3 +11,4 @@ export { meterWorker, watchWorker } from "./worker.js";
 meterTimers();
 meterSockets();
 meterOutbound();
+watchRejections();

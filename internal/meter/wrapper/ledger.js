@@ -1,5 +1,7 @@
 // What has happened since the last drain. Go keeps the totals, so nothing here grows with the length of a run.
 
+import { printUncaught } from "./uncaught.js";
+
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 
 const MAX_EXCEPTION_KINDS = 100;
@@ -35,6 +37,8 @@ export function noteWorkerRequest() {
 export function noteException(error) {
   let message = describe(error).slice(0, MAX_EXCEPTION_LENGTH);
   if (!exceptions.has(message) && exceptions.size >= MAX_EXCEPTION_KINDS) message = OTHER_EXCEPTIONS;
+  // Once between drains is enough to read, and a flood would slow the rooms.
+  if (!exceptions.has(message)) printUncaught(error);
   exceptions.set(message, (exceptions.get(message) ?? 0) + 1);
 }
 
