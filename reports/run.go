@@ -26,8 +26,11 @@ func runPage(run *runs.Run) page {
 	addRates(&p, run.Results)
 	addSpread(&p, run.Results)
 	addPlayers(&p, run.Results)
+	addGame(&p, run.Results)
 	addTraffic(&p, run.Results)
 	addUsage(&p, run)
+	addClasses(&p, run.Results)
+	addWorker(&p, run)
 	addMachine(&p, run)
 	return p
 }

@@ -37,7 +37,11 @@ func addTraffic(p *page, results []runs.Result) {
 	}
 	for _, result := range results {
 		t := newTable(words("Kind of frame"), figures("", "Frames", "Bytes as sent"))
-		for _, kind := range sortedKeys(result.Traffic) {
+		counts := map[string]int64{}
+		for kind, traffic := range result.Traffic {
+			counts[kind] = traffic.Frames
+		}
+		for _, kind := range format.ByCount(counts)[:min(len(counts), mostListed)] {
 			t.add(cells(kind, format.Count(result.Traffic[kind].Frames), humanize.Bytes(uint64(result.Traffic[kind].Bytes))))
 		}
 		p.addTable("Traffic of "+result.Name, t, trafficNotes(result.Play)...)
@@ -47,6 +51,9 @@ func addTraffic(p *page, results []runs.Result) {
 func trafficNotes(play runs.Play) (notes []string) {
 	if play.WholeStateShare != nil {
 		notes = append(notes, "Whole states took "+format.Percent(*play.WholeStateShare)+" of the bytes.")
+	}
+	if len(play.Commands.Rejections) > 0 {
+		notes = append(notes, "Refusals: "+format.Commonest(play.Commands.Rejections, mostListed)+".")
 	}
 	var uploaders, ends []string
 	for _, uploader := range play.TopUploaders {

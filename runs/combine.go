@@ -26,6 +26,10 @@ func (r Result) Plus(other Result) Result {
 	}
 	r.Runtime = addBoth(r.Runtime, other.Runtime, Runtime.plus)
 	r.Generator = r.Generator.plus(other.Generator)
+	r.Worker = addBoth(r.Worker, other.Worker, Worker.plus)
+	r.LeftBehind = addMaps(r.LeftBehind, other.LeftBehind, func(a, b LeftBehind) LeftBehind {
+		return LeftBehind{a.PendingAlarms + b.PendingAlarms, a.StoredBytes + b.StoredBytes}
+	})
 	r.Checks = addMaps(r.Checks, other.Checks, Check.Plus)
 	r.Stalls = slices.Concat(r.Stalls, other.Stalls)
 	r.Series = r.Series.plus(other.Series)

@@ -14,6 +14,9 @@ type Play struct {
 	JoinMs      *Distribution `json:"joinMs,omitempty"`
 	JoinStageMs JoinStages    `json:"joinStageMs,omitzero"`
 
+	// MatchMs is the wait in a matchmaking queue, which JoinMs includes.
+	MatchMs *Distribution `json:"matchMs,omitempty"`
+
 	TicksPerSecond  *Rate `json:"ticksPerSecond,omitempty"`
 	FramesPerSecond *Rate `json:"framesPerSecond,omitempty"`
 	// FramesReceived counts what FramesPerSecond does: patches and states, or
@@ -28,6 +31,7 @@ type Play struct {
 	Commands Commands `json:"commands"`
 	// CommandMs runs from when a command was due until its answer.
 	CommandMs *Distribution `json:"commandMs,omitempty"`
+	Relay     *Relay        `json:"relay,omitempty"`
 	Closes    Closes        `json:"closes"`
 	// Traffic is what the players received, by kind of frame.
 	Traffic map[string]Traffic `json:"traffic,omitempty"`
@@ -96,7 +100,9 @@ func (p Play) Plus(other Play) Play {
 			Compressed: p.Joins.Compressed + other.Joins.Compressed,
 			Reconnects: p.Joins.Reconnects + other.Joins.Reconnects,
 		},
-		JoinMs: p.JoinMs.plus(other.JoinMs),
+		JoinMs:  p.JoinMs.plus(other.JoinMs),
+		MatchMs: p.MatchMs.plus(other.MatchMs),
+		Relay:   addBoth(p.Relay, other.Relay, Relay.plus),
 		JoinStageMs: JoinStages{
 			Connect: p.JoinStageMs.Connect.plus(other.JoinStageMs.Connect),
 			TLS:     p.JoinStageMs.TLS.plus(other.JoinStageMs.TLS),

@@ -31,6 +31,10 @@ type Result struct {
 	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
 
+	Matches    *Matches              `json:"matches,omitempty"`
+	LeftBehind map[string]LeftBehind `json:"leftBehind,omitempty"`
+	Worker     *Worker               `json:"worker,omitempty"`
+
 	// Checks has the outcome of each detector, by the code of its finding.
 	Checks map[string]Check `json:"checks,omitempty"`
 	Stalls []Stall          `json:"stalls,omitempty"`
@@ -125,6 +129,8 @@ type Room struct {
 	// AwakeAloneSeconds is how long it was awake after its players left, which cost AloneCostUSD.
 	AwakeAloneSeconds *float64 `json:"awakeAloneSeconds,omitempty"`
 	AloneCostUSD      *float64 `json:"aloneCostUsd,omitempty"`
+	// Completed says whether its match ended by itself, in a game that has such an end.
+	Completed *bool `json:"completed,omitempty"`
 	// Ending is how a soak's room was left.
 	Ending   string    `json:"ending,omitempty"`
 	Restarts []Restart `json:"restarts,omitempty"`
@@ -157,6 +163,7 @@ func (r *Result) Derive(prices estimator.Prices) {
 			frames = append(frames, *room.FramesPerSecond)
 		}
 	}
+	r.Matches = countMatches(r.RoomRows)
 	if r.Soak = summariseSoak(r.RoomRows); r.Soak == nil && len(frames) > 1 {
 		r.Spread = &Spread{TicksPerSecond: rangeOf(ticks), FramesPerSecond: rangeOf(frames)}
 	}

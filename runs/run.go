@@ -38,6 +38,9 @@ type Target struct {
 	Kind string `json:"kind"`
 	// Name is the project's name, or the address without its query.
 	Name string `json:"name,omitempty"`
+	// StandIns and Unavailable list a project's bindings that are imitated locally, and that throw when used.
+	StandIns    []string `json:"standIns,omitempty"`
+	Unavailable []string `json:"unavailable,omitempty"`
 	// Fault is how the bench was made to misbehave.
 	Fault string `json:"fault,omitempty"`
 }

@@ -109,3 +109,26 @@ func (b *Bandwidth) UnmarshalText(text []byte) error {
 func (b Bandwidth) MarshalText() ([]byte, error) {
 	return []byte(humanize.Ftoa(float64(b)) + "B/s"), nil
 }
+
+// Delay is a length of time, or a range of them written like 1s..3s.
+type Delay struct{ Least, Most Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Delay) UnmarshalText(text []byte) error {
+	least, most, isRange := strings.Cut(string(text), "..")
+	if !isRange {
+		most = least
+	}
+	if err := firstError(d.Least.UnmarshalText([]byte(least)), d.Most.UnmarshalText([]byte(most))); err != nil {
+		return err
+	}
+	if d.Least > d.Most {
+		return fmt.Errorf("%s runs backwards; write it like 1s..3s", quantity.Quote(string(text)))
+	}
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Delay) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%s..%s", time.Duration(d.Least), time.Duration(d.Most)), nil
+}

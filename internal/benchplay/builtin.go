@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/tickflare"
+
 	"github.com/roomscope/roomscope/internal/target"
 
 	"github.com/roomscope/roomscope/internal/netloop"
@@ -42,7 +44,7 @@ func (b BuiltIn) Play(ctx context.Context, recorder *runner.Recorder) error {
 func (b BuiltIn) playIdle(ctx context.Context, recorder *runner.Recorder) error {
 	window := runner.Seconds(b.Seconds)
 	role := sending("", 0)
-	role.KeepaliveEvery = min(keepaliveEvery, window/2)
+	role.KeepaliveEvery = min(tickflare.PingEvery, window/2)
 	row := scenarios.Row{Players: 5, Crowd: b.Crowd}
 	_, err := rowPlay{name: "idle", row: row, role: role, window: window, idle: true,
 		afterwards: func(ctx context.Context, bench benchRoom, room *swarm.Room) {

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/roomscope/roomscope/internal/cast"
 
@@ -22,8 +21,6 @@ import (
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
 )
-
-const keepaliveEvery = 25 * time.Second
 
 // benchRoom is one room of the bench, and how players reach it.
 type benchRoom struct {
@@ -40,14 +37,12 @@ func newBenchRoom(trial *runner.Trial, row scenarios.Row) benchRoom {
 	return benchRoom{trial: trial, name: name, row: row, namespace: "rooms", firstPlayer: firstPlayer}
 }
 
-func playerID(number int) string { return "p" + strconv.Itoa(number) }
-
 // ordinary is the group of the players who are in no other.
 var ordinary = scenarios.Group{Name: scenarios.OtherPlayers}
 
 func (b benchRoom) seat(index int, role *swarm.Role, group scenarios.Group, client *tickplay.Client) swarm.Seat {
 	number := b.firstPlayer + index
-	query := url.Values{"player": {playerID(number)}, "v": {strconv.Itoa(cmp.Or(group.Version, tickplay.Version))}}
+	query := url.Values{"player": {swarm.PlayerID(number)}, "v": {strconv.Itoa(cmp.Or(group.Version, tickplay.Version))}}
 	if *cmp.Or(group.Binary, &b.row.Binary) {
 		query.Set("patches", "b1")
 	}
@@ -61,8 +56,8 @@ func (b benchRoom) seat(index int, role *swarm.Role, group scenarios.Group, clie
 		Compression: *cmp.Or(group.Deflate, new(b.row.Deflates())),
 	}
 	return swarm.Seat{
-		ID: playerID(number), Number: number, Role: role, Protocol: client,
-		Address: func(context.Context) (wsclient.Address, error) { return address, nil },
+		ID: swarm.PlayerID(number), Number: number, Role: role, Protocol: client,
+		Address: func(context.Context, *swarm.Player) (wsclient.Address, error) { return address, nil },
 	}
 }
 
@@ -101,7 +96,7 @@ func (b benchRoom) spec(seats []swarm.Seat) swarm.RoomSpec {
 
 // sending returns the role of players who each send one type of command at a rate.
 func sending(commandType string, perSecond float64) *swarm.Role {
-	role := &swarm.Role{Keepalive: []byte(tickflare.Ping), KeepaliveEvery: keepaliveEvery}
+	role := &swarm.Role{Keepalive: []byte(tickflare.Ping), KeepaliveEvery: tickflare.PingEvery}
 	if perSecond > 0 {
 		data := []byte(`{"type":"` + commandType + `"}`)
 		role.Actions = []swarm.Action{{

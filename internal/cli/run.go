@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/redact"
+
 	"github.com/roomscope/roomscope/internal/bench"
 	"github.com/roomscope/roomscope/internal/quantity"
 	"github.com/roomscope/roomscope/internal/suggest"
@@ -38,6 +40,7 @@ type RunFlags struct {
 	json         bool
 	seed         uint64
 	progress     *progress
+	secrets      redact.List
 }
 
 // AddRunFlags gives a command the flags of a run.
@@ -65,8 +68,15 @@ func (f *RunFlags) BenchTarget() (target.Target, error) {
 	case f.fault != "":
 		return nil, errors.New("--fault needs a bench that Roomscope starts, so it does not go with --url")
 	}
+	f.secrets.Add(os.Getenv(target.KeyVariable))
 	return target.RemoteBench(f.URL, os.Getenv(target.KeyVariable))
 }
+
+// Secrets is the list of what must not be shown.
+func (f *RunFlags) Secrets() *redact.List { return &f.secrets }
+
+// Say prints a line of progress.
+func (f *RunFlags) Say(message string) { f.progress.Say(message) }
 
 // Deployed reports whether the rooms run somewhere else than on a runtime of ours.
 func (f *RunFlags) Deployed() bool { return f.command.Flags().Changed("url") }
@@ -110,13 +120,16 @@ func (f *RunFlags) Run(where target.Target, plan Plan) error {
 	}
 	ctx := f.command.Context()
 	recorder, err := runner.Begin(runner.Options{
-		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress,
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets,
 	})
 	if err != nil {
 		return err
 	}
 	stopped := plan.Play(ctx, recorder)
 	run, err := recorder.End(ctx, stopped)
+	if stopped != nil {
+		stopped = errors.New(f.secrets.Text(stopped.Error()))
+	}
 	if run == nil {
 		return stopped
 	}

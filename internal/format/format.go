@@ -2,8 +2,11 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -84,4 +87,20 @@ func Text(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// ByCount returns the keys of counts, the commonest first.
+func ByCount(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+}
+
+// Commonest lists at most so many of the counted texts, as "12 × room full".
+func Commonest(counts map[string]int64, most int) string {
+	texts := ByCount(counts)[:min(most, len(counts))]
+	for i, text := range texts {
+		texts[i] = Count(counts[text]) + " × " + text
+	}
+	return strings.Join(texts, ", ")
 }

@@ -62,6 +62,9 @@ func (j *judge) weigh(outcome runner.Outcome) *failure {
 func (j *judge) shortfall(outcome runner.Outcome) string {
 	result := outcome.Result
 	delay := result.CommandMs
+	if result.Relay != nil {
+		delay = result.Relay.DelayMs
+	}
 	switch {
 	case result.Joins.Failed > 0:
 		return fmt.Sprintf("It refused %s", format.Plural(result.Joins.Failed, "player"))

@@ -25,6 +25,23 @@ type Vigil struct {
 	// Alone holds what each of them used during the watch.
 	Alone   []estimator.Usage
 	Watched time.Duration
+	Ended   time.Time
+}
+
+// Split divides a vigil into the objects that an owner has and the rest.
+func (v *Vigil) Split(owns Owner) (own, rest *Vigil) {
+	if v == nil {
+		return nil, nil
+	}
+	own, rest = &Vigil{Watched: v.Watched, Ended: v.Ended}, &Vigil{Watched: v.Watched, Ended: v.Ended}
+	for i, object := range v.Objects {
+		into := rest
+		if owns(object) {
+			into = own
+		}
+		into.Objects, into.Alone = append(into.Objects, object), append(into.Alone, v.Alone[i])
+	}
+	return own, rest
 }
 
 // watchMargin is how long past its allowance a room is watched, to tell late from never.
@@ -58,7 +75,7 @@ func (t *Trial) WatchAlone(ctx context.Context, owns Owner, allowed time.Duratio
 	for _, object := range first.Objects {
 		before[object.Class+object.ID] = object.Usage
 	}
-	vigil := &Vigil{Watched: last.At.Sub(first.At)}
+	vigil := &Vigil{Watched: last.At.Sub(first.At), Ended: last.At}
 	for _, object := range last.Objects {
 		if owns(object) {
 			vigil.Objects, vigil.Alone = append(vigil.Objects, object), append(vigil.Alone, object.Usage.Minus(before[object.Class+object.ID]))
@@ -96,18 +113,23 @@ func (t *Trial) JudgeAlone(vigil *Vigil, room, how string, allowed time.Duration
 	t.Checked("awake-alone")
 	for i, object := range vigil.Objects {
 		alone := vigil.Alone[i]
-		if alone.AwakeSeconds <= allowed.Seconds() {
+		// A loop of alarms is awake for little of the time, and runs on all the same.
+		looping := alone.Alarms >= 2 && !object.AlarmAt.IsZero() && object.AlarmAt.Sub(vigil.Ended) < vigil.Watched
+		if alone.AwakeSeconds <= allowed.Seconds() && !looping {
 			continue
 		}
 		finding := runs.Finding{Code: "awake-alone", Severity: runs.SeverityFail, Room: room, CostUSD: t.Prices.ListCost(alone)}
 		money := format.USD(finding.CostUSD)
-		if object.Awake {
+		if object.Awake || looping {
 			finding.MonthlyUSD = finding.CostUSD / vigil.Watched.Seconds() * estimator.MonthSeconds
 			money += "; " + format.USD(finding.MonthlyUSD) + " a month if it goes on"
 		}
 		finding.Message = fmt.Sprintf("%s was awake for %s after %s, where %s is allowed (%s). %s",
 			Describe(object), format.Seconds(alone.AwakeSeconds), how, format.Seconds(allowed.Seconds()), money, curesForAwake[object.AwakeBecause])
-		if !object.AlarmAt.IsZero() {
+		if looping && !object.Awake {
+			finding.Message = fmt.Sprintf("%s was woken by %s in the %s after %s, and has set another (%s). Stop setting the alarm when the last player leaves.",
+				Describe(object), format.Plural(alone.Alarms, "alarm"), format.Seconds(vigil.Watched.Seconds()), how, money)
+		} else if !object.AlarmAt.IsZero() {
 			finding.Message += " Its alarm is still set too."
 		}
 		if room == "" {

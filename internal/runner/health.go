@@ -1,11 +1,7 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/wsclient"
@@ -45,18 +41,25 @@ func (t *Trial) judgeTheTest(result runs.Result) {
 	joins := result.Joins
 	switch ours := joins.Refusals[wsclient.ReasonNoFiles] + joins.Refusals[wsclient.ReasonNoPorts]; {
 	case ours > 0:
-		doubt("generator-limit", "This machine ran out of files or ports for %s (%s).", format.Plural(ours, "join"), commonest(joins.Refusals))
+		doubt("generator-limit", "This machine ran out of files or ports for %s (%s).", format.Plural(ours, "join"), format.Commonest(joins.Refusals, 3))
 	case joins.Failed > joins.OK:
 		doubt("mostly-refused", "%s of %s were refused (%s), so little was played.",
-			format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), commonest(joins.Refusals))
+			format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), format.Commonest(joins.Refusals, 3))
 	case joins.Failed > 0:
 		t.Find(runs.Finding{Code: "joins-refused", Severity: runs.SeverityWarning, Message: fmt.Sprintf(
 			"%s of %s were refused (%s). The rates are those of the players who got in.",
-			format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), commonest(joins.Refusals))})
+			format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), format.Commonest(joins.Refusals, 3))})
+	}
+	if joins.OK+joins.Failed == 0 && result.Rooms > 0 && !result.Partial {
+		doubt("mostly-refused", "No player was let in before the run ended. If the scenario has joined, check it against --trace.")
+	}
+	if commands := result.Commands; 2*commands.Unanswered > commands.Sent && commands.Acked == 0 && !result.Partial {
+		doubt("mostly-refused", "The room answered none of %s, so there is no sign of play. If the scenario has reply, check it against --trace.",
+			format.Plural(commands.Sent, "command"))
 	}
 	if commands := result.Commands; commands.Sent > 0 && 2*total(commands.Rejections) > commands.Sent {
 		doubt("mostly-refused", "The room refused %s of %s (%s), so this is not the play that was meant.",
-			format.Count(total(commands.Rejections)), format.Plural(commands.Sent, "command"), commonest(commands.Rejections))
+			format.Count(total(commands.Rejections)), format.Plural(commands.Sent, "command"), format.Commonest(commands.Rejections, 3))
 	}
 }
 
@@ -65,15 +68,4 @@ func total(counts map[string]int64) (sum int64) {
 		sum += count
 	}
 	return sum
-}
-
-func commonest(counts map[string]int64) string {
-	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
-	})
-	reasons = reasons[:min(3, len(reasons))]
-	for i, reason := range reasons {
-		reasons[i] = format.Count(counts[reason]) + " × " + reason
-	}
-	return strings.Join(reasons, ", ")
 }

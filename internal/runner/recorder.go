@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/redact"
+
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
@@ -36,6 +38,8 @@ type Options struct {
 	// Scenario is saved with the run as JSON.
 	Scenario any
 	Watcher  Watcher
+	// Secrets are kept out of all that is recorded.
+	Secrets *redact.List
 }
 
 // Watcher shows a run as it goes. Its methods are called from several goroutines and must not block.
@@ -62,9 +66,9 @@ type Recorder struct {
 	Options
 	Prices estimator.Prices
 
-	tag     string
-	rooms   int
-	players int
+	tag           string
+	series, rooms int
+	players       int
 
 	mutex   sync.Mutex
 	run     runs.Run
@@ -94,6 +98,16 @@ func (r *Recorder) RoomName(series string, number int) string {
 	return fmt.Sprintf("%s-%s%d", r.tag, series, number)
 }
 
+// NextSeries returns a series for RoomName that the run has not used.
+func (r *Recorder) NextSeries() string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.series++; r.series == 1 {
+		return "g"
+	}
+	return fmt.Sprintf("g%dx", r.series)
+}
+
 // NextRoom names a fresh room, and numbers its players on from the last room's.
 func (r *Recorder) NextRoom(players int) (name string, firstPlayer int) {
 	r.mutex.Lock()
@@ -111,6 +125,7 @@ func (r *Recorder) Since(t time.Time) float64 {
 func (r *Recorder) startSaving(site *target.Site) (err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	r.run.Target = r.Target.Describe()
 	if site.Runtime != nil {
 		r.run.Versions.Workerd = workerd.Describe()
 	}
@@ -124,6 +139,7 @@ func (r *Recorder) startSaving(site *target.Site) (err error) {
 
 // Find records a finding.
 func (r *Recorder) Find(finding runs.Finding) {
+	finding.Message = r.Secrets.Text(finding.Message)
 	r.journal.AddFinding(finding)
 	r.Watcher.Finding(finding)
 }
@@ -165,7 +181,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		return nil, nil
 	}
 	if stopped != nil && ctx.Err() == nil {
-		r.journal.AddFinding(runs.Finding{Code: "run-stopped", Severity: runs.SeverityInconclusive, Message: stopped.Error()})
+		r.journal.AddFinding(runs.Finding{Code: "run-stopped", Severity: runs.SeverityInconclusive, Message: r.Secrets.Text(stopped.Error())})
 	}
 	run := &r.run
 	run.Seconds = r.Since(time.Now())

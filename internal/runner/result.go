@@ -69,6 +69,7 @@ func (t *Trial) snapshot() runs.Result {
 	if t.Site.Meter != nil {
 		if reading := t.Site.Meter.Latest(); !reading.At.IsZero() {
 			result.Usage, result.UsageByClass = &reading.Total, reading.ByClass
+			result.Worker = t.workerOutput(reading)
 		}
 	}
 	return result
@@ -87,6 +88,7 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 		t.addSteady(&result)
 	}
 	t.judgeTheTest(result)
+	t.judgeExceptions(result.Worker)
 	return result, err
 }
 

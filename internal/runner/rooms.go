@@ -73,6 +73,8 @@ var flagWordings = map[string]struct {
 		"In %s the view of %s parted from the room's: %s %s. Look for a change that no patch carries, or state that is changed after it was compared."},
 	swarm.StarvedPlayer: {runs.SeverityWarning,
 		"%s served %s far worse than the rest: %s %s. Look for a send loop that skips or stops early."},
+	swarm.StepFailed: {runs.SeverityWarning,
+		"In %s a step of the scenario was skipped for %s. For %s, %s. Use --trace to see what the room sends."},
 	swarm.PlayersLost: {runs.SeverityWarning,
 		"%s lost %s who meant to stay; the first was %s (%s). They count in the rates as players who were sent nothing more."},
 }

@@ -65,7 +65,7 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 	if err := r.startSaving(site); err != nil {
 		return Outcome{}, err
 	}
-	players, err := swarm.Start(swarm.Options{Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond})
+	players, err := swarm.Start(swarm.Options{Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond, Redact: r.Secrets.Text})
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -14,16 +14,24 @@ const (
 	firstActionStream
 )
 
+// Content returns the random numbers from which a player's messages are made.
+func Content(seed uint64, number int) *rand.Rand { return stream(seed, number, contentStream) }
+
 func (p *Player) stream(which uint64) *rand.Rand {
+	return stream(p.room.swarm.options.Seed, p.Number, which)
+}
+
+func stream(seed uint64, number int, which uint64) *rand.Rand {
 	// The golden ratio spreads small numbers over all 64 bits.
 	const spread = 0x9e3779b97f4a7c15
-	return rand.New(rand.NewPCG(p.room.swarm.options.Seed*spread+which, uint64(p.Number+1)*spread))
+	return rand.New(rand.NewPCG(seed*spread+which, uint64(number+1)*spread))
 }
 
 // startActions schedules the player's actions from start to the end of the
 // window. Each is due by the clock alone, whatever the room has answered.
 func (p *Player) startActions(start netloop.Instant) {
 	p.stopActions()
+	p.startStays(start)
 	if p.Role.Churn > 0 {
 		p.startChurn(start)
 	}
@@ -47,7 +55,7 @@ func (p *Player) startActions(start netloop.Instant) {
 				elapsed++
 			}
 			schedule()
-			if !p.leaving {
+			if p.Playing() {
 				action.Do(p, due)
 			}
 		})

@@ -94,7 +94,7 @@ func (p *Player) Acked(id uint64) bool { return p.answer(id, Answer{Acked: true}
 // Rejected records the room's no. An id that awaits no answer still has its reason counted.
 func (p *Player) Rejected(id uint64, reason string) {
 	if !p.Awaits(id) {
-		count(p.tally.commands.Rejections, reason)
+		p.tally.count(p.tally.commands.Rejections, reason)
 	}
 	p.answer(id, Answer{Reason: reason})
 }
@@ -114,7 +114,7 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 		p.tally.commands.Acked++
 	} else {
 		p.tally.commands.Rejected++
-		count(p.tally.commands.Rejections, answer.Reason)
+		p.tally.count(p.tally.commands.Rejections, answer.Reason)
 	}
 	p.seen.waited += p.heardAt.Sub(command.due)
 	if !p.room.spec.FrameEveryTick {

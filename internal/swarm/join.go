@@ -74,10 +74,14 @@ func (p *Player) dial(due netloop.Instant) {
 
 // connect runs off the loop.
 func (p *Player) connect(ctx context.Context) (*wsclient.Handshake, error) {
-	address, err := p.Address(ctx)
+	address, err := p.Address(ctx, p)
 	if err != nil {
 		return nil, err
 	}
+	return p.dialAddress(ctx, address)
+}
+
+func (p *Player) dialAddress(ctx context.Context, address wsclient.Address) (*wsclient.Handshake, error) {
 	options := p.room.swarm.options
 	address.TLS = options.TLS
 	if len(options.From) > 0 {
@@ -171,7 +175,7 @@ func (p *Player) joinFailed(reason string, mayRetry bool) {
 	default:
 		p.tally.joins.Failed++
 		p.room.crew.census.Failed++
-		count(p.tally.joins.Refusals, reason)
+		p.tally.count(p.tally.joins.Refusals, reason)
 	}
 	p.moveTo(stageOut)
 }

@@ -86,3 +86,12 @@ func (p *Player) startChurn(start netloop.Instant) {
 	})
 	p.actions = append(p.actions, timer)
 }
+
+func (p *Player) startStays(start netloop.Instant) {
+	for _, stay := range p.Stays {
+		p.actions = append(p.actions, p.Loop().At(start.Add(stay.From), p.stepIn))
+		if until := start.Add(stay.To); until < p.room.window.end {
+			p.actions = append(p.actions, p.Loop().At(until, func(netloop.Instant) { p.stepOut(closeCleanly) }))
+		}
+	}
+}

@@ -1,8 +1,6 @@
 package swarm
 
 import (
-	"math/rand/v2"
-
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
@@ -21,8 +19,6 @@ const (
 // Player is one simulated player. It may be used only on its room's loop.
 type Player struct {
 	Seat
-	// Rand depends only on the run's seed and the player's number.
-	Rand *rand.Rand
 
 	room    *Room
 	tally   *tally
@@ -35,9 +31,10 @@ type Player struct {
 	keepalive *netloop.Timer
 	actions   []*netloop.Timer
 
-	lastID   uint64
-	pending  []pendingCommand
-	uploaded runs.Traffic
+	lastID      uint64
+	pending     []pendingCommand
+	undelivered int
+	uploaded    runs.Traffic
 
 	// heardAt is when the bytes being read came off the socket.
 	heardAt netloop.Instant
@@ -49,6 +46,17 @@ func (p *Player) Loop() *netloop.Loop { return p.room.crew.Loop }
 
 // In reports whether the room has let the player in, and the player is not leaving.
 func (p *Player) In() bool { return p.stage == stageIn && !p.leaving }
+
+// Playing reports whether the player still has a game to play: it has not left, and the match and the window are not over.
+func (p *Player) Playing() bool { return !p.leaving && !p.room.over }
+
+// SawEnd records that the player was told that the match is over.
+func (p *Player) SawEnd() {
+	if p.room.sawEnd++; !p.room.over {
+		p.room.over, p.room.report.Completed = true, true
+	}
+	p.room.changed()
+}
 
 // Alone reports whether no other player is in the room.
 func (p *Player) Alone() bool { return p.room.in == 1 && p.stage == stageIn }
@@ -113,6 +121,9 @@ func (p *Player) ended(end wsclient.End) {
 	}
 	if p.In() {
 		p.room.report.LastLeft = netloop.Now()
+	}
+	if !p.room.over {
+		p.forgiveDeliveries()
 	}
 	meaning, reconnect := p.explain(end)
 	switch {

@@ -12,6 +12,9 @@ type Report struct {
 	// FirstJoined and LastLeft are zero if nobody got in.
 	FirstJoined, LastLeft netloop.Instant
 
+	// Completed is set if the match ended by itself.
+	Completed bool
+
 	Steady     runs.Steady
 	AskedTicks float64
 	// The rates are those of the median player, or nil.
@@ -30,6 +33,8 @@ const (
 	Crosstalk     = "crosstalk"
 	StateDiverged = "state-diverged"
 	StarvedPlayer = "starved-player"
+	// StepFailed is for a step of a scenario that could not be filled in.
+	StepFailed = "step-failed"
 	// PlayersLost is for a player whose connection the room ended, and who did not come back.
 	PlayersLost = "players-lost"
 )
@@ -44,7 +49,7 @@ type Incidents struct {
 func (p *Player) Flag(code, evidence string) {
 	flags := p.room.report.Flags
 	if flags[code] == nil {
-		flags[code] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: evidence}
+		flags[code] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: p.tally.redact(evidence)}
 	}
 	flags[code].Players[p.ID] = true
 }

@@ -38,7 +38,12 @@ type Room struct {
 	// excusedUntil is the end of the last restart.
 	excusedUntil netloop.Instant
 
-	joining, in, away, connected, unanswered int
+	joining, in, away, connected, unanswered, undelivered, sawEnd int
+	// over is set when the match or the window has ended.
+	over bool
+	// ctx ends with the room, and with it the requests that its players still have out.
+	ctx    context.Context
+	cancel context.CancelFunc
 	// waiters are asked whenever one of those counts may have changed.
 	waiters []*waiter
 }
@@ -51,11 +56,10 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	s.mutex.Unlock()
 	room.report = Report{Name: spec.Name, Players: len(spec.Seats), Flags: map[string]*Incidents{}}
 	for _, seat := range spec.Seats {
-		p := &Player{Seat: seat, room: room}
-		p.Rand = p.stream(contentStream)
-		room.players = append(room.players, p)
+		room.players = append(room.players, &Player{Seat: seat, room: room, leaving: seat.Stays != nil})
 	}
 	room.spec.Seats = nil
+	room.ctx, room.cancel = context.WithCancel(context.Background())
 	room.crew.Loop.Call(func() {
 		room.crew.census.Wanted += len(room.players)
 		for _, p := range room.players {
@@ -109,7 +113,9 @@ func (r *Room) Join(ctx context.Context) (in int) {
 	r.Do(func(players []*Player) {
 		first, step := r.swarm.reserveJoins(len(players))
 		for i, p := range players {
-			p.joinAt(first.Add(time.Duration(i) * step))
+			if p.Stays == nil {
+				p.joinAt(first.Add(time.Duration(i) * step))
+			}
 		}
 	})
 	r.await(ctx, netloop.Never, func() bool { return r.joining == 0 })
@@ -140,19 +146,19 @@ func (r *Room) Ask(ctx context.Context, compose func(p *Player) Command) Answer 
 }
 
 // Play runs the steady window, in which players act and rates are measured. It
-// returns at the window's end, or earlier if ctx ends. A room has one window.
+// returns at the window's end, or earlier if ctx or the match ends. A room has one window.
 func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Duration) {
 	var opening *netloop.Timer
 	r.Do(func(players []*Player) {
 		r.window = window{start, start.Add(length)}
 		opening = r.crew.Loop.At(start, func(netloop.Instant) { r.crew.steadyRooms++ })
 		for _, p := range players {
-			if p.stage != stageOut || p.seen.presentSince != 0 {
+			if p.stage != stageOut || p.seen.presentSince != 0 || p.Stays != nil {
 				p.startActions(start)
 			}
 		}
 	})
-	r.await(ctx, start.Add(length), func() bool { return false })
+	r.await(ctx, start.Add(length), func() bool { return r.over })
 	r.Do(func([]*Player) {
 		if opening.Pending() {
 			opening.Stop()
@@ -160,21 +166,30 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 			r.crew.steadyRooms--
 		}
 		r.window.end = max(start, min(r.window.end, netloop.Now()))
+		r.over = true
 		r.closeWindow()
 	})
 }
 
 // AwaitAnswers gives the room a few seconds to answer the commands that it still owes.
 func (r *Room) AwaitAnswers(ctx context.Context) {
-	r.await(ctx, netloop.Now().Add(lastAnswersTimeout), func() bool { return r.unanswered == 0 })
+	// A match that is over owes nothing more.
+	r.await(ctx, netloop.Now().Add(lastAnswersTimeout), func() bool { return r.unanswered+r.undelivered == 0 || r.sawEnd > 0 })
+}
+
+// AwaitEnd gives the players of a match that has ended a moment to hear of it, and of their last commands.
+func (r *Room) AwaitEnd(ctx context.Context) {
+	r.await(ctx, netloop.Now().Add(time.Second), func() bool { return r.sawEnd == 0 || r.sawEnd >= r.in && r.unanswered == 0 })
 }
 
 // Finish makes any player who is left leave, and returns the room's report.
 func (r *Room) Finish() (report Report) {
 	r.Leave()
+	r.cancel()
 	r.Do(func(players []*Player) {
 		r.crew.census.Wanted -= len(players)
 		for _, p := range players {
+			p.GiveUpCommands()
 			p.tally.countUploader(runs.Uploader{Player: p.ID, Room: r.spec.Name, Traffic: p.uploaded})
 		}
 		r.closeStall()

@@ -2,6 +2,7 @@ package swarm
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/badlink"
@@ -16,9 +17,17 @@ type Seat struct {
 	Number int
 	Role   *Role
 	// Address says where to connect. It runs off the loop before each connection, and may block.
-	Address  func(ctx context.Context) (wsclient.Address, error)
+	Address  func(ctx context.Context, p *Player) (wsclient.Address, error)
 	Protocol Protocol
+	// Stays, if not nil, are the times in the window at which the player is there, in place of all through.
+	Stays []Stay
 }
+
+// Stay is a time in a room, counted from the start of the steady window.
+type Stay struct{ From, To time.Duration }
+
+// PlayerID is the id of the player with this number.
+func PlayerID(number int) string { return "p" + strconv.Itoa(number) }
 
 // Role is what a kind of player has in common.
 type Role struct {

@@ -28,6 +28,8 @@ type Options struct {
 	From []net.IP
 	// TLS replaces the default configuration.
 	TLS *tls.Config
+	// Redact hides secrets in what rooms say.
+	Redact func(string) string
 }
 
 // Swarm is the players of one result.
@@ -51,7 +53,7 @@ func Start(options Options) (*Swarm, error) {
 			swarm.Stop()
 			return nil, err
 		}
-		swarm.crews = append(swarm.crews, newCrew(loop))
+		swarm.crews = append(swarm.crews, newCrew(loop, options.Redact))
 	}
 	return swarm, nil
 }
@@ -145,8 +147,8 @@ type crew struct {
 	frozenUntil netloop.Instant
 }
 
-func newCrew(loop *netloop.Loop) *crew {
-	c := &crew{Shared: wsclient.Shared{Loop: loop}, tallies: map[string]*tally{}, uncounted: newTally()}
+func newCrew(loop *netloop.Loop, redact func(string) string) *crew {
+	c := &crew{Shared: wsclient.Shared{Loop: loop}, tallies: map[string]*tally{}, uncounted: newTally(redact)}
 	c.lagProbe = loop.NewTimer(func(due netloop.Instant) {
 		late := milliseconds(netloop.Now().Sub(due))
 		c.point.LagMsMax = max(c.point.LagMsMax, late)
@@ -164,7 +166,7 @@ func newCrew(loop *netloop.Loop) *crew {
 
 func (c *crew) tallyOf(group string) *tally {
 	if c.tallies[group] == nil {
-		c.tallies[group] = newTally()
+		c.tallies[group] = newTally(c.uncounted.redact)
 	}
 	return c.tallies[group]
 }

@@ -3,6 +3,7 @@ package swarm
 import (
 	"maps"
 	"strconv"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
@@ -17,6 +18,8 @@ const (
 	welcomeMs
 	frameGapMs
 	commandMs
+	matchMs
+	relayMs
 	ticksPerSecond
 	framesPerSecond
 	sentKBPerSecond
@@ -29,6 +32,8 @@ type tally struct {
 	joins      runs.Joins
 	commands   runs.Commands
 	closes     runs.Closes
+	relay      runs.Relay
+	redact     func(string) string
 	frames     int64
 	askedTicks float64
 	traffic    map[string]*runs.Traffic
@@ -36,8 +41,9 @@ type tally struct {
 	histograms [histogramCount]runs.Histogram
 }
 
-func newTally() *tally {
+func newTally(redact func(string) string) *tally {
 	return &tally{
+		redact:   redact,
 		joins:    runs.Joins{Refusals: map[string]int64{}},
 		commands: runs.Commands{Rejections: map[string]int64{}},
 		closes:   runs.Closes{ByPlayer: map[string]int64{}, ByRoom: map[string]int64{}},
@@ -66,7 +72,13 @@ func (t *tally) play() runs.Play {
 	for kind, amount := range t.traffic {
 		traffic[kind] = *amount
 	}
+	var relay *runs.Relay
+	if t.relay != (runs.Relay{}) {
+		relay = new(t.relay)
+		relay.Missing, relay.DelayMs = relay.Expected-relay.Delivered, h[relayMs].Distribution()
+	}
 	return runs.Play{
+		Relay: relay, MatchMs: h[matchMs].Distribution(),
 		Joins:  t.joins,
 		JoinMs: h[joinMs].Distribution(),
 		JoinStageMs: runs.JoinStages{
@@ -104,12 +116,23 @@ func labelIn[V any](counts map[string]V, label string) string {
 	return label
 }
 
-func count(counts map[string]int64, label string) { counts[labelIn(counts, label)]++ }
+func (t *tally) count(counts map[string]int64, label string) {
+	if _, known := counts[label]; !known {
+		label = labelIn(counts, t.redact(label))
+	}
+	counts[label]++
+}
 
 func (t *tally) countTraffic(kind string, bytes int) {
 	traffic := t.traffic[kind]
 	if traffic == nil {
-		if kind = labelIn(t.traffic, kind); t.traffic[kind] == nil {
+		if len(t.traffic) >= maxLabels {
+			kind = otherLabel
+		} else {
+			// The kind may share the bytes of its message.
+			kind = labelIn(t.traffic, t.redact(strings.Clone(kind)))
+		}
+		if t.traffic[kind] == nil {
 			t.traffic[kind] = &runs.Traffic{}
 		}
 		traffic = t.traffic[kind]
@@ -121,11 +144,11 @@ func (t *tally) countTraffic(kind string, bytes int) {
 func (t *tally) countClose(end wsclient.End) {
 	switch end.By {
 	case wsclient.ByRoom:
-		count(t.closes.ByRoom, strconv.Itoa(end.Code))
+		t.count(t.closes.ByRoom, strconv.Itoa(end.Code))
 	case wsclient.Dropped:
 		t.closes.Dropped++
 	default:
-		count(t.closes.ByPlayer, strconv.Itoa(end.Code))
+		t.count(t.closes.ByPlayer, strconv.Itoa(end.Code))
 	}
 	if end.Unanswered {
 		t.closes.Unanswered++

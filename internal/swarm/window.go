@@ -85,6 +85,9 @@ func (p *Player) SawTick(tick uint64) {
 	p.StartAtTick(tick)
 }
 
+// LastTick is the newest tick that the player has seen.
+func (p *Player) LastTick() uint64 { return p.seen.lastTick }
+
 // StartAtTick sets the tick from which ticks are counted, as after a welcome.
 func (p *Player) StartAtTick(tick uint64) { p.seen.lastTick, p.seen.hasTick = tick, true }
 

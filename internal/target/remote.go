@@ -1,10 +1,13 @@
 package target
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -54,6 +57,35 @@ func RemoteBench(text, key string) (*Remote, error) {
 	query.Set("key", key)
 	address.RawQuery = query.Encode()
 	return &Remote{address: address, check: checkHealth}, nil
+}
+
+// RemoteGame is a user's game that already runs.
+func RemoteGame(text string) (*Remote, error) {
+	address, err := parseURL(text)
+	return &Remote{address: address, check: checkListening}, err
+}
+
+// Secrets are the values of the address's query.
+func (r *Remote) Secrets() (secrets []string) {
+	for _, values := range r.address.Query() {
+		secrets = append(secrets, values...)
+	}
+	return secrets
+}
+
+// checkListening makes no request, since any path of a game might wake a room.
+func checkListening(ctx context.Context, site *Site) error {
+	var dialer interface {
+		DialContext(ctx context.Context, network, address string) (net.Conn, error)
+	} = &net.Dialer{}
+	if site.URL.Scheme == "https" {
+		dialer = &tls.Dialer{}
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(site.URL.Hostname(), cmp.Or(site.URL.Port(), site.URL.Scheme)))
+	if err != nil {
+		return unreachable(site, err)
+	}
+	return conn.Close()
 }
 
 func publicName(address url.URL) string {

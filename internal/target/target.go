@@ -27,6 +27,8 @@ type Site struct {
 	// Runtime and Meter are nil unless the rooms run on this machine.
 	Runtime *workerd.Runtime
 	Meter   *meter.Meter
+	// Console is nil unless the Worker is a user's.
+	Console *Console
 	// Restart restarts every room at once, in the way that RestartKind names. It may be nil.
 	Restart     func(context.Context) error
 	RestartKind string

@@ -118,9 +118,12 @@ func (h *Handshake) negotiate(address Address, secure bool) error {
 
 func (h *Handshake) upgrade(stream io.ReadWriter, address Address) error {
 	var refused *RefusedError
+	header := address.Header.Clone()
+	header.Del("Host")
 	dialer := ws.Dialer{
 		Protocols: address.Subprotocols,
-		Header:    ws.HandshakeHeaderHTTP(address.Header),
+		Host: address.Header.Get("Host"),
+		Header:    ws.HandshakeHeaderHTTP(header),
 		OnStatusError: func(status int, _ []byte, response io.Reader) {
 			_ = h.tcp.SetReadDeadline(time.Now().Add(time.Second))
 			refused = &RefusedError{Status: status, Body: startOfBody(response)}

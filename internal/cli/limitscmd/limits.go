@@ -3,7 +3,11 @@ package limitscmd
 
 import (
 	"cmp"
+	"fmt"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/cli/gameflags"
+	"github.com/roomscope/roomscope/internal/gameplay"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +36,7 @@ func New() *cobra.Command {
 	flags.Var(cli.Whole(&search.Most), "max-players", "the most players to try")
 	flags.Var(cli.Whole(&search.Repeat), "repeat", "rooms at the edge that must all hold")
 	run := cli.AddRunFlags(command, 5*time.Second, "the steady window of each room")
+	game := gameflags.Add(command, run).WithScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		search.Least, search.CommandMs = min(search.Least, search.Most), roundTrip.Seconds()*1000
 		if err := cmp.Or(
@@ -40,7 +45,16 @@ func New() *cobra.Command {
 		); err != nil {
 			return err
 		}
-		return run.RunOnBench(func(crowd scenarios.Crowd) (cli.Plan, error) {
+		if flag := cli.Changed(command, cli.ShapeFlags()...); flag != "" && game.Scenario != "" {
+			return fmt.Errorf("%s describes a bench room, so it does not go with --scenario", flag)
+		}
+		return game.Run(func(play gameplay.Play) cli.Plan {
+			if play.Game.Duration = scenarios.Duration(run.Duration); cli.Changed(command, "start") == "" {
+				search.Least = min(play.Game.Players, search.Most)
+			}
+			search.Room = play
+			return search
+		}, func(crowd scenarios.Crowd) (cli.Plan, error) {
 			err := cli.CheckRow(row)
 			row.Crowd = crowd
 			search.Room = benchplay.Rates{Rows: []scenarios.Row{row}, Seconds: run.Duration.Seconds(), Repeat: 1}

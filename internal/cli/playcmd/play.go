@@ -5,12 +5,16 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/gameflags"
+	"github.com/roomscope/roomscope/internal/gameplay"
 	"github.com/roomscope/roomscope/internal/suggest"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -18,19 +22,28 @@ import (
 // New returns the command.
 func New() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "play NAME",
-		Short:   "Play a built-in scenario: idle, latency or wire",
-		Example: "  roomscope play latency",
-		Args:    cobra.ExactArgs(1),
+		Use:   "play FILE|NAME",
+		Short: "Play your game from a scenario file, or a built-in scenario: idle, latency or wire",
+		Example: "  roomscope play roomscope.yaml --project .\n" +
+			"  roomscope play roomscope.yaml --url wss://game.example\n  roomscope play latency",
+		Args: cobra.MaximumNArgs(1),
 	}
 	run := cli.AddRunFlags(command, 0, "the steady window (default: the scenario's own)")
+	game := gameflags.Add(command, run)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		window, builtIn := benchplay.BuiltIns[args[0]]
-		if !builtIn {
-			return fmt.Errorf("there is no scenario %q; %s", args[0], suggest.Hint(args[0], slices.Sorted(maps.Keys(benchplay.BuiltIns))))
+		name := append(args, "roomscope.yaml")[0]
+		window, builtIn := benchplay.BuiltIns[name]
+		if _, err := os.Stat(name); !builtIn && err != nil && !strings.ContainsAny(name, "./\\") {
+			return fmt.Errorf("there is no file or built-in scenario %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(benchplay.BuiltIns))))
 		}
-		return run.RunOnBench(func(crowd scenarios.Crowd) (cli.Plan, error) {
-			return benchplay.BuiltIn{Name: args[0], Seconds: cmp.Or(run.Duration, window).Seconds(), Crowd: crowd}, nil
+		if !builtIn {
+			game.Scenario = name
+		}
+		return game.Run(func(play gameplay.Play) cli.Plan {
+			play.Game.Duration = cmp.Or(scenarios.Duration(run.Duration), play.Game.Duration)
+			return play
+		}, func(crowd scenarios.Crowd) (cli.Plan, error) {
+			return benchplay.BuiltIn{Name: name, Seconds: cmp.Or(run.Duration, window).Seconds(), Crowd: crowd}, nil
 		})
 	}
 	return command

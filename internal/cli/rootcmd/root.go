@@ -4,6 +4,8 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/initcmd"
+
 	"github.com/roomscope/roomscope/internal/cli/limitscmd"
 	"github.com/roomscope/roomscope/internal/cli/playcmd"
 	"github.com/roomscope/roomscope/internal/cli/soakcmd"
@@ -23,6 +25,7 @@ func New() *cobra.Command {
 		soakcmd.New(),
 		limitscmd.New(),
 		playcmd.New(),
+		initcmd.New(),
 		reportcmd.New(),
 	)
 	return root

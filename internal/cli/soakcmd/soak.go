@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/cli/gameflags"
+	"github.com/roomscope/roomscope/internal/gameplay"
+
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
@@ -30,6 +33,7 @@ func New() *cobra.Command {
 	command.Flags().Var(cli.Whole(&lanes), "lanes", "rooms at a time")
 	command.Flags().Var(cli.Duration(&slack), "slack", "how long a room may stay awake after its last player (default 3s locally, 60s deployed)")
 	run := cli.AddRunFlags(command, 2*time.Minute, "how long to go on starting rooms")
+	game := gameflags.Add(command, run).WithScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		if cli.Changed(command, "slack") == "" {
 			slack = map[bool]time.Duration{false: localSlack, true: deployedSlack}[run.Deployed()]
@@ -38,7 +42,12 @@ func New() *cobra.Command {
 			return err
 		}
 		plan := soak.Soak{Lanes: lanes, Seconds: run.Duration.Seconds(), SlackSeconds: slack.Seconds()}
-		return run.RunOnBench(func(crowd scenarios.Crowd) (cli.Plan, error) {
+		return game.Run(func(play gameplay.Play) cli.Plan {
+			if plan.Game = (gameplay.SoakGame{Play: play}); cli.Changed(command, "slack") == "" {
+				plan.SlackSeconds = max(plan.SlackSeconds, play.Game.Linger.Seconds())
+			}
+			return plan
+		}, func(crowd scenarios.Crowd) (cli.Plan, error) {
 			plan.Game = benchplay.SoakGame{Crowd: crowd, Hurried: run.Duration < benchplay.HurriedBelow}
 			return plan, nil
 		})

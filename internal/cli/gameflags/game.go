@@ -1,0 +1,141 @@
+// Package gameflags holds the flags that name a user's game: its scenario and its project.
+package gameflags
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/gameplay"
+	"github.com/roomscope/roomscope/internal/project"
+	"github.com/roomscope/roomscope/internal/script"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+// Flags are the flags' values.
+type Flags struct {
+	// Scenario is the scenario file, or empty to play the bench.
+	Scenario string
+
+	run           *cli.RunFlags
+	command       *cobra.Command
+	project       project.Options
+	vars, defines []string
+	trace         bool
+}
+
+// Add gives a command the flags. One that takes the scenario file as an argument sets Scenario itself.
+func Add(command *cobra.Command, run *cli.RunFlags) *Flags {
+	f := &Flags{run: run, command: command}
+	flags := command.Flags()
+	flags.StringVar(&f.project.Dir, "project", "", "run the wrangler project in `DIR`, unchanged, on a local workerd")
+	flags.StringVar(&f.project.Config, "config", "", "the project's wrangler `FILE`")
+	flags.StringVar(&f.project.Env, "env", "", "the project's wrangler environment `NAME`")
+	flags.StringArrayVar(&f.vars, "var", nil, "set a variable of the project, as `NAME=VALUE`")
+	flags.StringArrayVar(&f.defines, "define", nil, "replace a name while bundling, as `NAME=CODE`")
+	flags.BoolVar(&f.project.AllowOutbound, "allow-outbound", false, "let the project's Worker make requests to other hosts")
+	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation on standard error")
+	return f
+}
+
+// WithScenario adds the --scenario flag.
+func (f *Flags) WithScenario() *Flags {
+	f.command.Flags().StringVar(&f.Scenario, "scenario", "", "play your own game, as the scenario `FILE` describes it, in place of the bench")
+	return f
+}
+
+var projectFlags = []string{"project", "config", "env", "var", "define", "allow-outbound"}
+
+// Run plays the scenario if there is one, and otherwise the bench.
+func (f *Flags) Run(onGame func(gameplay.Play) cli.Plan, onBench func(scenarios.Crowd) (cli.Plan, error)) error {
+	if f.Scenario == "" {
+		if flag := cli.Changed(f.command, append(projectFlags, "trace")...); flag != "" {
+			return fmt.Errorf("%s needs a scenario file that says how the game is played; roomscope init writes one", flag)
+		}
+		return f.run.RunOnBench(onBench)
+	}
+	if cli.Changed(f.command, "crowd") != "" {
+		return errors.New("--crowd does not go with a scenario file, which has groups and joinRate of its own")
+	}
+	scenario, err := scenarios.Read(f.Scenario)
+	if err != nil {
+		return err
+	}
+	where, vars, err := f.target()
+	if err != nil {
+		return err
+	}
+	var play gameplay.Play
+	if play.Game, err = script.Compile(scenario, lookUpIn(vars), f.run.Secrets()); err != nil {
+		return err
+	}
+	if f.trace {
+		play.Trace = f.run.Say
+	}
+	return f.run.Run(where, onGame(play))
+}
+
+// lookUpIn prefers what a local Worker itself is given, since a secret must be the same on both sides.
+func lookUpIn(vars map[string]string) func(string) (string, bool) {
+	return func(name string) (string, bool) {
+		if value, set := vars[name]; set {
+			return value, true
+		}
+		return os.LookupEnv(name)
+	}
+}
+
+func (f *Flags) target() (where target.Target, vars map[string]string, err error) {
+	projectFlag := cli.Changed(f.command, projectFlags...)
+	switch {
+	case projectFlag != "" && f.run.Deployed():
+		return nil, nil, fmt.Errorf("%s is for a local project, so it does not go with --url", projectFlag)
+	case (projectFlag != "" || f.run.Deployed()) && cli.Changed(f.command, "fault") != "":
+		return nil, nil, errors.New("--fault is for the bench, so it does not go with --project or --url")
+	case f.run.Deployed():
+		remote, err := target.RemoteGame(f.run.URL)
+		f.run.Secrets().Add(remote.Secrets()...)
+		return remote, nil, err
+	case projectFlag == "":
+		f.run.Say("Playing Roomscope's own bench. Add --project DIR or --url URL to play your game.")
+		where, err = f.run.BenchTarget()
+		return where, nil, err
+	case f.project.Dir == "" && f.project.Config == "":
+		f.project.Dir = filepath.Dir(f.Scenario)
+	}
+	var varsErr, definesErr error
+	f.project.Vars, varsErr = pairs("--var", f.vars)
+	f.project.Defines, definesErr = pairs("--define", f.defines)
+	if err := cmp.Or(varsErr, definesErr); err != nil {
+		return nil, nil, err
+	}
+	loaded, err := project.Load(f.project)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.run.Secrets().Add(loaded.Secrets...)
+	for _, warning := range loaded.Warnings {
+		f.run.Say(warning)
+	}
+	return target.Project{Project: loaded, Hidden: f.run.Secrets(), Say: f.run.Say}, loaded.Vars, nil
+}
+
+// pairs also takes wrangler's NAME:VALUE.
+func pairs(flag string, texts []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, text := range texts {
+		at := strings.IndexAny(text, "=:")
+		if at < 1 {
+			return nil, fmt.Errorf("%s takes NAME=VALUE", flag)
+		}
+		values[text[:at]] = text[at+1:]
+	}
+	return values, nil
+}

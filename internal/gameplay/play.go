@@ -1,0 +1,183 @@
+// Package gameplay plays a user's scenario: once, in a soak, or at any size for a search.
+package gameplay
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomscope/roomscope/internal/cast"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/script"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/target"
+)
+
+// Play is a scenario to play.
+type Play struct {
+	Game *script.Game
+	// Trace, if set, is given the first player's conversation.
+	Trace func(line string)
+}
+
+// MarshalJSON saves the scenario as it was written.
+func (p Play) MarshalJSON() ([]byte, error) { return json.Marshal(p.Game.Scenario) }
+
+// Play implements cli.Plan.
+func (p Play) Play(ctx context.Context, recorder *runner.Recorder) error {
+	_, err := p.play(ctx, recorder, runner.Spec{Name: p.Game.Name, RoomsAtOnce: p.Game.Rooms}, p.Game.Players)
+	return err
+}
+
+// Probe implements limits.Room.
+func (p Play) Probe(ctx context.Context, recorder *runner.Recorder, name string, players int) (runner.Outcome, error) {
+	return p.play(ctx, recorder, runner.Spec{Name: name, RoomsAtOnce: 1, Probe: true}, players)
+}
+
+// playing is a scenario in progress.
+type playing struct {
+	*script.Game
+	trial   *runner.Trial
+	stage   script.Stage
+	players int
+	// series sets this trial's rooms apart from those of others in the run.
+	series string
+
+	mutex sync.Mutex
+	// judged holds the ids of the objects that have been watched and that the meter still knows.
+	judged map[string]bool
+	warned map[string]bool
+}
+
+func (p Play) play(ctx context.Context, recorder *runner.Recorder, spec runner.Spec, players int) (runner.Outcome, error) {
+	spec.PlayersAtOnce, spec.JoinsPerSecond = spec.RoomsAtOnce*players, cast.JoinsPerSecond(p.Game.JoinRate)
+	spec.Rolling, spec.Checks = p.Game.Until != nil, []string{"awake-alone", "not-hibernating", "stall", swarm.StarvedPlayer, swarm.Crosstalk}
+	return recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) error {
+		g := &playing{
+			Game: p.Game, trial: trial, players: players, series: trial.NextSeries(), judged: map[string]bool{}, warned: map[string]bool{},
+			stage: script.Stage{Site: trial.Site, Client: target.NewClient(), Seed: trial.Seed, Trace: p.Trace},
+		}
+		defer g.stage.Client.CloseIdleConnections()
+		trial.Say("%s of %s joining", format.Plural(spec.RoomsAtOnce, "room"), format.Plural(players, "player"))
+		if spec.Rolling {
+			g.playMatches(ctx)
+		} else {
+			g.playTogether(ctx)
+		}
+		recordLeftBehind(trial)
+		return nil
+	})
+}
+
+// room is one room of the scenario.
+type room struct {
+	*swarm.Room
+	table *script.Table
+	name  string
+}
+
+func (g *playing) open(ctx context.Context, number int) room {
+	name := g.trial.RoomName(g.series, number+1)
+	table := g.Seat(g.stage, name, number*g.players, g.players)
+	table.SetUp(ctx)
+	spec := table.Spec()
+	if len(g.Stages) > 0 && !g.trial.Spec.Probe {
+		for seat := range spec.Seats {
+			spec.Seats[seat].Stays = staysOf(g.Stages, seat, g.length())
+		}
+	}
+	return room{g.trial.Open(spec), table, name}
+}
+
+func (g *playing) length() time.Duration { return time.Duration(g.Duration) }
+
+func each[T any](items []T, do func(i int, item T)) {
+	var all sync.WaitGroup
+	for i, item := range items {
+		all.Go(func() { do(i, item) })
+	}
+	all.Wait()
+}
+
+// setUpsAtOnce keeps the making of many rooms from being a burst of its own.
+const setUpsAtOnce = 8
+
+// playTogether fills every room, and then gives them one steady window.
+func (g *playing) playTogether(ctx context.Context) {
+	rooms := make([]room, g.trial.Spec.RoomsAtOnce)
+	var opening errgroup.Group
+	opening.SetLimit(setUpsAtOnce)
+	for number := range rooms {
+		opening.Go(func() error { rooms[number] = g.open(ctx, number); return nil })
+	}
+	_ = opening.Wait()
+	var in atomic.Int64
+	each(rooms, func(_ int, r room) { in.Add(int64(r.Join(ctx))) })
+
+	if staged := len(g.Stages) > 0; (in.Load() > 0 || staged) && ctx.Err() == nil {
+		g.trial.Say("playing for %s", g.length())
+		// The last joins' traffic is let pass first.
+		start := netloop.Now().Add(250 * time.Millisecond)
+		g.trial.Steady(ctx, start, g.length(), func() { each(rooms, func(_ int, r room) { r.Play(ctx, start, g.length()) }) })
+	}
+	each(rooms, func(_ int, r room) { r.AwaitAnswers(ctx) })
+	occupied := g.lookAtOccupied()
+	reports := make([]swarm.Report, len(rooms))
+	each(rooms, func(i int, r room) { reports[i] = r.Finish() })
+	vigil := g.watch(ctx, everything)
+	for i, r := range rooms {
+		var own *runner.Vigil
+		own, vigil = vigil.Split(r.table.Owns)
+		g.record(ctx, r, reports[i], own, occupied)
+	}
+	g.judgeShared(ctx, vigil, occupied, reports[0])
+}
+
+// playMatches has each lane play one match after another, in fresh rooms, until the time is up.
+func (g *playing) playMatches(ctx context.Context) {
+	start, lanes := netloop.Now(), g.trial.Spec.RoomsAtOnce
+	inTime, stop := context.WithTimeout(ctx, g.length())
+	defer stop()
+	var watching sync.WaitGroup
+	g.trial.Steady(ctx, start, g.length(), func() {
+		each(make([]struct{}, lanes), func(lane int, _ struct{}) {
+			for number := lane; inTime.Err() == nil; number += lanes {
+				r := g.open(inTime, number)
+				if r.Join(inTime) > 0 {
+					r.Play(inTime, netloop.Now(), g.length())
+					r.AwaitEnd(ctx)
+				} else {
+					// A game that refuses everyone must not be hammered.
+					runner.Sleep(inTime, time.Second)
+				}
+				r.AwaitAnswers(ctx)
+				occupied := g.lookAtOccupied()
+				report := r.Finish()
+				watching.Go(func() { g.record(ctx, r, report, g.watch(ctx, r.table.Owns), occupied) })
+			}
+		})
+	})
+	watching.Wait()
+	g.judgeShared(ctx, g.watch(ctx, g.isUnjudged), nil, swarm.Report{})
+}
+
+func (g *playing) record(ctx context.Context, r room, report swarm.Report, vigil *runner.Vigil, occupied *occupancy) {
+	row := g.trial.Row(report)
+	if g.Until != nil {
+		row.Completed = &report.Completed
+	}
+	vigil.Fill(&row, g.trial.Prices)
+	if report.Joined > 0 && g.SeesCrosstalk() {
+		g.trial.Checked(swarm.Crosstalk)
+	}
+	g.trial.Record(report, row)
+	if ctx.Err() == nil {
+		g.judge(vigil, r.name, occupied, report)
+	}
+}

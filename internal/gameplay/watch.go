@@ -1,0 +1,125 @@
+package gameplay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/meter"
+	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func everything(meter.Object) bool { return true }
+
+func (g *playing) linger() time.Duration { return time.Duration(*g.Linger) }
+
+func (g *playing) watch(ctx context.Context, owns runner.Owner) *runner.Vigil {
+	return g.trial.WatchAlone(ctx, owns, g.linger())
+}
+
+func (g *playing) isUnjudged(object meter.Object) bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return !g.judged[object.ID]
+}
+
+// occupancy is the meter's objects, by id, while their players were still connected.
+type occupancy struct {
+	objects map[string]meter.Object
+}
+
+func (g *playing) lookAtOccupied() *occupancy {
+	if g.trial.Site.Meter == nil {
+		return nil
+	}
+	reading, err := g.trial.ReadMeter()
+	if err != nil {
+		return nil
+	}
+	occupied := &occupancy{map[string]meter.Object{}}
+	for _, object := range reading.Objects {
+		occupied.objects[object.ID] = object
+	}
+	return occupied
+}
+
+// judgeShared judges the objects that belong to no one room, such as a lobby, by one of the rooms' play.
+func (g *playing) judgeShared(ctx context.Context, vigil *runner.Vigil, occupied *occupancy, report swarm.Report) {
+	if ctx.Err() == nil {
+		g.judge(vigil, "", occupied, report)
+	}
+}
+
+func (g *playing) judge(vigil *runner.Vigil, room string, occupied *occupancy, report swarm.Report) {
+	if vigil == nil {
+		return
+	}
+	g.trial.JudgeAlone(vigil, room, "the last player left", g.linger())
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	for _, object := range vigil.Objects {
+		if occupied != nil && report.Joined > 0 {
+			g.judgeHibernation(occupied.objects[object.ID], room, report)
+		}
+		if object.Awake || !object.AlarmAt.IsZero() {
+			g.judged[object.ID] = true
+		} else {
+			g.trial.Site.Meter.Forget(object.Class, object.ID)
+		}
+	}
+}
+
+const (
+	// eventSeconds is how long an event keeps a room awake on Cloudflare, with a write to confirm.
+	eventSeconds = 0.02
+	// A room that sends fewer frames a second than this is not running a game loop.
+	slowestGameLoop = 2
+)
+
+var curesForIdle = map[string]string{
+	meter.BecauseAcceptedSocket: "Its sockets are taken with accept(): use ctx.acceptWebSocket() and the webSocketMessage handler.",
+	meter.BecauseTimer:          "A timer is pending: use an alarm for timeouts, and setWebSocketAutoResponse() for keepalives.",
+}
+
+// judgeHibernation warns, once for each class, of an object that was awake with nothing to do.
+func (g *playing) judgeHibernation(object meter.Object, room string, report swarm.Report) {
+	played, awake := report.LastLeft.Sub(report.FirstJoined).Seconds(), object.Usage.AwakeSeconds
+	needed := object.Events * eventSeconds
+	g.trial.Checked("not-hibernating")
+	looping := report.TicksPerSecond != nil || report.FramesPerSecond != nil && *report.FramesPerSecond >= slowestGameLoop
+	cure := curesForIdle[object.AwakeBecause]
+	if g.warned[object.Class] || cure == "" || awake < 0.8*played || needed > awake/2 || looping && object.AwakeBecause == meter.BecauseTimer {
+		return
+	}
+	g.warned[object.Class] = true
+	wasted := g.trial.Prices.ListCost(estimator.Usage{AwakeSeconds: awake - needed})
+	g.trial.Find(runs.Finding{Code: "not-hibernating", Severity: runs.SeverityWarning, Room: cmp.Or(room, object.Name), CostUSD: wasted, Message: fmt.Sprintf(
+		"%s was awake for %s, where its %s needed about %s (%s for each hour that a room is open). %s",
+		runner.Describe(object), format.Seconds(awake), format.Plural(object.Events, "event"), format.Seconds(needed), format.USD(wasted/awake*3600), cure)})
+}
+
+func recordLeftBehind(trial *runner.Trial) {
+	if trial.Site.Runtime == nil {
+		return
+	}
+	stored, err := trial.Site.Runtime.StoredBytes()
+	if err != nil {
+		return
+	}
+	reading, left := trial.Site.Meter.Latest(), map[string]runs.LeftBehind{}
+	for class := range reading.ByClass {
+		left[class] = runs.LeftBehind{StoredBytes: stored[class]}
+	}
+	for _, object := range reading.Objects {
+		if class := left[object.Class]; !object.AlarmAt.IsZero() {
+			class.PendingAlarms++
+			left[object.Class] = class
+		}
+	}
+	trial.Update(func(result *runs.Result) { result.LeftBehind = left })
+}

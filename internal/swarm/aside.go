@@ -1,0 +1,60 @@
+package swarm
+
+import (
+	"context"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/wsclient"
+)
+
+// mostPendingAside bounds one player's requests in flight, as a browser's connections do.
+const mostPendingAside = 64
+
+// SendAside counts and times work that goes beside the socket, such as an HTTP request, as a command. An error is its refusal.
+func (p *Player) SendAside(due netloop.Instant, work func(ctx context.Context) error) {
+	if len(p.pending) >= mostPendingAside {
+		p.Skip()
+		return
+	}
+	id := p.NextID()
+	p.tally.commands.Sent++
+	p.seen.asked++
+	p.pending = append(p.pending, pendingCommand{id: id, due: due})
+	p.room.unanswered++
+	p.room.swarm.dials.Go(func() {
+		answer := Answer{Acked: true}
+		if err := work(p.room.ctx); err != nil {
+			answer = Answer{Reason: err.Error()}
+		}
+		at := netloop.Now()
+		p.Loop().Post(func() {
+			p.heardAt = at
+			p.answer(id, answer)
+		})
+	})
+}
+
+// Visit opens a second connection, which is not measured. It blocks, so it must not run on the loop, and neither must leave.
+func (p *Player) Visit(ctx context.Context, address wsclient.Address, handler wsclient.Handler) (leave func(), err error) {
+	handshake, err := p.dialAddress(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	var conn *wsclient.Conn
+	p.Loop().Call(func() {
+		if conn, err = handshake.Attach(&p.room.crew.Shared, handler, nil); err == nil {
+			conn.ReadEarly()
+		}
+	})
+	if conn == nil {
+		handshake.Discard()
+		return func() {}, err
+	}
+	return func() { p.Loop().Post(func() { closeCleanly(conn) }) }, nil
+}
+
+// Matched records how long the player waited in a matchmaking queue.
+func (p *Player) Matched(waited time.Duration) {
+	p.tally.histograms[matchMs].Record(milliseconds(waited))
+}

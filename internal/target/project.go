@@ -1,0 +1,69 @@
+package target
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/roomscope/roomscope/internal/project"
+	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Project is a user's wrangler project on a local workerd.
+type Project struct {
+	*project.Project
+	Hidden *redact.List
+	// Say is told of a download.
+	Say func(message string)
+}
+
+// Describe implements Target.
+func (p Project) Describe() runs.Target {
+	return runs.Target{Kind: "project", Name: p.Name, StandIns: p.StandIns, Unavailable: p.Unavailable}
+}
+
+// Open implements Target.
+func (p Project) Open(ctx context.Context) (*Site, error) {
+	console := &Console{hidden: p.Hidden, lines: map[string]int64{}}
+	config := p.Config()
+	config.Output = console.add
+	site, err := startLocal(ctx, config, p.Say)
+	if err != nil {
+		return nil, err
+	}
+	site.Console = console
+	return site, nil
+}
+
+// Console counts the lines that a Worker prints, in bounded memory.
+type Console struct {
+	hidden *redact.List
+	mutex  sync.Mutex
+	lines  map[string]int64
+}
+
+func (c *Console) add(line string) {
+	const mostLines, longestLine = 50, 300
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if line = strings.TrimSpace(line); line == "" {
+		return
+	}
+	// Hiding secrets is slow, and a chatty Worker would wait for it.
+	if _, known := c.lines[line]; !known && len(c.lines) >= mostLines {
+		line = "(other lines)"
+	} else if !known {
+		runes := []rune(c.hidden.Text(line))
+		line = string(runes[:min(len(runes), longestLine)])
+	}
+	c.lines[line]++
+}
+
+// Lines returns how often each line was printed.
+func (c *Console) Lines() map[string]int64 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return maps.Clone(c.lines)
+}

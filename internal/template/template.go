@@ -1,0 +1,185 @@
+// Package template fills the placeholders of a scenario, and matches messages against its patterns.
+package template
+
+import (
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Value is what a placeholder stands for.
+type Value struct {
+	Text string
+	// IsJSON is set when Text is a number, a boolean, a list or an object, and not a string.
+	IsJSON bool
+}
+
+// ValueOf converts part of a JSON message. The value shares the message's bytes.
+func ValueOf(result gjson.Result) Value {
+	if result.Type == gjson.String {
+		return Value{Text: result.Str}
+	}
+	return Value{Text: result.Raw, IsJSON: true}
+}
+
+// Scope is what placeholders are filled from.
+type Scope struct {
+	Rand *rand.Rand
+	// Names holds the values of names such as player, and of captures.
+	Names interface {
+		Lookup(name string) (Value, bool)
+	}
+	// Message is the one that a rule matched.
+	Message string
+}
+
+// ErrNothingToPick means that a list was empty, which in most games is a player with no move to make.
+var ErrNothingToPick = errors.New("nothing to pick from")
+
+type filler func(*Scope) (Value, error)
+
+// part is literal text, or a placeholder if fill is set.
+type part struct {
+	text string
+	fill filler
+}
+
+// Text is a text with placeholders.
+type Text struct{ parts []part }
+
+// Other braces are left alone, so that JSON can be written inside a text.
+var placeholderPattern = regexp.MustCompile(`\{\{|\{([A-Za-z_][\w.#\[\]-]*)((?: +[^\s{}"]+)*) *\}`)
+
+// Text compiles a text. {{ stands for a brace.
+func (c *Compiler) Text(source string) (*Text, error) {
+	text, end := &Text{}, 0
+	for _, at := range placeholderPattern.FindAllStringSubmatchIndex(source, -1) {
+		text.addLiteral(source[end:at[0]])
+		if end = at[1]; at[2] < 0 {
+			text.addLiteral("{")
+			continue
+		}
+		fill, err := c.placeholder(source[at[2]:at[3]], strings.Fields(source[at[4]:at[5]]))
+		if err != nil {
+			return nil, err
+		}
+		text.parts = append(text.parts, part{fill: fill})
+	}
+	text.addLiteral(source[end:])
+	return text, nil
+}
+
+func (t *Text) addLiteral(text string) {
+	if text != "" {
+		t.parts = append(t.parts, part{text: text})
+	}
+}
+
+// Value fills the text. A placeholder that stands alone keeps its JSON type.
+func (t *Text) Value(scope *Scope) (Value, error) {
+	if len(t.parts) == 1 {
+		return t.parts[0].value(scope)
+	}
+	text, err := t.Fill(scope, func(_ string, value Value) string { return value.Text })
+	return Value{Text: text}, err
+}
+
+func (p part) value(scope *Scope) (Value, error) {
+	if p.fill == nil {
+		return Value{Text: p.text}, nil
+	}
+	return p.fill(scope)
+}
+
+// Fill fills the text, with each value written by a function that is told what comes before it.
+func (t *Text) Fill(scope *Scope, write func(before string, value Value) string) (string, error) {
+	var out strings.Builder
+	for _, part := range t.parts {
+		value, err := part.value(scope)
+		if err != nil {
+			return "", err
+		}
+		if part.fill != nil {
+			value.Text = write(out.String(), value)
+		}
+		out.WriteString(value.Text)
+	}
+	return out.String(), nil
+}
+
+// Path fills a path and query, in which values stay values. A value at the very
+// start is itself a path or an address, of which only the path and query are kept.
+func (t *Text) Path(scope *Scope) (*url.URL, error) {
+	text, err := t.Fill(scope, func(before string, value Value) string {
+		switch {
+		case before == "":
+			return value.Text
+		case strings.Contains(before, "?"):
+			return url.QueryEscape(value.Text)
+		}
+		return url.PathEscape(value.Text)
+	})
+	if err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" && !strings.HasPrefix(address.Path, "/") {
+		return nil, errors.New("the path is not valid once it is filled in")
+	}
+	return &url.URL{Path: address.Path, RawPath: address.RawPath, RawQuery: strings.ReplaceAll(address.RawQuery, " ", "%20")}, nil
+}
+
+// JSON is a JSON value with placeholders in its strings and keys.
+type JSON struct{ pieces []jsonPiece }
+
+// jsonPiece is literal JSON, followed by a string if text is set.
+type jsonPiece struct {
+	literal string
+	text    *Text
+	isKey   bool
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// JSON compiles compact JSON.
+func (c *Compiler) JSON(source json.RawMessage) (*JSON, error) {
+	compiled, raw, end := &JSON{}, string(source), 0
+	for _, at := range jsonString.FindAllStringIndex(raw, -1) {
+		content := gjson.Parse(raw[at[0]:at[1]]).Str
+		if !placeholderPattern.MatchString(content) {
+			continue
+		}
+		text, err := c.Text(content)
+		if err != nil {
+			return nil, err
+		}
+		compiled.pieces = append(compiled.pieces, jsonPiece{raw[end:at[0]], text, strings.HasPrefix(raw[at[1]:], ":")})
+		end = at[1]
+	}
+	compiled.pieces = append(compiled.pieces, jsonPiece{literal: raw[end:]})
+	return compiled, nil
+}
+
+// Fill returns the JSON with its placeholders filled.
+func (j *JSON) Fill(scope *Scope) (out []byte, err error) {
+	for _, piece := range j.pieces {
+		if out = append(out, piece.literal...); piece.text == nil {
+			continue
+		}
+		value, err := piece.text.Value(scope)
+		if err != nil {
+			return nil, err
+		}
+		if value.IsJSON && !piece.isKey {
+			out = append(out, value.Text...)
+		} else {
+			out = gjson.AppendJSONString(out, value.Text)
+		}
+	}
+	return out, nil
+}

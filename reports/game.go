@@ -1,0 +1,77 @@
+package reports
+
+import (
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// mostListed is how many of the commonest kinds, reasons or lines are shown; run.json has more.
+const mostListed = 8
+
+func addGame(p *page, results []runs.Result) {
+	relays := newTable(words("Result"), figures("Deliveries", "expected", "made", "missing", "crossed"), figures("Delay ms", "p50", "p99", "max"))
+	queues := newTable(words("Result"), figures("Time to match, ms", "p50", "p99", "max"))
+	eachPlay(results, func(name []string, play runs.Play) {
+		if r := play.Relay; r != nil {
+			relays.add(name, cells(format.Count(r.Expected), format.Count(r.Delivered), format.Count(r.Missing), format.Count(r.Crossed)), p50p99Max(r.DelayMs))
+		}
+		queues.add(name, p50p99Max(play.MatchMs))
+	})
+	matches := newTable(words("Result"), figures("", "Completed", "Cut short", "Mean length"))
+	for _, result := range results {
+		if m := result.Matches; m != nil {
+			length := missing
+			if m.Completed > 0 {
+				length = format.Seconds(m.Seconds)
+			}
+			matches.add(nameOf(result), cells(format.Count(m.Completed), format.Count(m.CutShort), length))
+		}
+	}
+	p.addTable("Relay", relays)
+	p.addTable("Matchmaking", queues)
+	p.addTable("Matches", matches)
+}
+
+func addClasses(p *page, results []runs.Result) {
+	if len(results) != 1 || results[0].LeftBehind == nil && len(results[0].UsageByClass) < 2 {
+		return
+	}
+	result := results[0]
+	t := newTable(words("Class"), usageColumns(), figures("Left behind", "alarms", "stored"))
+	for _, class := range sortedKeys(result.UsageByClass) {
+		behind := blanks(2)
+		if left, known := result.LeftBehind[class]; known {
+			behind = cells(format.Count(left.PendingAlarms), humanize.Bytes(uint64(left.StoredBytes)))
+		}
+		t.add(cells(class), usageCells(new(result.UsageByClass[class])), behind)
+	}
+	p.addTable("Usage by class", t)
+}
+
+func addWorker(p *page, run *runs.Run) {
+	var items []string
+	if names := run.Target.StandIns; len(names) > 0 {
+		items = append(items, "Local stand-ins: "+strings.Join(names, "; "))
+	}
+	if names := run.Target.Unavailable; len(names) > 0 {
+		items = append(items, "Not available locally, and throws if used: "+strings.Join(names, "; "))
+	}
+	for _, result := range run.Results {
+		if result.Worker == nil {
+			continue
+		}
+		for _, said := range []struct {
+			verb   string
+			counts map[string]int64
+		}{{"Threw", result.Worker.Exceptions}, {"Printed", result.Worker.Console}} {
+			for _, text := range format.ByCount(said.counts)[:min(len(said.counts), mostListed)] {
+				items = append(items, said.verb+" "+format.Count(said.counts[text])+" × "+text)
+			}
+		}
+	}
+	p.addItems("The Worker", items)
+}

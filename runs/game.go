@@ -1,0 +1,66 @@
+package runs
+
+// Relay is what became of the messages that a room was to pass on. Each receiver of each counts once.
+type Relay struct {
+	Expected  int64 `json:"expected"`
+	Delivered int64 `json:"delivered"`
+	Missing   int64 `json:"missing"`
+	// Crossed arrived in another room than they were sent in.
+	Crossed int64 `json:"crossed"`
+	// DelayMs runs from when a message was due to be sent until a receiver had it.
+	DelayMs *Distribution `json:"delayMs,omitempty"`
+}
+
+func (r Relay) plus(other Relay) Relay {
+	return Relay{
+		r.Expected + other.Expected, r.Delivered + other.Delivered, r.Missing + other.Missing, r.Crossed + other.Crossed,
+		r.DelayMs.plus(other.DelayMs),
+	}
+}
+
+// Matches counts the matches of a game that ends by itself.
+type Matches struct {
+	Completed int `json:"completed"`
+	// CutShort were still going when the run ended, or never began.
+	CutShort int `json:"cutShort"`
+	// Seconds is the mean length of the completed ones.
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+func countMatches(rooms []Room) *Matches {
+	var matches Matches
+	var seconds float64
+	for _, room := range rooms {
+		switch {
+		case room.Completed == nil:
+			return nil
+		case *room.Completed:
+			matches.Completed++
+			seconds += room.PlayedSeconds
+			matches.Seconds = thousandths(seconds / float64(matches.Completed))
+		default:
+			matches.CutShort++
+		}
+	}
+	if len(rooms) == 0 {
+		return nil
+	}
+	return &matches
+}
+
+// LeftBehind is what the objects of one class still held when the run ended.
+type LeftBehind struct {
+	PendingAlarms int `json:"pendingAlarms"`
+	// StoredBytes is the size of their databases, in whole pages.
+	StoredBytes int64 `json:"storedBytes"`
+}
+
+// Worker is what a local Worker said, counted by text.
+type Worker struct {
+	Exceptions map[string]int64 `json:"exceptions,omitempty"`
+	Console    map[string]int64 `json:"console,omitempty"`
+}
+
+func (w Worker) plus(other Worker) Worker {
+	return Worker{addCounts(w.Exceptions, other.Exceptions), addCounts(w.Console, other.Console)}
+}

@@ -1,0 +1,142 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/yamlfile"
+)
+
+// The protocols of a scenario.
+const (
+	WebSocketProtocol = "websocket"
+	TickflareProtocol = "tickflare"
+)
+
+// Read reads and checks a scenario file, and fills in its defaults.
+func Read(path string) (*Scenario, error) {
+	document, err := yamlfile.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	// Set beforehand, so that an explicit 0 is refused and not taken for a missing key.
+	const unset = -1 << 30
+	s := &Scenario{Rooms: 1, Players: unset, Duration: unset, errorAt: document.ErrorAt}
+	if err := document.Decode(s); err != nil {
+		return nil, err
+	}
+	if len(s.Stages) > 0 && (s.Players != unset || s.Duration != unset) {
+		return nil, s.ErrorAt("stages", errors.New("stages take the place of players and duration; keep one or the other"))
+	}
+	if s.Players == unset {
+		s.Players = 1
+	}
+	if s.Duration == unset {
+		s.Duration = Duration(30 * time.Second)
+	}
+	s.fillDefaults(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	return s, place(document, s.check())
+}
+
+// ErrorAt gives an error the place in the file of a key such as "actions.0.send".
+func (s *Scenario) ErrorAt(path string, err error) error {
+	if s.errorAt == nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return s.errorAt(path, err)
+}
+
+func (s *Scenario) fillDefaults(name string) {
+	s.Name, s.Protocol = cmp.Or(s.Name, name), cmp.Or(s.Protocol, WebSocketProtocol)
+	s.Compression, s.Linger = cmp.Or(s.Compression, new(true)), cmp.Or(s.Linger, new(Duration(3*time.Second)))
+	if s.Protocol == TickflareProtocol {
+		s.Path = cmp.Or(s.Path, "/rooms/{room}")
+	}
+	if len(s.Stages) > 0 {
+		s.Players, s.Duration = 0, 0
+		for _, stage := range s.Stages {
+			s.Players, s.Duration = max(s.Players, stage.Players), s.Duration+stage.Over
+		}
+	}
+}
+
+// Groups returns the groups of the scenario's kinds of player.
+func (s *Scenario) Groups() []Group {
+	groups := make([]Group, len(s.Kinds))
+	for i, kind := range s.Kinds {
+		groups[i] = kind.Group
+	}
+	return groups
+}
+
+const day = 24 * 3600
+
+func (s *Scenario) check() error {
+	errs := []error{
+		oneOf("protocol", s.Protocol, WebSocketProtocol, TickflareProtocol),
+		within("rooms", float64(s.Rooms), 1, 100_000),
+		within("players", float64(s.Players), 1, MaxPlayersInRoom),
+		within("tickRate", s.TickRate, 0, 1000),
+		secondsWithin("duration", s.Duration, 0.1, day),
+		secondsWithin("linger", *s.Linger, 0, 3600),
+		checkGroups(s.Groups(), s.Players),
+		s.checkProtocol(),
+		s.checkTogether(),
+	}
+	for i, stage := range s.Stages {
+		errs = append(errs, within(fmt.Sprint("stages.", i, ".players"), float64(stage.Players), 0, MaxPlayersInRoom))
+	}
+	if s.Keepalive != nil {
+		errs = append(errs, secondsWithin("keepalive.every", s.Keepalive.Every, 0.1, day))
+	}
+	return firstError(errs...)
+}
+
+func secondsWithin(path string, value Duration, least, most float64) error {
+	if value.Seconds() >= least && value.Seconds() <= most {
+		return nil
+	}
+	seconds := func(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+	return invalid(path, "is %s; it must be from %s to %s", time.Duration(value), seconds(least), seconds(most))
+}
+
+func (s *Scenario) checkProtocol() error {
+	if s.Protocol == TickflareProtocol {
+		for key, set := range map[string]bool{"reply": s.Reply != nil, "tickAt": s.TickAt != "", "kindAt": s.KindAt != "", "relay": s.Relay, "joined": s.Joined != nil} {
+			if set {
+				return invalid(key, "is for protocol websocket; with tickflare the protocol itself says this")
+			}
+		}
+		return firstError(
+			oneOf("tickflare.mode", s.Tickflare.Mode, "event", "sync", "lockstep"),
+			within("tickflare.version", float64(cmp.Or(s.Tickflare.Version, 1)), 1, 3))
+	}
+	switch {
+	case s.Tickflare != Tickflare{}, slices.ContainsFunc(s.Kinds, func(kind Kind) bool { return kind.Version != 0 || kind.Binary != nil }):
+		return invalid("tickflare", "settings, and a group's version and binary, need protocol: tickflare")
+	case s.Path == "":
+		return invalid("path", "is missing; write the path of a player's WebSocket, such as /rooms/{room}")
+	case s.TickRate > 0 && s.TickAt == "":
+		return invalid("tickRate", "needs tickAt, the place of the tick number in a message")
+	}
+	return nil
+}
+
+func (s *Scenario) checkTogether() error {
+	switch {
+	case len(s.Stages) > 0 && (s.Until != nil || slices.ContainsFunc(s.Kinds, func(kind Kind) bool { return kind.Churn > 0 })):
+		return invalid("stages", "do not go with until or churn, which also say when players come and go")
+	case s.Keepalive != nil && s.Keepalive.Send == nil:
+		return invalid("keepalive", "has nothing to send")
+	case s.Match == nil:
+		return nil
+	case s.Until == nil && s.Match.Length == 0:
+		return invalid("match.length", "is missing; a game with no until needs it")
+	}
+	return firstError(within("match.perDay", s.Match.PerDay, 0.001, 1e9), secondsWithin("match.length", s.Match.Length, 0, 31*day))
+}
