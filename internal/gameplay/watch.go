@@ -98,9 +98,9 @@ func (g *playing) judgeHibernation(object meter.Object, room string, report swar
 	}
 	g.warned[object.Class] = true
 	wasted := g.trial.Prices.ListCost(estimator.Usage{AwakeSeconds: awake - needed})
-	g.trial.Find(runs.Finding{Code: "not-hibernating", Severity: runs.SeverityWarning, Room: cmp.Or(room, object.Name), CostUSD: wasted, Message: fmt.Sprintf(
+	g.trial.Find(runs.Finding{Code: "not-hibernating", Severity: runs.SeverityWarning, Room: cmp.Or(room, g.trial.Secrets.Text(object.Name)), CostUSD: wasted, Message: fmt.Sprintf(
 		"%s was awake for %s, where its %s needed about %s (%s for each hour that a room is open). %s",
-		runner.Describe(object), format.Seconds(awake), format.Plural(object.Events, "event"), format.Seconds(needed), format.USD(wasted/awake*3600), cure)})
+		g.trial.Describe(object), format.Seconds(awake), format.Plural(object.Events, "event"), format.Seconds(needed), format.USD(wasted/awake*3600), cure)})
 }
 
 func recordLeftBehind(trial *runner.Trial) {

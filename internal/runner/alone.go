@@ -125,24 +125,24 @@ func (t *Trial) JudgeAlone(vigil *Vigil, room, how string, allowed time.Duration
 			money += "; " + format.USD(finding.MonthlyUSD) + " a month if it goes on"
 		}
 		finding.Message = fmt.Sprintf("%s was awake for %s after %s, where %s is allowed (%s). %s",
-			Describe(object), format.Seconds(alone.AwakeSeconds), how, format.Seconds(allowed.Seconds()), money, curesForAwake[object.AwakeBecause])
+			t.Describe(object), format.Seconds(alone.AwakeSeconds), how, format.Seconds(allowed.Seconds()), money, curesForAwake[object.AwakeBecause])
 		if looping && !object.Awake {
 			finding.Message = fmt.Sprintf("%s was woken by %s in the %s after %s, and has set another (%s). Stop setting the alarm when the last player leaves.",
-				Describe(object), format.Plural(alone.Alarms, "alarm"), format.Seconds(vigil.Watched.Seconds()), how, money)
+				t.Describe(object), format.Plural(alone.Alarms, "alarm"), format.Seconds(vigil.Watched.Seconds()), how, money)
 		} else if !object.AlarmAt.IsZero() {
 			finding.Message += " Its alarm is still set too."
 		}
 		if room == "" {
-			finding.Room = object.Name
+			finding.Room = t.Secrets.Text(object.Name)
 		}
 		t.Find(finding)
 	}
 }
 
 // Describe names an object by its class, and its name or the start of its id.
-func Describe(object meter.Object) string {
+func (t *Trial) Describe(object meter.Object) string {
 	if object.Name != "" {
-		return object.Class + " " + object.Name
+		return object.Class + " " + t.Secrets.Text(object.Name)
 	}
 	return object.Class + " " + object.ID[:min(len(object.ID), 12)]
 }

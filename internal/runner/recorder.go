@@ -139,7 +139,6 @@ func (r *Recorder) startSaving(site *target.Site) (err error) {
 
 // Find records a finding.
 func (r *Recorder) Find(finding runs.Finding) {
-	finding.Message = r.Secrets.Text(finding.Message)
 	r.journal.AddFinding(finding)
 	r.Watcher.Finding(finding)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 
+	"github.com/roomscope/roomscope/internal/meter"
+
 	"github.com/roomscope/roomscope/internal/bench"
 	"github.com/roomscope/roomscope/internal/workerd"
 	"github.com/roomscope/roomscope/runs"
@@ -36,7 +38,7 @@ func (b Bench) Open(ctx context.Context) (*Site, error) {
 	for _, namespace := range bench.Namespaces {
 		config.Namespaces = append(config.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
 	}
-	site, err := startLocal(ctx, config, b.Say)
+	site, err := startLocal(ctx, meter.Wrap(config), b.Say)
 	if err != nil {
 		return nil, err
 	}

@@ -55,12 +55,12 @@ func (s *Site) Close() error {
 	return s.Runtime.Close()
 }
 
-// startLocal runs a Worker under the meter.
+// startLocal runs a Worker that the meter has been wrapped around.
 func startLocal(ctx context.Context, config workerd.Config, say func(string)) (*Site, error) {
 	if _, err := workerd.BinaryWithProgress(ctx, say); err != nil {
 		return nil, err
 	}
-	runtime, err := workerd.Start(ctx, meter.Wrap(config))
+	runtime, err := workerd.Start(ctx, config)
 	if err != nil {
 		return nil, err
 	}
