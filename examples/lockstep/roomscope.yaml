@@ -8,7 +8,7 @@ duration: 30s
 
 tickflare:
   mode: lockstep # players send hashes, and ask for turns if the room has no clock
-  secretEnv: JOIN_SECRET # signs the join tokens; from the environment, --var or .dev.vars
+  secretEnv: JOIN_SECRET # signs the join tokens. Put it in .dev.vars, where the Worker finds it too
   queue: duel # each player waits at /matchmaking/duel to be given a room
 
 actions:
