@@ -32,7 +32,10 @@ func (p *Project) addClasses(c *config) error {
 			p.warn("%s is a class of the Worker %s, which is not run; load that project to meter it", binding.Name, binding.ScriptName)
 		default:
 			class := binding.ClassName
-			bound[class], backends[class] = true, backends[class]
+			bound[class] = true
+			if _, declared := backends[class]; !declared {
+				backends[class] = unstated
+			}
 			p.worker.Namespaces = append(p.worker.Namespaces,
 				workerd.Namespace{Binding: binding.Name, Class: class, KeyValue: backends[class] == keyValue})
 		}

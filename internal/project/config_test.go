@@ -115,6 +115,7 @@ func TestErrors(t *testing.T) {
 		"wrangler.json:2:9: main must be text in quotes":      {"wrangler.json": "{\n\"main\": 7}"},
 		"wrangler.toml:2:":                                    {"wrangler.toml": "[vars]\nA = " + secret},
 		"wrangler.toml:2:22: compatibility_date must be text": {"wrangler.toml": "\ncompatibility_date = 2025-01-01"},
+		"wrangler.toml:1:7: a no-break space":                 {"wrangler.toml": "name =\u00a0'a'"},
 		"wrangler.toml:3:":                                    {"wrangler.toml": "name = 'a'\n\nname = 'b'"},
 		"wrangler.toml:2: compatibility_date must be a date":  {"wrangler.toml": "# compatibility_date = 1\ncompatibility_date = '1/2/25'"},
 		"wrangler.json:1:65: nested deeper":                   {"wrangler.json": strings.Repeat("[", 100_000)},

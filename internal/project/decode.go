@@ -120,6 +120,10 @@ func decodeTOML(path string, text []byte, targets []any) error {
 		if parts := tomlMismatch.FindStringSubmatch(err.Error()); parts != nil {
 			cause = mustBe(strings.Join(located.Key(), "."), parts[1])
 		}
+		if strings.Contains(cause, "U+00C2") || strings.Contains(cause, "U+00E2") {
+			// The parser names the first byte of what was pasted from a web page.
+			cause = "a no-break space, a curly quote or the like; type a plain one"
+		}
 		line, column := located.Position()
 		return fmt.Errorf("%s:%d:%d: %s", path, line, column, cause)
 	}
