@@ -12,7 +12,7 @@ import (
 // mostListed is how many of the commonest kinds, reasons or lines are shown; run.json has more.
 const mostListed = 8
 
-func addGame(p *page, results []runs.Result) {
+func addGame(p *Page, results []runs.Result) {
 	relays := newTable(words("Result"), figures("Deliveries", "expected", "made", "missing", "crossed"), figures("Delay ms", "p50", "p99", "max"))
 	queues := newTable(words("Result"), figures("Time to match, ms", "p50", "p99", "max"))
 	eachPlay(results, func(name []string, play runs.Play) {
@@ -36,7 +36,7 @@ func addGame(p *page, results []runs.Result) {
 	p.addTable("Matches", matches)
 }
 
-func addClasses(p *page, results []runs.Result) {
+func addClasses(p *Page, results []runs.Result) {
 	if len(results) != 1 || results[0].LeftBehind == nil && len(results[0].UsageByClass) < 2 {
 		return
 	}
@@ -52,7 +52,7 @@ func addClasses(p *page, results []runs.Result) {
 	p.addTable("Usage by class", t)
 }
 
-func addWorker(p *page, run *runs.Run) {
+func addWorker(p *Page, run *runs.Run) {
 	var items []string
 	if names := run.Target.StandIns; len(names) > 0 {
 		items = append(items, "Local stand-ins: "+strings.Join(names, "; "))

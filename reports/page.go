@@ -12,7 +12,8 @@ import (
 // missing stands for a figure that was not measured.
 const missing = "–"
 
-type page struct {
+// Page is a report that has been laid out, and can be written in any format.
+type Page struct {
 	title    string
 	summary  []string
 	sections []section
@@ -77,14 +78,14 @@ func (t *table) trimmed() *table {
 }
 
 // addTable adds a section, unless its table holds no figure.
-func (p *page) addTable(title string, t *table, notes ...string) {
+func (p *Page) addTable(title string, t *table, notes ...string) {
 	if t = t.trimmed(); t != nil {
 		p.sections = append(p.sections, section{title: title, table: t, notes: notes})
 	}
 }
 
 // addItems adds a section, unless it has no items.
-func (p *page) addItems(title string, items []string) {
+func (p *Page) addItems(title string, items []string) {
 	if len(items) > 0 {
 		p.sections = append(p.sections, section{title: title, items: items})
 	}

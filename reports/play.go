@@ -35,7 +35,7 @@ func p50p99Max(d *runs.Distribution) []string {
 	return cells(format.Number(d.P50), format.Number(d.P99), format.Number(d.Max))
 }
 
-func addRates(p *page, results []runs.Result) {
+func addRates(p *Page, results []runs.Result) {
 	t := newTable(words("Result"), figures("Ticks/s", "asked", "median", "worst"), figures("Frames/s", "median", "worst"),
 		figures("Frame gap ms", "p50", "p99", "max"), figures("KB/s each", "sent", "wire"))
 	eachPlay(results, func(name []string, play runs.Play) {
@@ -58,7 +58,7 @@ func addRates(p *page, results []runs.Result) {
 	p.addTable("What the rooms held", t, notes...)
 }
 
-func addSpread(p *page, results []runs.Result) {
+func addSpread(p *Page, results []runs.Result) {
 	minAndMax := func(r *runs.Range) []string {
 		if r == nil {
 			return blanks(2)
@@ -74,7 +74,7 @@ func addSpread(p *page, results []runs.Result) {
 	p.addTable("Spread between rooms", t)
 }
 
-func addPlayers(p *page, results []runs.Result) {
+func addPlayers(p *Page, results []runs.Result) {
 	t := newTable(words("Result"), figures("Joins", "ok", "failed"), figures("Join ms", "p50", "p99"),
 		figures("Commands", "sent", "refused", "no reply"), figures("Round trip ms", "p50", "p99", "max"))
 	eachPlay(results, func(name []string, play runs.Play) {

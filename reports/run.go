@@ -2,18 +2,15 @@ package reports
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
 
-// Text writes a run as aligned tables that fit 100 columns.
-func Text(w io.Writer, run *runs.Run) error { return runPage(run).writeText(w) }
-
-func runPage(run *runs.Run) page {
-	p := page{
+// Run lays out a saved run.
+func Run(run *runs.Run) Page {
+	p := Page{
 		title: fmt.Sprintf("Roomscope %s: %s", run.Command, strings.ToUpper(string(run.Verdict))),
 		summary: []string{fmt.Sprintf("%s, %s, for %s.",
 			describeTarget(run), run.StartedAt.UTC().Format("2 Jan 2006 15:04 MST"), format.Seconds(run.Seconds))},
@@ -30,6 +27,7 @@ func runPage(run *runs.Run) page {
 	addTraffic(&p, run.Results)
 	addUsage(&p, run)
 	addClasses(&p, run.Results)
+	addMonth(&p, run.Results)
 	addWorker(&p, run)
 	addMachine(&p, run)
 	return p
@@ -88,7 +86,7 @@ func nameOf(result runs.Result) []string {
 	return cells(result.Name)
 }
 
-func addMachine(p *page, run *runs.Run) {
+func addMachine(p *Page, run *runs.Run) {
 	t := newTable(words("Result"), figures("Runtime", "CPU", "ms/tick", "waited", "MB"), figures("Roomscope", "CPU", "lag p99 ms", "MB"))
 	for _, result := range run.Results {
 		runtime, generator := blanks(4), blanks(3)

@@ -12,7 +12,7 @@ import (
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
-func addSoaks(p *page, results []runs.Result) {
+func addSoaks(p *Page, results []runs.Result) {
 	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost in all"))
 	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Playing again, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
 	for _, result := range results {
@@ -33,7 +33,7 @@ func addSoaks(p *page, results []runs.Result) {
 	p.addTable("Restarts", restarts, "A ticking room may lose the commands since its last save.")
 }
 
-func addChecks(p *page, results []runs.Result) {
+func addChecks(p *Page, results []runs.Result) {
 	outcomes := map[string]runs.Check{}
 	var items []string
 	for _, result := range results {
@@ -52,7 +52,7 @@ func addChecks(p *page, results []runs.Result) {
 	p.addItems("Checks", items)
 }
 
-func addLimit(p *page, limit *runs.Limit) {
+func addLimit(p *Page, limit *runs.Limit) {
 	if limit != nil {
 		p.sections = append(p.sections, section{title: "Limit", notes: []string{describeLimit(limit)}})
 	}

@@ -17,7 +17,8 @@ const (
 	narrowestText = 12
 )
 
-func (p page) writeText(w io.Writer) error {
+// WriteText writes aligned tables that fit 100 columns.
+func (p Page) WriteText(w io.Writer) error {
 	var out strings.Builder
 	writeWrapped(&out, "", p.title)
 	for _, line := range p.summary {

@@ -12,7 +12,7 @@ import (
 
 var encodings = []string{"json", "deflated", "binary", "both"}
 
-func addWire(p *page, results []runs.Result) {
+func addWire(p *Page, results []runs.Result) {
 	t := newTable(words("Walkers"), figures("", encodings...))
 	for _, result := range results {
 		row := nameOf(result)
@@ -31,7 +31,7 @@ func addWire(p *page, results []runs.Result) {
 // mostResultsWithTraffic keeps a long table of rows readable; run.json has every result's traffic.
 const mostResultsWithTraffic = 2
 
-func addTraffic(p *page, results []runs.Result) {
+func addTraffic(p *Page, results []runs.Result) {
 	if len(results) > mostResultsWithTraffic {
 		return
 	}
@@ -55,6 +55,9 @@ func trafficNotes(play runs.Play) (notes []string) {
 	if len(play.Commands.Rejections) > 0 {
 		notes = append(notes, "Refusals: "+format.Commonest(play.Commands.Rejections, mostListed)+".")
 	}
+	if play.Commands.Control > 0 {
+		notes = append(notes, "Beside their commands, players sent "+format.Plural(play.Commands.Control, "message")+" to steer the room or keep its protocol going.")
+	}
 	var uploaders, ends []string
 	for _, uploader := range play.TopUploaders {
 		uploaders = append(uploaders, fmt.Sprintf("%s %s", uploader.Player, humanize.Bytes(uint64(uploader.Bytes))))
@@ -67,7 +70,7 @@ func trafficNotes(play runs.Play) (notes []string) {
 		counts map[string]int64
 	}{{"players", play.Closes.ByPlayer}, {"the room", play.Closes.ByRoom}} {
 		for _, code := range sortedKeys(side.counts) {
-			ends = append(ends, fmt.Sprintf("%s by %s with %s", format.Count(side.counts[code]), side.name, code))
+			ends = append(ends, fmt.Sprintf("%s by %s with %s", format.Count(side.counts[code]), side.name, strings.Replace(code, "1006", "a TCP reset", 1)))
 		}
 	}
 	if play.Closes.Dropped > 0 {

@@ -1,6 +1,9 @@
 package reports
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
@@ -24,7 +27,7 @@ var sources = map[estimator.Source]string{
 	estimator.SourceModel:      "modelled",
 }
 
-func addUsage(p *page, run *runs.Run) {
+func addUsage(p *Page, run *runs.Run) {
 	t := newTable(words("Result"), usageColumns(), figures("List cost", "this run", "room-hour", "player-hour"))
 	var source string
 	for _, result := range run.Results {
@@ -35,4 +38,18 @@ func addUsage(p *page, run *runs.Run) {
 			cells(optional(result.ListCostUSD, format.USD), optional(result.RoomHourUSD, format.USD), optional(result.PlayerHourUSD, format.USD)))
 	}
 	p.addTable("Usage and cost", t, "Usage is "+source+". Costs are estimates at the list prices of "+run.Versions.Prices+", before allowances.")
+}
+
+func addMonth(p *Page, results []runs.Result) {
+	for _, result := range results {
+		e := result.Estimate
+		if e == nil {
+			continue
+		}
+		month := Estimate(*e)
+		p.summary = append(p.summary, fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
+			format.USD(e.Match.ListUSD), format.Number(e.Match.PerDay), format.USD(e.UnroundedUSD), format.USD(e.TotalUSD)))
+		p.addTable("A month of "+result.Name, billTable(e.Bill),
+			slices.Concat(e.Warnings, month.summary[1:], []string{"For the assumptions, and what would save the most: roomscope estimate --run RUN"})...)
+	}
 }

@@ -68,6 +68,8 @@ type Commands struct {
 	Unanswered int64 `json:"unanswered"`
 	// Untimed were sent with no answer expected.
 	Untimed int64 `json:"untimed,omitempty"`
+	// Control is not part of Sent: it counts what players send to keep a protocol going, such as lockstep hashes.
+	Control int64 `json:"control,omitempty"`
 	// Unsent fell due while the player had no connection to send them on.
 	Unsent int64 `json:"unsent,omitempty"`
 	// Rejections counts the room's refusals by reason.
@@ -132,7 +134,7 @@ func (p Play) Plus(other Play) Play {
 	for _, traffic := range total.Traffic {
 		bytes += traffic.Bytes
 	}
-	if whole := total.Traffic["welcome"].Bytes + total.Traffic["state"].Bytes; whole > 0 {
+	if whole := total.Traffic["welcome"].Bytes + total.Traffic["state"].Bytes; whole > 0 && total.Traffic["patch"].Frames > 0 {
 		total.WholeStateShare = new(thousandths(float64(whole) / float64(bytes)))
 	}
 	return total
@@ -158,6 +160,7 @@ func (c Commands) plus(other Commands) Commands {
 	return Commands{
 		Sent: c.Sent + other.Sent, Acked: c.Acked + other.Acked, Rejected: c.Rejected + other.Rejected,
 		Unanswered: c.Unanswered + other.Unanswered, Untimed: c.Untimed + other.Untimed, Unsent: c.Unsent + other.Unsent,
+		Control:    c.Control + other.Control,
 		Rejections: addCounts(c.Rejections, other.Rejections),
 	}
 }

@@ -31,6 +31,17 @@ type Result struct {
 	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
 
+	// Wakes counts the events that found an object asleep.
+	Wakes float64 `json:"wakes,omitempty"`
+	// Refused marks a result that was mostly refused, and so has no model of a match.
+	Refused  bool                `json:"refused,omitempty"`
+	PerMatch *estimator.Measured `json:"perMatch,omitempty"`
+	// Played is the scenario's match, from which the rest follow. MonthlyUSD is after allowances, and unrounded.
+	Played     *estimator.Played   `json:"played,omitempty"`
+	MatchUSD   *float64            `json:"matchUsd,omitempty"`
+	MonthlyUSD *float64            `json:"monthlyUsd,omitempty"`
+	Estimate   *estimator.Estimate `json:"estimate,omitempty"`
+
 	Matches    *Matches              `json:"matches,omitempty"`
 	LeftBehind map[string]LeftBehind `json:"leftBehind,omitempty"`
 	Worker     *Worker               `json:"worker,omitempty"`
@@ -164,6 +175,7 @@ func (r *Result) Derive(prices estimator.Prices) {
 		}
 	}
 	r.Matches = countMatches(r.RoomRows)
+	r.derivePerMatch(prices)
 	if r.Soak = summariseSoak(r.RoomRows); r.Soak == nil && len(frames) > 1 {
 		r.Spread = &Spread{TicksPerSecond: rangeOf(ticks), FramesPerSecond: rangeOf(frames)}
 	}

@@ -32,7 +32,9 @@ func (v value[T]) String() string {
 	if *v.to == zero {
 		return "0"
 	}
-	if number, ok := any(*v.to).(float64); ok {
+	if number, ok := any(*v.to).(float64); ok && v.kind == "TIME" {
+		return time.Duration(number * float64(time.Second)).String()
+	} else if ok {
 		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	return fmt.Sprint(*v.to)
@@ -43,6 +45,14 @@ func Whole(to *int) pflag.Value { return value[int]{to, "N", quantity.Whole} }
 
 // Number is a flag for any number.
 func Number(to *float64) pflag.Value { return value[float64]{to, "N", quantity.Number} }
+
+// Seconds is a flag for a length of time that is kept in seconds.
+func Seconds(to *float64) pflag.Value {
+	return value[float64]{to, "TIME", func(text string) (float64, error) {
+		length, err := quantity.Duration(text)
+		return length.Seconds(), err
+	}}
+}
 
 // Share is a flag for a part of a whole.
 func Share(to *float64) pflag.Value { return value[float64]{to, "SHARE", quantity.Share} }

@@ -34,13 +34,13 @@ type RunFlags struct {
 	Duration time.Duration
 	URL      string
 
-	command      *cobra.Command
-	out          string
-	fault, crowd string
-	json         bool
-	seed         uint64
-	progress     *progress
-	secrets      redact.List
+	command              *cobra.Command
+	out                  string
+	fault, crowd, prices string
+	json                 bool
+	seed                 uint64
+	progress             *progress
+	secrets              redact.List
 }
 
 // AddRunFlags gives a command the flags of a run.
@@ -52,6 +52,7 @@ func AddRunFlags(command *cobra.Command, duration time.Duration, durationHelp st
 	flags.StringVar(&f.URL, "url", "", "play rooms that already run at this `URL`; a bench's key comes from "+target.KeyVariable)
 	flags.StringVar(&f.fault, "fault", "", "make the bench misbehave in the way with this `NAME`: "+strings.Join(bench.Faults, ", "))
 	flags.StringVar(&f.crowd, "crowd", "", "give the bench's players groups (bad links, versions, churn) and a joinRate, from a `FILE` or JSON text")
+	AddPricesFlag(command, &f.prices)
 	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
 	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
 	flags.Uint64Var(&f.seed, "seed", 1, "the seed `N` of every random choice in the plan")
@@ -118,9 +119,13 @@ func (f *RunFlags) Run(where target.Target, plan Plan) error {
 			return err
 		}
 	}
+	prices, err := ReadPrices(f.prices)
+	if err != nil {
+		return err
+	}
 	ctx := f.command.Context()
 	recorder, err := runner.Begin(runner.Options{
-		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets,
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices,
 	})
 	if err != nil {
 		return err
@@ -139,7 +144,7 @@ func (f *RunFlags) Run(where target.Target, plan Plan) error {
 	if f.json {
 		err = errors.Join(err, run.Encode(f.command.OutOrStdout()))
 	} else {
-		err = errors.Join(err, reports.Text(f.command.OutOrStdout(), run))
+		err = errors.Join(err, reports.Run(run).WriteText(f.command.OutOrStdout()))
 	}
 	if ctx.Err() == nil {
 		err = errors.Join(err, stopped)

@@ -4,9 +4,13 @@ package gameplay
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/runs"
 
 	"golang.org/x/sync/errgroup"
 
@@ -65,6 +69,10 @@ func (p Play) play(ctx context.Context, recorder *runner.Recorder, spec runner.S
 		}
 		defer g.stage.Client.CloseIdleConnections()
 		trial.Say("%s of %s joining", format.Plural(spec.RoomsAtOnce, "room"), format.Plural(players, "player"))
+		if match := p.Game.Match; match != nil && !spec.Probe {
+			played := &estimator.Played{MatchesPerDay: match.PerDay, MatchSeconds: match.Length.Seconds(), WakeSeconds: estimator.DefaultWakeSeconds}
+			trial.Update(func(result *runs.Result) { result.Played = played })
+		}
 		if spec.Rolling {
 			g.playMatches(ctx)
 		} else {
@@ -145,6 +153,7 @@ func (g *playing) playMatches(ctx context.Context) {
 	inTime, stop := context.WithTimeout(ctx, g.length())
 	defer stop()
 	var watching sync.WaitGroup
+	var completed atomic.Bool
 	g.trial.Steady(ctx, start, g.length(), func() {
 		each(make([]struct{}, lanes), func(lane int, _ struct{}) {
 			for number := lane; inTime.Err() == nil; number += lanes {
@@ -159,11 +168,16 @@ func (g *playing) playMatches(ctx context.Context) {
 				r.AwaitAnswers(ctx)
 				occupied := g.lookAtOccupied()
 				report := r.Finish()
+				completed.CompareAndSwap(false, report.Completed)
 				watching.Go(func() { g.record(ctx, r, report, g.watch(ctx, r.table.Owns), occupied) })
 			}
 		})
 	})
 	watching.Wait()
+	if !completed.Load() && ctx.Err() == nil && !g.trial.Spec.Probe {
+		g.trial.Find(runs.Finding{Code: "no-match-ended", Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
+			"No match reached its until in %s, so there is none to price. Play for longer, or check until against --trace.", g.length())})
+	}
 	g.judgeShared(ctx, g.watch(ctx, g.isUnjudged), nil, swarm.Report{})
 }
 

@@ -21,6 +21,7 @@ type Reading struct {
 	At time.Time
 	// Total covers every object, forgotten ones included, and the Worker.
 	Total estimator.Usage
+	Wakes float64
 	// ByClass covers forgotten objects too.
 	ByClass map[string]estimator.Usage
 	// Objects is sorted by class, name and ID.
@@ -50,4 +51,7 @@ type Object struct {
 	// AlarmAt is when its pending alarm is due, and zero if it has none.
 	AlarmAt    time.Time
 	Exceptions int
+	// Born is when it first woke, to within a second.
+	Born   time.Time
+	Habits [len(HabitCauses)]Habit
 }

@@ -37,6 +37,7 @@ type report struct {
 		Events, Wakes      float64
 		Starts, Exceptions int
 	}
+	Occasions    []occasion
 	AwakeBecause string
 	LastAwake    int64
 	// AlarmAt is nil when the incarnation knows nothing of the alarm.
@@ -52,6 +53,7 @@ type totals struct {
 
 	at         time.Time
 	total      estimator.Usage
+	wakes      float64
 	byClass    map[string]estimator.Usage
 	objects    map[objectKey]*Object
 	exceptions map[string]int
@@ -98,11 +100,15 @@ func (t *totals) addReport(r report) {
 	key := objectKey{r.Class, r.ID}
 	object := t.objects[key]
 	if object == nil {
-		object = &Object{Class: r.Class, ID: r.ID}
+		object = &Object{Class: r.Class, ID: r.ID, Born: time.UnixMilli(r.LastAwake).Add(-time.Duration(usage.AwakeSeconds * float64(time.Second)))}
 		t.objects[key] = object
 	}
 	object.Name = cmp.Or(r.Name, object.Name)
 	object.Usage = object.Usage.Plus(usage)
+	for _, next := range r.Occasions {
+		object.addOccasion(next)
+	}
+	t.wakes += r.Counts.Wakes
 	object.Events += r.Counts.Events
 	object.Wakes += r.Counts.Wakes
 	object.Starts += r.Counts.Starts
@@ -132,5 +138,5 @@ func (t *totals) reading() Reading {
 	slices.SortFunc(objects, func(a, b Object) int {
 		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
-	return Reading{At: t.at, Total: t.total, ByClass: maps.Clone(t.byClass), Objects: objects, Exceptions: maps.Clone(t.exceptions)}
+	return Reading{At: t.at, Total: t.total, Wakes: t.wakes, ByClass: maps.Clone(t.byClass), Objects: objects, Exceptions: maps.Clone(t.exceptions)}
 }

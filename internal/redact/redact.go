@@ -62,3 +62,13 @@ func (l *List) Text(text string) string {
 	text = secretQuery.ReplaceAllString(text, "${1}"+hidden)
 	return signedToken.ReplaceAllString(text, hidden)
 }
+
+var (
+	plainWord    = regexp.MustCompile(`^([a-z]{1,12}|\d{1,5})$`)
+	guardingName = regexp.MustCompile(`(?i)key|pass|pin|auth|salt|sign|private|code|word|` + secretWord)
+)
+
+// IsSetting reports whether a variable is plainly no secret, such as MODE=fast, so that hiding it would only garble other text.
+func IsSetting(name, value string) bool {
+	return plainWord.MatchString(value) && !guardingName.MatchString(name)
+}

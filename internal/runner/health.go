@@ -15,9 +15,10 @@ const (
 	fullThreadPercent = 90
 )
 
-// judgeTheTest raises findings where the test, not the room, was at fault.
-func (t *Trial) judgeTheTest(result runs.Result) {
+// judgeTheTest raises findings where the test, not the room, was at fault, and reports whether it was mostly refused.
+func (t *Trial) judgeTheTest(result runs.Result) (refused bool) {
 	doubt := func(code, message string, args ...any) {
+		refused = refused || code == "mostly-refused"
 		t.Find(runs.Finding{Code: code, Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(message, args...)})
 	}
 	limit := float64(lagLimitWithoutTicksMs)
@@ -57,10 +58,11 @@ func (t *Trial) judgeTheTest(result runs.Result) {
 		doubt("mostly-refused", "The room answered none of %s, so there is no sign of play. If the scenario has reply, check it against --trace.",
 			format.Plural(commands.Sent, "command"))
 	}
-	if commands := result.Commands; commands.Sent > 0 && 2*total(commands.Rejections) > commands.Sent {
+	if commands := result.Commands; commands.Sent > 0 && 2*total(commands.Rejections) >= commands.Sent {
 		doubt("mostly-refused", "The room refused %s of %s (%s), so this is not the play that was meant.",
 			format.Count(total(commands.Rejections)), format.Plural(commands.Sent, "command"), format.Commonest(commands.Rejections, 3))
 	}
+	return refused
 }
 
 func total(counts map[string]int64) (sum int64) {

@@ -38,6 +38,7 @@ type Options struct {
 	// Scenario is saved with the run as JSON.
 	Scenario any
 	Watcher  Watcher
+	Prices   estimator.Prices
 	// Secrets are kept out of all that is recorded.
 	Secrets *redact.List
 }
@@ -64,7 +65,6 @@ type Status struct {
 // Recorder is a run in progress.
 type Recorder struct {
 	Options
-	Prices estimator.Prices
 
 	tag           string
 	series, rooms int
@@ -81,7 +81,7 @@ func Begin(options Options) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{Options: options, Prices: estimator.ListPrices(), tag: strings.ToLower(rand.Text()[:6])}
+	r := &Recorder{Options: options, tag: strings.ToLower(rand.Text()[:6])}
 	r.run = runs.Run{
 		Format: runs.Format, Verdict: runs.Interrupted, Command: options.Command, StartedAt: time.Now(),
 		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Machine: describeMachine(),

@@ -69,7 +69,7 @@ func (t *Trial) snapshot() runs.Result {
 	if t.Site.Meter != nil {
 		if reading := t.Site.Meter.Latest(); !reading.At.IsZero() {
 			result.Usage, result.UsageByClass = &reading.Total, reading.ByClass
-			result.Worker = t.workerOutput(reading)
+			result.Wakes, result.Worker = reading.Wakes, t.workerOutput(reading)
 		}
 	}
 	return result
@@ -87,7 +87,7 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	if t.steadyFor > 0 {
 		t.addSteady(&result)
 	}
-	t.judgeTheTest(result)
+	result.Refused = t.judgeTheTest(result)
 	t.judgeExceptions(result.Worker)
 	return result, err
 }
@@ -122,4 +122,5 @@ func (t *Trial) addSteady(result *runs.Result) {
 		Seconds: steady.Seconds * scale, RoomSeconds: steady.RoomSeconds * scale,
 		PlayerSeconds: steady.PlayerSeconds * scale, Ticks: steady.Ticks * scale,
 	}
+	result.PerMatch = fitMatch(*result, *first.reading, *last.reading)
 }

@@ -88,7 +88,6 @@ func (a *actor) perform(p *swarm.Player, step *step, due netloop.Instant, messag
 		if data, err = step.message(&a.scope); err != nil {
 			break
 		}
-		a.traceMessage("→", data, step.binary)
 		if a.dialect.send(p, step, swarm.Command{Data: data, Binary: step.binary, ID: a.id, Due: due}) && step.stamped {
 			p.Relayed()
 		}

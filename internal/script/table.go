@@ -111,6 +111,7 @@ func (t *Table) Spec() swarm.RoomSpec {
 		}
 		spec.Seats = append(spec.Seats, swarm.Seat{
 			ID: swarm.PlayerID(a.number), Number: a.number, Role: roles[group], Protocol: a.dialect, Address: a.address,
+			Sent: func(command swarm.Command) { a.traceMessage("→", command.Data, command.Binary) },
 		})
 	}
 	return spec

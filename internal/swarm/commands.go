@@ -47,8 +47,6 @@ func (p *Player) Send(command Command) bool {
 		return false
 	}
 	p.tally.commands.Sent++
-	p.uploaded.Frames++
-	p.uploaded.Bytes += int64(len(command.Data))
 	if command.ID == 0 {
 		p.tally.commands.Untimed++
 	} else {
@@ -64,12 +62,19 @@ func (p *Player) Skip() { p.tally.commands.Unsent++ }
 func (p *Player) Ask(command Command, answered func(Answer)) {
 	if !p.write(command, answered) {
 		answered(Answer{Reason: "not connected"})
+		return
 	}
+	p.tally.commands.Control++
 }
 
 func (p *Player) write(command Command, answered func(Answer)) bool {
 	if p.conn == nil || p.leaving || !p.conn.Send(command.Data, command.Binary) {
 		return false
+	}
+	p.uploaded.Frames++
+	p.uploaded.Bytes += int64(len(command.Data))
+	if p.Sent != nil {
+		p.Sent(command)
 	}
 	for len(p.pending) > 0 && command.Due.Sub(p.pending[0].due) > answerTimeout {
 		p.giveUp(p.takePending(0))

@@ -19,6 +19,8 @@ type Seat struct {
 	// Address says where to connect. It runs off the loop before each connection, and may block.
 	Address  func(ctx context.Context, p *Player) (wsclient.Address, error)
 	Protocol Protocol
+	// Sent, if set, is shown each command as it leaves.
+	Sent func(Command)
 	// Stays, if not nil, are the times in the window at which the player is there, in place of all through.
 	Stays []Stay
 }

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/roomscope/roomscope/internal/redact"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +71,7 @@ func (f *Flags) Run(onGame func(gameplay.Play) cli.Plan, onBench func(scenarios.
 	if err != nil {
 		return err
 	}
-	where, vars, err := f.target()
+	where, vars, err := f.target(scenario.Tickflare.SecretEnv)
 	if err != nil {
 		return err
 	}
@@ -92,7 +95,8 @@ func lookUpIn(vars map[string]string) func(string) (string, bool) {
 	}
 }
 
-func (f *Flags) target() (where target.Target, vars map[string]string, err error) {
+// target gives a local project the secret that the players sign with, if the environment has it.
+func (f *Flags) target(secretName string) (where target.Target, vars map[string]string, err error) {
 	projectFlag := cli.Changed(f.command, projectFlags...)
 	switch {
 	case projectFlag != "" && f.run.Deployed():
@@ -116,11 +120,18 @@ func (f *Flags) target() (where target.Target, vars map[string]string, err error
 	if err := cmp.Or(varsErr, definesErr); err != nil {
 		return nil, nil, err
 	}
+	if secret := os.Getenv(secretName); secret != "" && f.project.Vars[secretName] == "" {
+		f.project.Vars[secretName] = secret
+	}
 	loaded, err := project.Load(f.project)
 	if err != nil {
 		return nil, nil, err
 	}
-	f.run.Secrets().Add(loaded.Secrets...)
+	for name, value := range loaded.Vars {
+		if slices.Contains(loaded.Secrets, value) && !redact.IsSetting(name, value) {
+			f.run.Secrets().Add(value)
+		}
+	}
 	for _, warning := range loaded.Warnings {
 		f.run.Say(warning)
 	}

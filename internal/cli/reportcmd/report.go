@@ -24,7 +24,7 @@ func New() *cobra.Command {
 			if asJSON {
 				return run.Encode(command.OutOrStdout())
 			}
-			return reports.Text(command.OutOrStdout(), run)
+			return reports.Run(run).WriteText(command.OutOrStdout())
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print run.json")

@@ -4,6 +4,8 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/estimatecmd"
+
 	"github.com/roomscope/roomscope/internal/cli/initcmd"
 
 	"github.com/roomscope/roomscope/internal/cli/limitscmd"
@@ -26,6 +28,7 @@ func New() *cobra.Command {
 		limitscmd.New(),
 		playcmd.New(),
 		initcmd.New(),
+		estimatecmd.New(),
 		reportcmd.New(),
 	)
 	return root

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { noteActive, noteException, now } from "./ledger.js";
+import { Occasions } from "./occasions.js";
 
 /** What keeps an object awake, from the most telling to the least. */
 const REASONS = /** @type {const} */ (["timer", "accepted socket", "outbound request", "handler"]);
@@ -56,6 +57,9 @@ export class Incarnation {
   /** Awake time is counted up to here. */
   #countedUntil = now();
   #awaitsFirstEvent = true;
+  #occasions = new Occasions();
+  /** The handlers in progress for alarms, and for all other events. */
+  #handling = { alarm: 0, prompted: 0 };
   #ended = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
   #alarmAt;
@@ -86,9 +90,18 @@ export class Incarnation {
     noteActive(this);
   }
 
+  /** Counts a request from outside, which is never the object's own doing. */
+  countRequest() {
+    this.#counts.requests++;
+    noteActive(this);
+  }
+
   /** @param {keyof Counts} quantity */
   count(quantity, amount = 1) {
     this.#counts[quantity] += amount;
+    const { alarm, prompted } = this.#handling;
+    if (alarm > 0 || (prompted === 0 && !this.#awaitsFirstEvent))
+      this.#occasions.count(quantity, amount, alarm > 0, now);
     noteActive(this);
   }
 
@@ -123,8 +136,9 @@ export class Incarnation {
   /**
    * Runs the handler of an event that came from outside.
    * @param {() => unknown} handler
+   * @param {"alarm" | "prompted"} cause
    */
-  handle(handler) {
+  handle(handler, cause = "prompted") {
     // The first event has already woken the object, to construct it.
     if (!this.awake && !this.#awaitsFirstEvent) {
       this.#countedUntil = now();
@@ -132,7 +146,17 @@ export class Incarnation {
     }
     this.#awaitsFirstEvent = false;
     this.count("events");
-    return this.run(handler);
+    this.#handling[cause]++;
+    const finished = () => {
+      this.#handling[cause]--;
+    };
+    let result;
+    try {
+      result = this.run(handler);
+      return result instanceof Promise ? result.finally(finished) : result;
+    } finally {
+      if (!(result instanceof Promise)) finished();
+    }
   }
 
   /**
@@ -195,6 +219,7 @@ export class Incarnation {
     return {
       ...this.#identity,
       counts,
+      occasions: this.#occasions.take(),
       awakeBecause: this.awake ? REASONS.find((reason) => this.#holds[reason] > 0) : undefined,
       lastAwake: this.#countedUntil,
       alarmAt: this.#alarmAt,

@@ -77,10 +77,10 @@ function dispatch(incarnation, name, call) {
     case "alarm":
       return handleAlarm(incarnation, call);
     case "fetch":
-      incarnation.count("requests");
+      incarnation.countRequest();
       return incarnation.handle(call);
     default:
-      incarnation.count("requests");
+      incarnation.countRequest();
       return handleRpc(incarnation, call);
   }
 }
@@ -90,13 +90,15 @@ function dispatch(incarnation, name, call) {
  * @param {() => unknown} call
  */
 async function handleAlarm(incarnation, call) {
-  incarnation.count("requests");
-  incarnation.count("alarms");
   const due = incarnation.alarmAt ?? 0;
   // A later time was set by the constructor, and is still to come.
   if (due <= Date.now()) incarnation.alarmAt = 0;
   try {
-    return await incarnation.handle(call);
+    return await incarnation.handle(() => {
+      incarnation.count("alarms");
+      incarnation.count("requests");
+      return call();
+    }, "alarm");
   } catch (error) {
     // The runtime will try again.
     incarnation.alarmAt ||= due || Date.now();

@@ -1,0 +1,86 @@
+package estimator
+
+import "math"
+
+// DaysInMonth follows from MonthSeconds.
+const DaysInMonth = MonthSeconds / 86400.0
+
+// Line is one meter of a bill.
+type Line struct {
+	Charge
+	Included float64 `json:"included"`
+	// PriceUSD buys Per units.
+	PriceUSD     float64 `json:"priceUsd"`
+	Per          float64 `json:"per"`
+	UnroundedUSD float64 `json:"unroundedUsd"`
+	// USD is for the excess rounded up, as Cloudflare bills it.
+	USD float64 `json:"usd"`
+}
+
+// Bill is an account's month on the paid plan. Allowances and rounding belong to
+// the account, so bills do not add up as list costs do.
+type Bill struct {
+	PlanUSD      float64 `json:"planUsd"`
+	Lines        []Line  `json:"lines"`
+	UnroundedUSD float64 `json:"unroundedUsd"`
+	TotalUSD     float64 `json:"totalUsd"`
+}
+
+// Bill prices a month's usage.
+func (p Prices) Bill(month Usage) Bill {
+	bill := Bill{PlanUSD: p.PlanUSD, UnroundedUSD: p.PlanUSD, TotalUSD: p.PlanUSD}
+	for _, charge := range p.Charges(month) {
+		price := p.Meters[charge.Meter]
+		excess := max(0, charge.Quantity-price.Included)
+		line := Line{
+			Charge: charge, Included: price.Included, PriceUSD: price.USD, Per: price.Per,
+			UnroundedUSD: tidy(price.cost(excess)), USD: tidy(price.cost(roundUp(excess, price.RoundUpTo))),
+		}
+		bill.Lines = append(bill.Lines, line)
+		bill.UnroundedUSD, bill.TotalUSD = tidy(bill.UnroundedUSD+line.UnroundedUSD), tidy(bill.TotalUSD+line.USD)
+	}
+	return bill
+}
+
+// roundUp does not let the last bit of a float buy another million.
+func roundUp(quantity, step float64) float64 {
+	if step == 0 {
+		return quantity
+	}
+	return max(quantity, math.Ceil(quantity/step-1e-12)*step)
+}
+
+// tidy drops the noise of binary fractions, far below a cent.
+func tidy(usd float64) float64 { return math.Round(usd*1e9) / 1e9 }
+
+// FreePlan says whether usage fits the Free plan.
+type FreePlan struct {
+	Fits bool `json:"fits"`
+	// First is the meter that reaches its limit first, and Share how much of that limit is used.
+	First Meter   `json:"first,omitempty"`
+	Label string  `json:"label,omitempty"`
+	Share float64 `json:"share,omitempty"`
+	// Unavailable is set when First is a meter that the plan does not have.
+	Unavailable bool `json:"unavailable,omitempty"`
+	// MatchesPerDay is how many fit, where the usage comes from matches.
+	MatchesPerDay *float64 `json:"matchesPerDay,omitempty"`
+}
+
+// FreePlan spreads a month's usage evenly over its days. No source says whether
+// the 20:1 ratio applies to this plan, so each message counts as a request.
+func (p Prices) FreePlan(month Usage) FreePlan {
+	p.MessagesPerRequest = 1
+	free := FreePlan{Fits: true}
+	for _, charge := range p.Charges(month) {
+		price := p.Meters[charge.Meter]
+		limit := price.FreePerDay*DaysInMonth + price.FreeTotal
+		switch {
+		case charge.Quantity == 0, charge.Meter == MeterWorkerCPU:
+		case limit == 0:
+			return FreePlan{First: charge.Meter, Label: charge.Label, Unavailable: true}
+		case charge.Quantity/limit > free.Share:
+			free = FreePlan{Fits: charge.Quantity <= limit, First: charge.Meter, Label: charge.Label, Share: charge.Quantity / limit}
+		}
+	}
+	return free
+}

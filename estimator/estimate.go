@@ -1,0 +1,125 @@
+package estimator
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Estimate is a month's bill, with the answers to what a developer asks next.
+type Estimate struct {
+	Bill
+	PricesAsOf string `json:"pricesAsOf"`
+	// Usage is the month's.
+	Usage Usage `json:"usage"`
+	// RangeUSD is the unrounded bill if every room were the run's cheapest, or its dearest.
+	RangeUSD *[2]float64 `json:"rangeUsd,omitempty"`
+	Match    *MatchCost  `json:"match,omitempty"`
+	FreePlan FreePlan    `json:"freePlan"`
+
+	Modes []ModeCost `json:"modes,omitempty"`
+	// TickingCheaperAt is in moves a minute for each player, at list price.
+	TickingCheaperAt *float64     `json:"tickingCheaperAt,omitempty"`
+	Levers           []Lever      `json:"levers,omitempty"`
+	Hosts            []Host       `json:"hosts,omitempty"`
+	Curve            []CurvePoint `json:"curve,omitempty"`
+	Strategies       []Strategy   `json:"strategies,omitempty"`
+
+	Assumptions []string `json:"assumptions"`
+	Warnings    []string `json:"warnings,omitempty"`
+	NotPriced   []string `json:"notPriced"`
+}
+
+// MatchCost is what one match uses and costs at list price.
+type MatchCost struct {
+	PerDay        float64 `json:"perDay"`
+	Usage         Usage   `json:"usage"`
+	ListUSD       float64 `json:"listUsd"`
+	PlayerHourUSD float64 `json:"playerHourUsd"`
+	PeakPlayers   float64 `json:"peakPlayers"`
+}
+
+// Lever is a change, and what it takes off the unrounded bill in a month.
+type Lever struct {
+	Change   string  `json:"change"`
+	SavesUSD float64 `json:"savesUsd"`
+}
+
+// change is a month's usage after a lever has been pulled.
+type change struct {
+	name  string
+	month Usage
+}
+
+func (p Prices) estimate(month Usage, assumptions []string) Estimate {
+	e := Estimate{
+		Bill: p.Bill(month), PricesAsOf: p.AsOf, Usage: month, FreePlan: p.FreePlan(month),
+		NotPriced: []string{"Workers Logs", "D1", "R2", "Queues", "Workers KV", "tax"},
+		Assumptions: append(assumptions,
+			fmt.Sprintf("A month is 730 hours, an awake room is %g GB, and %g incoming messages are one request. The account has no other usage.", p.RoomGB, p.MessagesPerRequest),
+			"Where no source settles it, the dearer reading: on the Free plan each message counts as a request, and storage is rounded up to a whole GB."),
+	}
+	if month.WorkerCPUMs == 0 {
+		e.NotPriced = append(e.NotPriced, "the CPU time of the Worker in front")
+	}
+	if month.StoredGB+month.KVStoredGB == 0 {
+		e.NotPriced = append(e.NotPriced, "stored data")
+	}
+	return e
+}
+
+// EstimateUsage prices a month's raw quantities.
+func (p Prices) EstimateUsage(month Usage) (Estimate, error) {
+	if err := month.Check(); err != nil {
+		return Estimate{}, err
+	}
+	return p.estimate(month, nil), nil
+}
+
+// EstimateGame prices a game's shape. peak is how many times the average the busiest hour has.
+func (p Prices) EstimateGame(g Game, peak float64) (Estimate, error) {
+	if err := cmp.Or(g.check(), within("peak", peak, 1, 1000)); err != nil {
+		return Estimate{}, err
+	}
+	e := p.estimate(g.month(), g.assumptions())
+	e.Modes, e.TickingCheaperAt = p.modes(g), p.tickingCheaperAt(g)
+	p.addMatches(&e, g.Match(), g.Players*g.MatchSeconds, g.MatchesPerDay, peak)
+	p.rankLevers(&e, g.levers())
+	return e, nil
+}
+
+// EstimateMeasured prices a game from what a run showed it to use.
+func (p Prices) EstimateMeasured(m Measured, played Played, peak float64) (Estimate, error) {
+	if err := cmp.Or(m.check(played), within("peak", peak, 1, 1000)); err != nil {
+		return Estimate{}, err
+	}
+	month := m.month(played)
+	e := p.estimate(month, m.assumptions(played))
+	if e.Warnings = m.Warnings(); m.Most > 0 {
+		e.RangeUSD = &[2]float64{p.Bill(month.Times(m.Least)).UnroundedUSD, p.Bill(month.Times(m.Most)).UnroundedUSD}
+	}
+	p.addMatches(&e, m.Match(played), m.Players*m.seconds(played), played.MatchesPerDay, peak)
+	p.rankLevers(&e, m.levers(played))
+	return e, nil
+}
+
+func (p Prices) addMatches(e *Estimate, match Usage, playerSeconds, perDay, peak float64) {
+	cost, daily, peakPlayers := p.ListCost(match), match.Times(DaysInMonth), playerSeconds/day*peak
+	e.Match = &MatchCost{PerDay: perDay, Usage: match, ListUSD: cost, PlayerHourUSD: cost / playerSeconds * hour, PeakPlayers: peakPlayers * perDay}
+	if one := p.FreePlan(daily); one.Share > 0 {
+		e.FreePlan.First, e.FreePlan.Label, e.FreePlan.MatchesPerDay = one.First, one.Label, new(math.Floor(1/one.Share+1e-9))
+	}
+	p.compareHosts(e, daily, peakPlayers, perDay)
+	e.Assumptions = append(e.Assumptions, fmt.Sprintf("The peak is %g times the average. %s", peak, hostsAssumptions))
+}
+
+func (p Prices) rankLevers(e *Estimate, changes []change) {
+	for _, change := range changes {
+		// A change that lowers the list cost is shown even while an allowance hides it.
+		if saves := tidy(e.UnroundedUSD - p.Bill(change.month).UnroundedUSD); saves > 0 || saves == 0 && p.ListCost(change.month) < p.ListCost(e.Usage) {
+			e.Levers = append(e.Levers, Lever{change.name, saves})
+		}
+	}
+	slices.SortStableFunc(e.Levers, func(a, b Lever) int { return cmp.Compare(b.SavesUSD, a.SavesUSD) })
+}

@@ -1,0 +1,140 @@
+package estimator
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Measured is what a run showed one match to use, taken apart so that it can be scaled to any length.
+type Measured struct {
+	// Once is for joins, leaves and set-up. In a game that ends by itself it is the whole match.
+	Once Usage `json:"once"`
+	// PerSecond is for play, apart from the habits.
+	PerSecond Usage   `json:"perSecond"`
+	Habits    []Habit `json:"habits,omitempty"`
+	// Wakes count the events that found an object asleep, of which a match has Objects.
+	WakesOnce      float64 `json:"wakesOnce"`
+	WakesPerSecond float64 `json:"wakesPerSecond"`
+	Objects        float64 `json:"objects"`
+	Players        float64 `json:"players"`
+	// Seconds is the steady window, or the mean length of a match that ends by itself.
+	Seconds      float64 `json:"seconds"`
+	EndsByItself bool    `json:"endsByItself,omitempty"`
+	// Least and Most are the cheapest and dearest room's list cost, against the mean. They are 0 with one room.
+	Least float64 `json:"least,omitempty"`
+	Most  float64 `json:"most,omitempty"`
+	// StoredBytes is what a match leaves stored.
+	StoredBytes float64 `json:"storedBytes,omitempty"`
+}
+
+// Habit is something that a match's objects do by the clock, such as a save.
+type Habit struct {
+	Class string `json:"class"`
+	// Cause is "timer" or "alarm".
+	Cause        string  `json:"cause"`
+	EverySeconds float64 `json:"everySeconds"`
+	Each         Usage   `json:"each"`
+}
+
+// Played is how much a measured game is played.
+type Played struct {
+	MatchesPerDay float64 `json:"matchesPerDay"`
+	// MatchSeconds is not used for a game that ends by itself.
+	MatchSeconds float64 `json:"matchSeconds,omitempty"`
+	// WakeSeconds is added for each wake, since handlers are quicker locally than on Cloudflare.
+	WakeSeconds float64 `json:"wakeSeconds"`
+}
+
+func (m Measured) seconds(played Played) float64 {
+	if m.EndsByItself {
+		return m.Seconds
+	}
+	return played.MatchSeconds
+}
+
+// Match predicts the usage of one match.
+func (m Measured) Match(played Played) Usage {
+	seconds := m.seconds(played)
+	u := m.Once.Plus(m.PerSecond.Times(seconds))
+	for _, habit := range m.Habits {
+		u = u.Plus(habit.Each.Times(seconds / habit.EverySeconds))
+	}
+	// Taking sums apart can leave a quantity a last bit below zero.
+	for _, quantity := range u.quantities() {
+		*quantity = max(0, *quantity)
+	}
+	u.Requests = max(u.Requests, u.Alarms)
+	slower := u.AwakeSeconds + (m.WakesOnce+m.WakesPerSecond*seconds)*played.WakeSeconds
+	u.AwakeSeconds = max(u.AwakeSeconds, min(slower, seconds*max(1, m.Objects)))
+	u.Source = SourceModel
+	return u
+}
+
+func (m Measured) month(played Played) Usage {
+	return m.Match(played).Times(played.MatchesPerDay * DaysInMonth)
+}
+
+func (m Measured) check(played Played) error {
+	return cmp.Or(
+		within("matchesPerDay", played.MatchesPerDay, 0, 1e9), within("wakeSeconds", played.WakeSeconds, 0, 60),
+		within("matchSeconds", m.seconds(played), 0.001, longestMatch), within("players", m.Players, 0.001, 32_768), m.Match(played).Check())
+}
+
+// Warnings says what makes the prediction doubtful.
+func (m Measured) Warnings() []string {
+	const periodsNeeded = 3
+	if len(m.Habits) == 0 {
+		return nil
+	}
+	slowest := slices.MaxFunc(m.Habits, func(a, b Habit) int { return cmp.Compare(a.EverySeconds, b.EverySeconds) })
+	if m.Seconds >= periodsNeeded*slowest.EverySeconds*0.99 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The run of %s is under three periods of %s's %s, which comes every %s. Run for %s or more.",
+		length(m.Seconds), slowest.Class, slowest.Cause, length(slowest.EverySeconds), length(periodsNeeded*slowest.EverySeconds))}
+}
+
+func (m Measured) assumptions(played Played) []string {
+	said := []string{fmt.Sprintf("%g matches a day, of %.3g players for %s.", played.MatchesPerDay, m.Players, length(m.seconds(played)))}
+	if m.EndsByItself {
+		said = append(said, "Each match uses what the run's completed matches did, on average.")
+	} else {
+		said = append(said, fmt.Sprintf("Joins, leaves and set-up cost once what they did in the run, and each second what one of its %s did.", length(m.Seconds)))
+	}
+	for _, habit := range m.Habits {
+		said = append(said, fmt.Sprintf("%s's %s comes every %s. Rows written each time: %.3g.", habit.Class, habit.Cause, length(habit.EverySeconds), habit.Each.RowsWritten))
+	}
+	if m.WakesOnce+m.WakesPerSecond > 0 {
+		said = append(said, fmt.Sprintf("Each wake of a sleeping room takes %s longer than it did locally.", length(played.WakeSeconds)))
+	}
+	if gb := m.StoredBytes * played.MatchesPerDay * DaysInMonth / 1e9; gb > 0 {
+		said = append(said, fmt.Sprintf("Storage is not in the bill. Unless rooms delete theirs, it grows by %.3g GB a month.", gb))
+	}
+	return said
+}
+
+func (m Measured) levers(played Played) (changes []change) {
+	for i, habit := range m.Habits {
+		slower := m
+		slower.Habits = slices.Clone(m.Habits)
+		slower.Habits[i].EverySeconds *= 2
+		changes = append(changes, change{fmt.Sprintf("Run %s's %s every %s", habit.Class, habit.Cause, length(2*habit.EverySeconds)), slower.month(played)})
+	}
+	quieter, thriftier := m.month(played), m
+	quieter.MessagesIn /= 2
+	if thriftier.PerSecond.RowsWritten /= 2; m.EndsByItself {
+		thriftier.Once.RowsWritten /= 2
+	}
+	changes = append(changes, change{"Send half as many messages", quieter}, change{"Write half as many rows for moves", thriftier.month(played)})
+	// Only the time and the habits of a room that stays awake are shared by its players.
+	if m.PerSecond.AwakeSeconds > 0.9 {
+		fuller := m
+		fuller.PerSecond.AwakeSeconds, fuller.Habits = m.PerSecond.AwakeSeconds/2, slices.Clone(m.Habits)
+		for i := range fuller.Habits {
+			fuller.Habits[i].EverySeconds *= 2
+		}
+		changes = append(changes, change{fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*m.Players), fuller.month(played)})
+	}
+	return changes
+}

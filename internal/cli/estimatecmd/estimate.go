@@ -1,0 +1,160 @@
+// Package estimatecmd is the estimate command.
+package estimatecmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/reports"
+	"github.com/roomscope/roomscope/runs"
+)
+
+type options struct {
+	command *cobra.Command
+	game    estimator.Game
+	world   estimator.World
+	peak    float64
+
+	preset, usage, run, result, prices, turnClock string
+	json                                          bool
+}
+
+// New returns the command.
+func New() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "estimate",
+		Short: "Work out a month's bill from a game's shape, from raw usage or from a measured run",
+		Example: "  roomscope estimate --preset rts --matches-per-day 2000\n" +
+			"  roomscope estimate --mode sync --matches-per-day 500 --players 8 --match-length 10m --messages-per-minute 120\n" +
+			"  roomscope estimate --run RUN --matches-per-day 500 --match-length 30m\n  roomscope estimate --usage month.yaml",
+		Args: cobra.NoArgs,
+	}
+	o := &options{command: command, game: estimator.NewGame(), world: estimator.NewWorld(), peak: estimator.DefaultPeak}
+	o.addFlags()
+	command.RunE = func(*cobra.Command, []string) error {
+		prices, err := cli.ReadPrices(o.prices)
+		if err != nil {
+			return err
+		}
+		estimate, err := o.estimate(prices)
+		if bad, ok := errors.AsType[*estimator.FieldError](err); ok && o.usage == "" {
+			return fmt.Errorf("--%s %s", flagOf(bad.Field), bad.Problem)
+		} else if err != nil {
+			return err
+		}
+		if o.json {
+			return cli.WriteJSON(command.OutOrStdout(), estimate)
+		}
+		return reports.Estimate(estimate).WriteText(command.OutOrStdout())
+	}
+	return command
+}
+
+func (o *options) estimate(prices estimator.Prices) (estimator.Estimate, error) {
+	switch {
+	case o.usage != "":
+		return o.fromUsage(prices)
+	case o.run != "":
+		return o.fromRun(prices)
+	}
+	if err := o.applyPreset(); err != nil {
+		return estimator.Estimate{}, err
+	}
+	if o.given("worlds") {
+		if err := o.only("--worlds", slices.Concat(worldFlags, tickingFlags, []string{"wake"})); err != nil {
+			return estimator.Estimate{}, err
+		}
+		return prices.EstimateWorld(o.world, o.game)
+	}
+	if err := o.checkShape(); err != nil {
+		return estimator.Estimate{}, err
+	}
+	o.game.PlayersClock = o.turnClock == "players"
+	return prices.EstimateGame(o.game, o.peak)
+}
+
+func (o *options) given(flag string) bool { return o.command.Flags().Changed(flag) }
+
+func (o *options) checkShape() error {
+	if absent := slices.DeleteFunc(slices.Clone(shapeFlags), o.given); len(absent) > 0 {
+		return fmt.Errorf("a game's shape needs --%s; or give --preset (%s), --usage or --run",
+			strings.Join(absent, ", --"), strings.Join(presetNames(), ", "))
+	}
+	if o.turnClock != "room" && o.turnClock != "players" {
+		return fmt.Errorf("--turn-clock %q is unknown; choose from room, players", o.turnClock)
+	}
+	ofMode, known := map[estimator.Mode][]string{
+		estimator.Event: {"rows-per-move"}, estimator.Sync: tickingFlags, estimator.Lockstep: append([]string{"rows-per-turn", "turn-clock"}, tickingFlags...),
+	}[o.game.Mode]
+	if !known {
+		return nil
+	}
+	return o.only("--mode "+string(o.game.Mode), slices.Concat(shapeFlags, ofMode, []string{"wake", "peak"}))
+}
+
+func (o *options) fromUsage(prices estimator.Prices) (estimator.Estimate, error) {
+	if err := o.only("--usage", []string{"usage"}); err != nil {
+		return estimator.Estimate{}, err
+	}
+	var usage estimator.Usage
+	if err := cli.DecodeFile(o.usage, &usage, func() error { return usage.Check() }); err != nil {
+		return estimator.Estimate{}, err
+	}
+	return prices.EstimateUsage(usage)
+}
+
+func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
+	if err := o.only("--run", []string{"run", "result", "matches-per-day", "match-length", "wake", "peak"}); err != nil {
+		return estimator.Estimate{}, err
+	}
+	run, err := runs.Read(o.run)
+	if err != nil {
+		return estimator.Estimate{}, err
+	}
+	result, err := o.pickResult(run)
+	if err != nil {
+		return estimator.Estimate{}, err
+	}
+	played := *cmp.Or(result.Played, &estimator.Played{})
+	played.WakeSeconds, played.MatchSeconds = o.game.WakeSeconds, cmp.Or(o.game.MatchSeconds, played.MatchSeconds)
+	switch {
+	case o.given("matches-per-day"):
+		played.MatchesPerDay = o.game.MatchesPerDay
+	case result.Played == nil:
+		return estimator.Estimate{}, errors.New("the run's scenario has no match, so --matches-per-day is needed")
+	}
+	switch endsByItself := result.PerMatch.EndsByItself; {
+	case endsByItself && o.given("match-length"):
+		return estimator.Estimate{}, errors.New("--match-length does not go with a game that ends by itself, which is priced by its completed matches")
+	case !endsByItself && played.MatchSeconds == 0:
+		return estimator.Estimate{}, errors.New("--match-length is needed, and must be above 0")
+	}
+	estimate, err := prices.EstimateMeasured(*result.PerMatch, played, o.peak)
+	if run.Verdict != runs.Pass {
+		estimate.Warnings = append(estimate.Warnings, fmt.Sprintf("The run's verdict is %s. What a room that stays awake would cost is not in this bill.", run.Verdict))
+	}
+	return estimate, err
+}
+
+func (o *options) pickResult(run *runs.Run) (runs.Result, error) {
+	var names []string
+	for _, result := range run.Results {
+		if result.PerMatch == nil {
+			continue
+		}
+		if names = append(names, result.Name); result.Name == o.result || o.result == "" && len(run.Results) == 1 {
+			return result, nil
+		}
+	}
+	if len(names) == 0 {
+		return runs.Result{}, errors.New("this run cannot be priced: it has no usage of a steady window or of a completed match, or it was mostly refused")
+	}
+	return runs.Result{}, fmt.Errorf("choose one of the run's results with --result: %q", names)
+}

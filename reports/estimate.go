@@ -1,0 +1,107 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+// Estimate lays out a month's bill.
+func Estimate(e estimator.Estimate) Page {
+	p := Page{
+		title:   fmt.Sprintf("Roomscope estimate: %s a month as Cloudflare bills it, %s before rounding", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)),
+		summary: []string{"An estimate for the paid plan at the prices of " + e.PricesAsOf + ", not an invoice."},
+	}
+	if r := e.RangeUSD; r != nil {
+		p.summary = append(p.summary, fmt.Sprintf("From %s to %s before rounding, by the run's cheapest and dearest room.", format.USD(r[0]), format.USD(r[1])))
+	}
+	if m := e.Match; m != nil {
+		p.summary = append(p.summary, fmt.Sprintf("At list price a match costs %s, and a player-hour %s.", format.USD(m.ListUSD), format.USD(m.PlayerHourUSD)))
+	}
+	p.summary = append(p.summary, describeFreePlan(e.FreePlan))
+	p.addItems("Warnings", e.Warnings)
+	p.addTable("The bill", billTable(e.Bill), "Each Durable Object meter's excess is rounded up to the next million.")
+	addChoices(&p, e)
+	addHosts(&p, e)
+	p.addItems("Assumptions", append(e.Assumptions, "Not priced: "+strings.Join(e.NotPriced, ", ")+"."))
+	return p
+}
+
+func describeFreePlan(free estimator.FreePlan) string {
+	text := map[bool]string{true: "It fits the Free plan.", false: "It does not fit the Free plan."}[free.Fits]
+	switch {
+	case free.Unavailable:
+		return text + " That plan has no " + strings.ToLower(free.Label) + "."
+	case free.MatchesPerDay != nil:
+		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, strings.ToLower(free.Label), format.Count(*free.MatchesPerDay)+" matches")
+	case free.Label != "":
+		return fmt.Sprintf("%s The limit on %s goes first: this uses %s of it.", text, strings.ToLower(free.Label), format.Percent(free.Share))
+	}
+	return text
+}
+
+func billTable(bill estimator.Bill) *table {
+	t := newTable(words("Meter"), figures("", "Quantity"), words("Unit"), figures("", "Included", "Price", "Unrounded", "Billed"))
+	t.add(cells("The plan", "", "", "", "", format.USD(bill.PlanUSD), format.USD(bill.PlanUSD)))
+	for _, line := range bill.Lines {
+		if line.Quantity > 0 {
+			per := strings.TrimSpace(strings.NewReplacer("1 M", "million", "1 ", "unit").Replace(humanize.SIWithDigits(line.Per, 0, "")))
+			t.add(cells(line.Label, format.Number(line.Quantity), line.Unit, format.Count(line.Included),
+				format.USD(line.PriceUSD)+"/"+per, format.USD(line.UnroundedUSD), format.USD(line.USD)))
+		}
+	}
+	t.add(cells("Total", "", "", "", "", format.USD(bill.UnroundedUSD), format.USD(bill.TotalUSD)))
+	return t
+}
+
+func addChoices(p *Page, e estimator.Estimate) {
+	levers := newTable(words("Change"), figures("", "Saves a month"))
+	for _, lever := range e.Levers {
+		levers.add(cells(lever.Change, format.USD(lever.SavesUSD)))
+	}
+	p.addTable("What saves the most", levers, "Each is by itself, off the unrounded bill. One that saves nothing is within an allowance.")
+
+	modes, crossing := newTable(words("Mode"), figures("", "Unrounded", "Billed")), "Ticking is never cheaper than event mode for this game."
+	for _, mode := range e.Modes {
+		modes.add(cells(mode.Name, format.USD(mode.UnroundedUSD), format.USD(mode.TotalUSD)))
+	}
+	if moves := e.TickingCheaperAt; moves != nil {
+		crossing = "At list price, ticking is cheaper than event mode from " + format.Number(*moves) + " moves a minute for each player."
+	}
+	p.addTable("The same game in each mode", modes, crossing)
+
+	strategies := newTable(words("Strategy"), figures("", "Unrounded", "Billed", "An alert can be late by"))
+	for _, s := range e.Strategies {
+		strategies.add(cells(s.Name, format.USD(s.UnroundedUSD), format.USD(s.TotalUSD), format.Seconds(s.StalenessSeconds)))
+	}
+	p.addTable("Ways to keep worlds up to date", strategies)
+}
+
+func addHosts(p *Page, e estimator.Estimate) {
+	if e.Match == nil {
+		return
+	}
+	t := newTable(words("Host"), figures("", "A month"), words("Cheaper than Cloudflare, in matches a day"))
+	for _, host := range e.Hosts {
+		t.add(cells(host.Name, format.USD(host.USD), describeBreakEven(host)))
+	}
+	p.addTable("Other ways to host", t, "Sized for a peak of "+format.Plural(e.Match.PeakPlayers, "player")+". The work of running a server is not priced.")
+}
+
+func describeBreakEven(host estimator.Host) string {
+	var ranges []string
+	if host.CheaperUpTo != nil {
+		ranges = append(ranges, "up to "+format.Count(*host.CheaperUpTo))
+	}
+	if host.CheaperFrom != nil {
+		ranges = append(ranges, "from "+format.Count(*host.CheaperFrom))
+	}
+	if len(ranges) == 0 {
+		return "not for good at any size"
+	}
+	return strings.Join(ranges, ", and ")
+}
