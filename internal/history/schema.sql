@@ -1,0 +1,51 @@
+-- Version 1. A change here needs a new version, and a migration that testdata/v1.sql is put through.
+CREATE TABLE days (
+  id INTEGER PRIMARY KEY,
+  account TEXT NOT NULL,
+  scope TEXT NOT NULL,
+  date TEXT NOT NULL,
+  final INTEGER NOT NULL,
+  -- JSON: what belongs to no room.
+  shared TEXT NOT NULL,
+  UNIQUE (account, date, scope)
+) STRICT;
+
+CREATE TABLE rooms (
+  day INTEGER NOT NULL REFERENCES days (id),
+  namespace_id TEXT NOT NULL,
+  object_id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  awake_seconds REAL NOT NULL,
+  gb_seconds REAL NOT NULL,
+  cpu_seconds REAL NOT NULL,
+  requests REAL NOT NULL,
+  alarms REAL NOT NULL,
+  hibernated_messages REAL NOT NULL,
+  accepted_messages REAL NOT NULL,
+  messages_out REAL NOT NULL,
+  rows_read REAL NOT NULL,
+  rows_written REAL NOT NULL,
+  kv_read_units REAL NOT NULL,
+  kv_write_units REAL NOT NULL,
+  kv_deletes REAL NOT NULL,
+  most_connections INTEGER NOT NULL,
+  sampled INTEGER NOT NULL,
+  spans_read INTEGER NOT NULL,
+  alone_seconds REAL NOT NULL,
+  alone_rows_written REAL NOT NULL,
+  longest_alone_seconds REAL NOT NULL,
+  first_alone_start INTEGER NOT NULL,
+  first_alone_end INTEGER NOT NULL,
+  first_alone_seconds REAL NOT NULL,
+  last_alone_start INTEGER NOT NULL,
+  last_alone_end INTEGER NOT NULL,
+  last_alone_seconds REAL NOT NULL,
+  PRIMARY KEY (day, namespace_id, object_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sends (
+  period TEXT NOT NULL,
+  recipient TEXT NOT NULL,
+  sent_at TEXT NOT NULL,
+  PRIMARY KEY (period, recipient)
+) STRICT;
