@@ -29,6 +29,7 @@ func Run(run *runs.Run) Page {
 	addClasses(&p, run.Results)
 	addMonth(&p, run.Results)
 	addWorker(&p, run)
+	addProfiles(&p, run.Results)
 	addMachine(&p, run)
 	return p
 }

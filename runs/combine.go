@@ -33,6 +33,7 @@ func (r Result) Plus(other Result) Result {
 		return LeftBehind{a.PendingAlarms + b.PendingAlarms, a.StoredBytes + b.StoredBytes}
 	})
 	r.Checks = addMaps(r.Checks, other.Checks, Check.Plus)
+	r.Profiles = slices.Concat(r.Profiles, other.Profiles)
 	r.Stalls = slices.Concat(r.Stalls, other.Stalls)
 	r.Series = r.Series.plus(other.Series)
 	r.RoomRows = slices.Concat(r.RoomRows, other.RoomRows)

@@ -57,6 +57,7 @@ type Result struct {
 
 	Runtime   *Runtime  `json:"runtime,omitempty"`
 	Generator Generator `json:"generator,omitzero"`
+	Profiles  []Profile `json:"profiles,omitempty"`
 	Series    Series    `json:"series,omitempty"`
 	RoomRows  []Room    `json:"roomRows,omitempty"`
 }

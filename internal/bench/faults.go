@@ -4,4 +4,4 @@ package bench
 const FaultBinding = "BENCH_FAULT"
 
 // Faults are the ways in which the bench can misbehave on purpose.
-var Faults = []string{"leak", "forget", "hitch", "stuck", "diverge", "crosstalk", "starve"}
+var Faults = []string{"leak", "forget", "hitch", "stuck", "diverge", "crosstalk", "starve", "quadratic"}

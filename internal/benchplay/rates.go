@@ -75,7 +75,7 @@ type rowPlay struct {
 func (r rowPlay) play(ctx context.Context, recorder *runner.Recorder) (runner.Outcome, error) {
 	row := r.row
 	spec := runner.Spec{
-		Name: r.name, RoomsAtOnce: 1, PlayersAtOnce: row.Players, JoinsPerSecond: cast.JoinsPerSecond(row.JoinRate), Probe: r.probe,
+		Name: r.name, RoomsAtOnce: 1, PlayersAtOnce: row.Players, JoinsPerSecond: cast.JoinsPerSecond(row.JoinRate), Probe: r.probe, Profile: row.Profile,
 		Shape: &runs.Shape{
 			Units: row.Units, Sight: row.Sight, Players: row.Players, Rate: row.Rate, CPS: row.CPS,
 			Binary: row.Binary, Deflate: row.Deflates(), Walkers: row.Walkers, Hint: row.Hint,

@@ -60,3 +60,8 @@ func Main(command *cobra.Command) int {
 	}
 	return int(ExitCouldNotRun)
 }
+
+// Parent returns a command that only holds others. Cobra's own would take a misspelt one for a request for help, and exit 0.
+func Parent(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+}

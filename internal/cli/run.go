@@ -34,13 +34,13 @@ type RunFlags struct {
 	Duration time.Duration
 	URL      string
 
-	command              *cobra.Command
-	out                  string
-	fault, crowd, prices string
-	json                 bool
-	seed                 uint64
-	progress             *progress
-	secrets              redact.List
+	command                       *cobra.Command
+	out                           string
+	fault, crowd, prices, profile string
+	json                          bool
+	seed                          uint64
+	progress                      *progress
+	secrets                       redact.List
 }
 
 // AddRunFlags gives a command the flags of a run.
@@ -52,6 +52,7 @@ func AddRunFlags(command *cobra.Command, duration time.Duration, durationHelp st
 	flags.StringVar(&f.URL, "url", "", "play rooms that already run at this `URL`; a bench's key comes from "+target.KeyVariable)
 	flags.StringVar(&f.fault, "fault", "", "make the bench misbehave in the way with this `NAME`: "+strings.Join(bench.Faults, ", "))
 	flags.StringVar(&f.crowd, "crowd", "", "give the bench's players groups (bad links, versions, churn) and a joinRate, from a `FILE` or JSON text")
+	flags.StringVar(&f.profile, "profile", "", "take a profile of this `KIND`, cpu or heap, in each steady window")
 	AddPricesFlag(command, &f.prices)
 	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
 	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
@@ -119,13 +120,16 @@ func (f *RunFlags) Run(where target.Target, plan Plan) error {
 			return err
 		}
 	}
+	if f.profile != "" && f.profile != "cpu" && f.profile != "heap" {
+		return fmt.Errorf("--profile %s is unknown; choose from cpu, heap", quantity.Quote(f.profile))
+	}
 	prices, err := ReadPrices(f.prices)
 	if err != nil {
 		return err
 	}
 	ctx := f.command.Context()
 	recorder, err := runner.Begin(runner.Options{
-		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices,
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices, Profile: f.profile,
 	})
 	if err != nil {
 		return err

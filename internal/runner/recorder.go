@@ -38,7 +38,9 @@ type Options struct {
 	// Scenario is saved with the run as JSON.
 	Scenario any
 	Watcher  Watcher
-	Prices   estimator.Prices
+	// Profile is "cpu" or "heap" to profile every result.
+	Profile string
+	Prices  estimator.Prices
 	// Secrets are kept out of all that is recorded.
 	Secrets *redact.List
 }
@@ -66,9 +68,9 @@ type Status struct {
 type Recorder struct {
 	Options
 
-	tag           string
-	series, rooms int
-	players       int
+	tag                    string
+	series, rooms          int
+	players, profilesTaken int
 
 	mutex   sync.Mutex
 	run     runs.Run
@@ -182,6 +184,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 	if stopped != nil && ctx.Err() == nil {
 		r.journal.AddFinding(runs.Finding{Code: "run-stopped", Severity: runs.SeverityInconclusive, Message: r.Secrets.Text(stopped.Error())})
 	}
+	r.judgeGrowth()
 	run := &r.run
 	run.Seconds = r.Since(time.Now())
 	run.StartedAt = run.StartedAt.UTC().Round(time.Millisecond)

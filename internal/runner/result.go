@@ -87,6 +87,7 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	if t.steadyFor > 0 {
 		t.addSteady(&result)
 	}
+	t.saveProfile(&result)
 	result.Refused = t.judgeTheTest(result)
 	t.judgeExceptions(result.Worker)
 	return result, err

@@ -30,6 +30,7 @@ func (t *Trial) judgeStalls(stalls []runs.Stall) {
 			message += ", which keep no period."
 		}
 	}
+	message += t.whatRanDuring(longest)
 	if t.Site.Runtime != nil && t.Spec.RoomsAtOnce > 1 {
 		message += " Local rooms share a thread, so another room may be the cause."
 	}

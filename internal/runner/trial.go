@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ type Spec struct {
 	// The most rooms and players that there will be at one time.
 	RoomsAtOnce, PlayersAtOnce int
 	JoinsPerSecond             float64
+	// Profile is "cpu" or "heap", in place of the run's own choice.
+	Profile string
 	// Checks names the detectors to report on, which are "not checked" until they have been.
 	Checks []string
 	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.
@@ -47,6 +50,8 @@ type Trial struct {
 	// steadyFor is the steady window's length, as the players had it.
 	steadyFor  time.Duration
 	askedTicks float64
+	firstRoom  string
+	captured   *captured
 	// findings are kept only for a probe.
 	findings []runs.Finding
 }
@@ -57,7 +62,8 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 	if err := CheckRoomFor(spec.PlayersAtOnce); err != nil {
 		return Outcome{}, err
 	}
-	site, err := r.Target.Open(ctx)
+	spec.Profile = cmp.Or(spec.Profile, r.Profile)
+	site, err := r.Target.Open(ctx, target.Needs{Profile: spec.Profile != ""})
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -139,6 +145,7 @@ func (t *Trial) Update(change func(*runs.Result)) {
 // Open seats a room's players. The caller must Finish it, and Record its report.
 func (t *Trial) Open(spec swarm.RoomSpec) *swarm.Room {
 	t.Update(func(result *runs.Result) {
+		t.firstRoom = cmp.Or(t.firstRoom, spec.Name)
 		result.Rooms++
 		result.Players += len(spec.Seats)
 	})
@@ -161,6 +168,14 @@ func (t *Trial) Steady(ctx context.Context, start netloop.Instant, length time.D
 		defer t.mutex.Unlock()
 		t.marks, t.steadyFor = marks{first, last}, lasted
 	})
+	if t.Spec.Profile != "" {
+		marking.Go(func() {
+			if SleepUntil(playing, start) {
+				// Not cut short by the window's end, which comes at the same moment.
+				t.capture(ctx, length)
+			}
+		})
+	}
 	play()
 	stop()
 	marking.Wait()

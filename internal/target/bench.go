@@ -23,11 +23,12 @@ type Bench struct {
 func (b Bench) Describe() runs.Target { return runs.Target{Kind: "bench", Fault: b.Fault} }
 
 // Open implements Target.
-func (b Bench) Open(ctx context.Context) (*Site, error) {
+func (b Bench) Open(ctx context.Context, needs Needs) (*Site, error) {
 	key := rand.Text()
 	modules := bench.Modules()
 	config := workerd.Config{
 		Modules:           []workerd.Module{{Name: bench.Main, Source: modules[bench.Main]}},
+		Inspector:         needs.Profile,
 		CompatibilityDate: bench.CompatibilityDate,
 		Text:              map[string]string{bench.KeyBinding: key, bench.FaultBinding: b.Fault},
 	}
@@ -42,6 +43,6 @@ func (b Bench) Open(ctx context.Context) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site.URL.RawQuery = "key=" + key
+	site.URL.RawQuery, site.Profile = "key="+key, localProfiler(site, "", nil)
 	return site, nil
 }

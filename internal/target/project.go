@@ -25,15 +25,15 @@ func (p Project) Describe() runs.Target {
 }
 
 // Open implements Target.
-func (p Project) Open(ctx context.Context) (*Site, error) {
+func (p Project) Open(ctx context.Context, needs Needs) (*Site, error) {
 	console := &Console{hidden: p.Hidden, lines: map[string]int64{}}
 	config := p.Config()
-	config.Output = console.add
+	config.Output, config.Inspector = console.add, needs.Profile
 	site, err := startLocal(ctx, config, p.Say)
 	if err != nil {
 		return nil, err
 	}
-	site.Console = console
+	site.Console, site.Profile = console, localProfiler(site, p.BundleName, p.SourceMap)
 	return site, nil
 }
 

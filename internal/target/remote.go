@@ -97,7 +97,7 @@ func publicName(address url.URL) string {
 func (r *Remote) Describe() runs.Target { return runs.Target{Kind: "url", Name: publicName(r.address)} }
 
 // Open implements Target.
-func (r *Remote) Open(ctx context.Context) (*Site, error) {
+func (r *Remote) Open(ctx context.Context, _ Needs) (*Site, error) {
 	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
 	site := &Site{URL: r.address}

@@ -17,7 +17,13 @@ type Target interface {
 	Describe() runs.Target
 	// Open readies it for one result, and fails if it cannot be reached. A local
 	// target starts a runtime each time, so that no result inherits another's load.
-	Open(ctx context.Context) (*Site, error)
+	Open(ctx context.Context, needs Needs) (*Site, error)
+}
+
+// Needs is what a result asks of a target beyond rooms.
+type Needs struct {
+	// Profile opens a local runtime's inspector, which is otherwise closed.
+	Profile bool
 }
 
 // Site is a target that is ready for players.
@@ -27,6 +33,8 @@ type Site struct {
 	// Runtime and Meter are nil unless the rooms run on this machine.
 	Runtime *workerd.Runtime
 	Meter   *meter.Meter
+	// Profile is nil where none can be taken.
+	Profile Profiler
 	// Console is nil unless the Worker is a user's.
 	Console *Console
 	// Restart restarts every room at once, in the way that RestartKind names. It may be nil.

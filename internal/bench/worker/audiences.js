@@ -70,6 +70,7 @@ export class Audiences {
       audience.view = view;
       audience.text = undefined;
       for (const player of audience.players) {
+        this.#faults.beforeSend(player, audience.players);
         const ration = this.#faults.rationFor(player, position.tick);
         if (ration === "state") this.sendState(player);
         const frame = ration === "patch" && update.frameFor(player);

@@ -57,6 +57,14 @@ export class Faults {
     nextHitchAt = now + HITCH_EVERY_MS;
   }
 
+  /**
+   * @param {Player} player who is about to be sent a frame
+   * @param {Set<Player>} seats
+   */
+  beforeSend(player, seats) {
+    if (this.#name === "quadratic") findSeat(seats, player.id);
+  }
+
   /** @param {Player} player who has just been welcomed */
   afterWelcome(player) {
     if (this.#name !== "crosstalk") return;
@@ -85,6 +93,15 @@ export class Faults {
     if (this.#name !== "starve" || player.place !== STARVED_PLACE || tick === 0) return "patch";
     return tick % STARVED_GETS_ONE_IN === 0 ? "state" : "nothing";
   }
+}
+
+/**
+ * A search through all seats, for every socket.
+ * @param {Set<Player>} seats
+ * @param {string} id
+ */
+function findSeat(seats, id) {
+  for (const seat of seats) if (seat.id.toUpperCase() === id.toUpperCase()) return seat;
 }
 
 function hitch() {

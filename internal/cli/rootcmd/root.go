@@ -4,6 +4,8 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/profilecmd"
+
 	"github.com/roomscope/roomscope/internal/cli/estimatecmd"
 
 	"github.com/roomscope/roomscope/internal/cli/initcmd"
@@ -29,6 +31,7 @@ func New() *cobra.Command {
 		playcmd.New(),
 		initcmd.New(),
 		estimatecmd.New(),
+		profilecmd.New(),
 		reportcmd.New(),
 	)
 	return root

@@ -11,6 +11,10 @@ const REASONS = /** @type {const} */ (["timer", "accepted socket", "outbound req
 /** @type {AsyncLocalStorage<Incarnation>} */
 const running = new AsyncLocalStorage();
 
+/** @typedef {"timer" | "alarm" | undefined} Cause */
+/** @type {AsyncLocalStorage<Cause>} */
+const causes = new AsyncLocalStorage();
+
 /** The incarnation whose code is running, or undefined in the Worker's own code. */
 export function currentIncarnation() {
   return running.getStore();
@@ -58,8 +62,6 @@ export class Incarnation {
   #countedUntil = now();
   #awaitsFirstEvent = true;
   #occasions = new Occasions();
-  /** The handlers in progress for alarms, and for all other events. */
-  #handling = { alarm: 0, prompted: 0 };
   #ended = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
   #alarmAt;
@@ -90,18 +92,11 @@ export class Incarnation {
     noteActive(this);
   }
 
-  /** Counts a request from outside, which is never the object's own doing. */
-  countRequest() {
-    this.#counts.requests++;
-    noteActive(this);
-  }
-
   /** @param {keyof Counts} quantity */
   count(quantity, amount = 1) {
     this.#counts[quantity] += amount;
-    const { alarm, prompted } = this.#handling;
-    if (alarm > 0 || (prompted === 0 && !this.#awaitsFirstEvent))
-      this.#occasions.count(quantity, amount, alarm > 0, now);
+    const cause = causes.getStore();
+    if (cause) this.#occasions.count(quantity, amount, cause === "alarm", now);
     noteActive(this);
   }
 
@@ -136,9 +131,9 @@ export class Incarnation {
   /**
    * Runs the handler of an event that came from outside.
    * @param {() => unknown} handler
-   * @param {"alarm" | "prompted"} cause
+   * @param {Cause} [cause]
    */
-  handle(handler, cause = "prompted") {
+  handle(handler, cause) {
     // The first event has already woken the object, to construct it.
     if (!this.awake && !this.#awaitsFirstEvent) {
       this.#countedUntil = now();
@@ -146,17 +141,16 @@ export class Incarnation {
     }
     this.#awaitsFirstEvent = false;
     this.count("events");
-    this.#handling[cause]++;
-    const finished = () => {
-      this.#handling[cause]--;
-    };
-    let result;
-    try {
-      result = this.run(handler);
-      return result instanceof Promise ? result.finally(finished) : result;
-    } finally {
-      if (!(result instanceof Promise)) finished();
-    }
+    return this.runBecause(cause, handler);
+  }
+
+  /**
+   * Like run, and marks all that follows from the code as the object's own doing, or with no cause as asked for.
+   * @param {Cause} cause
+   * @param {() => unknown} code
+   */
+  runBecause(cause, code) {
+    return cause === causes.getStore() ? this.run(code) : causes.run(cause, () => this.run(code));
   }
 
   /**

@@ -77,10 +77,10 @@ function dispatch(incarnation, name, call) {
     case "alarm":
       return handleAlarm(incarnation, call);
     case "fetch":
-      incarnation.countRequest();
+      incarnation.count("requests");
       return incarnation.handle(call);
     default:
-      incarnation.countRequest();
+      incarnation.count("requests");
       return handleRpc(incarnation, call);
   }
 }

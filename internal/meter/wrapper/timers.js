@@ -35,7 +35,7 @@ function startTimer(incarnation, set, callback, repeats) {
   const timer = set(
     /** @this {unknown} @param {unknown[]} args */
     function (...args) {
-      return incarnation.run(() => {
+      return incarnation.runBecause("timer", () => {
         if (!repeats) timerEnded(incarnation, Number(timer));
         return Reflect.apply(callback, this, args);
       });
