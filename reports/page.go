@@ -5,6 +5,7 @@ package reports
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
 )
@@ -14,14 +15,22 @@ const missing = "–"
 
 // Page is a report that has been laid out, and can be written in any format.
 type Page struct {
-	title    string
-	summary  []string
-	sections []section
+	title   string
+	summary []string
+	// highlights repeat the main figures, for the formats that can show them large.
+	highlights []highlight
+	sections   []section
 }
+
+type highlight struct{ Label, Value string }
 
 type section struct {
 	title string
-	table *table
+	// charts come first, in the formats that have pictures.
+	charts []chart
+	table  *table
+	// folded is set for a long table that the charts can stand in for.
+	folded bool
 	// items are listed, and notes follow as paragraphs.
 	items []string
 	notes []string
@@ -37,9 +46,17 @@ type column struct {
 	group, title string
 	// text is set for a column of words, which is aligned left and may be wrapped.
 	text bool
+	// remark is set for a last column that goes under its row, where it has the whole width.
+	remark bool
+	// lead marks the figure that stands beside a row's name where there is no room for columns.
+	lead bool
 }
 
 func words(title string) []column { return []column{{title: title, text: true}} }
+
+func remarks(title string) []column { return []column{{title: title, text: true, remark: true}} }
+
+func leadFigure(title string) []column { return []column{{title: title, lead: true}} }
 
 func figures(group string, titles ...string) []column {
 	columns := make([]column, len(titles))
@@ -77,11 +94,35 @@ func (t *table) trimmed() *table {
 	return kept
 }
 
+// withoutRemarks returns the table's ordinary columns, and each row's remark or "".
+func (t *table) withoutRemarks() (*table, []string) {
+	last, texts := len(t.columns)-1, make([]string, len(t.rows))
+	if !t.columns[last].remark {
+		return t, texts
+	}
+	plain := &table{columns: t.columns[:last]}
+	for i, row := range t.rows {
+		plain.add(row[:last])
+		if row[last] != missing {
+			texts[i] = row[last]
+		}
+	}
+	return plain, texts
+}
+
+// heading names a column where headings cannot be shared.
+func (c column) heading() string { return strings.TrimSpace(c.group + " " + c.title) }
+
+// addSection adds a section, unless its table holds no figure.
+func (p *Page) addSection(s section) {
+	if s.table = s.table.trimmed(); s.table != nil {
+		p.sections = append(p.sections, s)
+	}
+}
+
 // addTable adds a section, unless its table holds no figure.
 func (p *Page) addTable(title string, t *table, notes ...string) {
-	if t = t.trimmed(); t != nil {
-		p.sections = append(p.sections, section{title: title, table: t, notes: notes})
-	}
+	p.addSection(section{title: title, table: t, notes: notes})
 }
 
 // addItems adds a section, unless it has no items.

@@ -46,9 +46,9 @@ func wrap(text string, width int) []string {
 }
 
 func writeWrapped(out *strings.Builder, bullet, text string) {
-	for _, line := range wrap(text, textWidth-len(bullet)) {
+	for _, line := range wrap(text, textWidth-ansi.StringWidth(bullet)) {
 		out.WriteString(bullet + line + "\n")
-		bullet = strings.Repeat(" ", len(bullet))
+		bullet = strings.Repeat(" ", ansi.StringWidth(bullet))
 	}
 }
 
@@ -111,6 +111,7 @@ func writeLine(out *strings.Builder, parts []string) {
 }
 
 func (t *table) writeText(out *strings.Builder) {
+	t, remarks := t.withoutRemarks()
 	widths := t.widths()
 	if slices.ContainsFunc(t.columns, func(c column) bool { return c.group != "" }) {
 		var headings []string
@@ -123,8 +124,13 @@ func (t *table) writeText(out *strings.Builder) {
 	for i, column := range t.columns {
 		titles, rules = append(titles, column.title), append(rules, strings.Repeat("─", widths[i]))
 	}
-	for _, row := range slices.Concat([][]string{titles, rules}, t.rows) {
+	t.writeRow(out, titles, widths)
+	t.writeRow(out, rules, widths)
+	for i, row := range t.rows {
 		t.writeRow(out, row, widths)
+		if remarks[i] != "" {
+			writeWrapped(out, "  └ ", remarks[i])
+		}
 	}
 }
 

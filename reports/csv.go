@@ -1,0 +1,53 @@
+package reports
+
+import (
+	"encoding/csv"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/roomscope/roomscope/analytics"
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+// WriteRoomsCSV writes every room, the dearest first. A figure that is not known is an empty cell.
+func WriteRoomsCSV(w io.Writer, r *analytics.Report) error {
+	out := csv.NewWriter(w)
+	if err := out.Write(cells("class", "room", "objectId", "namespaceId", "worker", "awakeSeconds", "awakeAloneSeconds", "longestAloneSeconds",
+		"mostConnections", "requests", "alarms", "messagesIn", "rowsWritten", "rowsRead", "kvReadUnits", "kvWriteUnits", "kvDeletes", "cost", "flags")); err != nil {
+		return err
+	}
+	for _, room := range r.Rooms {
+		used := room.Usage
+		if err := out.Write(cells(inert(room.Class), inert(room.Name), inert(room.ObjectID), inert(room.NamespaceID), inert(room.Worker),
+			decimal(room.AwakeSeconds), orEmpty(room.AwakeAloneSeconds), orEmpty(room.LongestAloneSeconds), orEmpty(room.MostConnections),
+			decimal(used.Requests), decimal(used.Alarms), decimal(used.MessagesIn), decimal(room.RowsWritten), decimal(used.RowsRead),
+			decimal(used.KVReadUnits), decimal(used.KVWriteUnits), decimal(used.KVDeletes), decimal(room.CostUSD), inert(strings.Join(room.Flags, "; ")))); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// formulaAfterSemicolon guards the spreadsheets that split cells at semicolons, as many in Europe do.
+var formulaAfterSemicolon = regexp.MustCompile(`;([\s"]*[=+\-@])`)
+
+// inert keeps a spreadsheet from running a cell as a formula.
+func inert(text string) string {
+	text = formulaAfterSemicolon.ReplaceAllString(format.Text(text), ";'$1")
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+
+func orEmpty[N int | float64](value *N) string {
+	if value == nil {
+		return ""
+	}
+	return decimal(float64(*value))
+}

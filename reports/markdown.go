@@ -1,0 +1,78 @@
+package reports
+
+import (
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+// WriteMarkdown writes GitHub-flavoured Markdown, without the charts.
+func (p Page) WriteMarkdown(w io.Writer) error {
+	blocks := []string{"# " + markdownText(p.title)}
+	for _, line := range p.summary {
+		blocks = append(blocks, markdownParagraph(line))
+	}
+	for _, section := range p.sections {
+		blocks = append(blocks, "## "+markdownText(section.title))
+		if section.table != nil {
+			blocks = append(blocks, section.table.markdown())
+		}
+		var items []string
+		for _, item := range section.items {
+			items = append(items, "- "+markdownParagraph(item))
+		}
+		if len(items) > 0 {
+			blocks = append(blocks, strings.Join(items, "\n"))
+		}
+		for _, note := range section.notes {
+			blocks = append(blocks, markdownParagraph(note))
+		}
+	}
+	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
+	return err
+}
+
+func (t *table) markdown() string {
+	var titles, rules []string
+	for _, column := range t.columns {
+		titles, rules = append(titles, column.heading()), append(rules, map[bool]string{true: ":--", false: "--:"}[column.text])
+	}
+	lines := []string{markdownRow(titles), markdownRow(rules)}
+	for _, row := range t.rows {
+		lines = append(lines, markdownRow(row))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func markdownRow(row []string) string {
+	line := "|"
+	for _, cell := range row {
+		line += " " + markdownText(cell) + " |"
+	}
+	return line
+}
+
+var (
+	inlineMarkup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#@]")
+	// A bare address becomes a link, and a dollar sign that starts no price may end a formula.
+	bareAddress = regexp.MustCompile(`(?i)(www)(\.)|()(://)`)
+	dollars     = regexp.MustCompile(`\$\d?`)
+	blockMarkup = regexp.MustCompile(`^(\d+)([.)](?: |$))|^()([-+=])`)
+)
+
+func markdownText(text string) string {
+	text = inlineMarkup.ReplaceAllString(format.Text(text), `\$0`)
+	text = dollars.ReplaceAllStringFunc(text, func(match string) string {
+		if match == "$" {
+			return `\$`
+		}
+		return match
+	})
+	return bareAddress.ReplaceAllString(text, `$1\$2$4`)
+}
+
+func markdownParagraph(text string) string {
+	return blockMarkup.ReplaceAllString(markdownText(strings.TrimSpace(text)), `$1\$2$4`)
+}
