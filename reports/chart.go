@@ -122,6 +122,7 @@ func newPlot() *plot.Plot {
 		a.Label.TextStyle.Font, a.Label.TextStyle.Color, a.Label.Padding = lettering().Font, ink, 6
 		a.Tick.Label.Font, a.Tick.Label.Color = lettering().Font, ink
 		a.Color, a.Tick.Color, a.Tick.Length, a.Padding = faint, faint, 4, 0
+		a.Width, a.Tick.Width = 1, 1
 	}
 	return p
 }
@@ -153,7 +154,7 @@ func thinned(ticks []plot.Tick, pitch vg.Length) (kept plot.ConstantTicks) {
 
 func levelLines() plot.Plotter {
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, faint
+	grid.Vertical.Color, grid.Horizontal.Color, grid.Horizontal.Width = nil, faint, 0.7
 	return grid
 }
 

@@ -99,8 +99,17 @@ type gridRow struct {
 }
 
 type gridCell struct {
-	Text  string
-	Words bool
+	Text, Class string
+}
+
+func (t *table) classOf(i int) string {
+	switch {
+	case t.columns[i].text:
+		return "words"
+	case i == t.lead():
+		return "lead"
+	}
+	return ""
 }
 
 func layOutGrid(t *table) *grid {
@@ -111,13 +120,13 @@ func layOutGrid(t *table) *grid {
 			g.Groups = append(g.Groups, gridGroup{t.columns[span[0]].group, span[1] - span[0]})
 		}
 	}
-	for _, column := range t.columns {
-		g.Titles = append(g.Titles, gridCell{column.title, column.text})
+	for i, column := range t.columns {
+		g.Titles = append(g.Titles, gridCell{column.title, t.classOf(i)})
 	}
 	for r, row := range t.rows {
 		shown := gridRow{Remark: remarks[r]}
 		for i, cell := range row {
-			shown.Cells = append(shown.Cells, gridCell{cell, t.columns[i].text})
+			shown.Cells = append(shown.Cells, gridCell{cell, t.classOf(i)})
 		}
 		g.Rows = append(g.Rows, shown)
 	}

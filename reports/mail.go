@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -49,16 +48,15 @@ type listRow struct{ Name, Lead, Details, Remark string }
 
 func layOutList(t *table) *list {
 	t, remarks := t.withoutRemarks()
-	lead := slices.IndexFunc(t.columns, func(c column) bool { return c.lead })
-	if lead < 0 {
-		lead = len(t.columns) - 1
-	}
+	lead := t.lead()
 	l := &list{NameTitle: t.columns[0].heading(), LeadTitle: t.columns[lead].heading()}
 	for r, row := range t.rows {
 		var details []string
 		for i, cell := range row {
 			switch column := t.columns[i]; {
 			case i == 0 || i == lead || cell == "":
+			case column.title == "Unit" && len(details) > 0:
+				details[len(details)-1] += "\u00a0" + cell
 			case column.text:
 				details = append(details, cell)
 			default:

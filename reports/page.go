@@ -110,6 +110,14 @@ func (t *table) withoutRemarks() (*table, []string) {
 	return plain, texts
 }
 
+// lead returns the index of the column that is marked as the lead, or else of the last.
+func (t *table) lead() int {
+	if i := slices.IndexFunc(t.columns, func(c column) bool { return c.lead }); i >= 0 {
+		return i
+	}
+	return len(t.columns) - 1
+}
+
 // heading names a column where headings cannot be shared.
 func (c column) heading() string { return strings.TrimSpace(c.group + " " + c.title) }
 

@@ -147,7 +147,7 @@ func addByMeter(p *Page, charges []estimator.Charge) {
 }
 
 func totalColumns() []column {
-	return slices.Concat(figures("", "Awake", "Requests", "Messages"), figures("Rows", "written", "read"), leadFigure("List cost"))
+	return slices.Concat(figures("", "Awake", "Requests", "Messages", "Rows written", "Rows read"), leadFigure("List cost"))
 }
 
 func totalCells(usage estimator.Usage, costUSD float64) []string {

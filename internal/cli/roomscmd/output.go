@@ -1,0 +1,79 @@
+package roomscmd
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/roomscope/roomscope/analytics"
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/reports"
+)
+
+func (o *options) write(report *analytics.Report) error {
+	render := func(w io.Writer) error { return o.render(w, report) }
+	if o.out == "" {
+		return render(o.command.OutOrStdout())
+	}
+	return o.save(o.out, render)
+}
+
+func (o *options) save(path string, render func(io.Writer) error) error {
+	var whole bytes.Buffer
+	if err := render(&whole); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, whole.Bytes(), 0o644); err != nil {
+		return err
+	}
+	o.say("Wrote " + path)
+	return nil
+}
+
+func (o *options) render(w io.Writer, report *analytics.Report) error {
+	switch o.format {
+	case "json":
+		return cli.WriteJSON(w, asJSON(report, o.top))
+	case "markdown":
+		return reports.Rooms(report, o.top).WriteMarkdown(w)
+	case "html":
+		return reports.Rooms(report, o.top).WriteHTML(w)
+	case "table":
+		return reports.Rooms(report, o.top).WriteText(w)
+	}
+	// A CSV has no place for a warning.
+	for _, gap := range report.Gaps {
+		o.say(gap)
+	}
+	switch {
+	case o.format == "csv":
+		return reports.WriteRoomsCSV(w, report)
+	case o.run != "":
+		return reports.WriteRoomsFOCUS(w, report, "local")
+	}
+	return reports.WriteRoomsFOCUS(w, report, strings.TrimSpace(os.Getenv("CLOUDFLARE_ACCOUNT_ID")))
+}
+
+type jsonReport struct {
+	*analytics.Report
+	Top []jsonRoom `json:"top"`
+}
+
+// jsonRoom has its flags as one text, as tickflare-rooms does.
+type jsonRoom struct {
+	analytics.Room
+	Flags string `json:"flags"`
+}
+
+func asJSON(report *analytics.Report, top int) jsonReport {
+	rooms := make([]jsonRoom, min(top, len(report.Rooms)))
+	for i := range rooms {
+		rooms[i] = jsonRoom{report.Rooms[i], strings.Join(report.Rooms[i].Flags, "; ")}
+	}
+	return jsonReport{report, rooms}
+}
