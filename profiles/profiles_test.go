@@ -43,6 +43,8 @@ func agreesWithPprof(t *testing.T, path string) Summary {
 	return summary
 }
 
+var sink int
+
 func inlined(n int) int { return n*n%7 + n/3 }
 
 func recurse(depth int) (sum int) {
@@ -61,7 +63,7 @@ func TestTopAgreesWithPprofOnAGoProfile(t *testing.T) {
 		t.Skip(err)
 	}
 	for range 600 {
-		recurse(5)
+		sink += recurse(5)
 	}
 	pprof.StopCPUProfile()
 	path := filepath.Join(t.TempDir(), "go.pb.gz")

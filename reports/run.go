@@ -16,6 +16,7 @@ func Run(run *runs.Run) Page {
 			describeTarget(run), run.StartedAt.UTC().Format("2 Jan 2006 15:04 MST"), format.Seconds(run.Seconds))},
 	}
 	p.addItems("Findings", findingItems(run.Findings))
+	addBudgets(&p, run.BudgetOutcomes)
 	addLimit(&p, run.Limit)
 	addSoaks(&p, run.Results)
 	addChecks(&p, run.Results)

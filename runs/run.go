@@ -28,6 +28,9 @@ type Run struct {
 	Machine  Machine         `json:"machine"`
 	Results  []Result        `json:"results"`
 	Findings []Finding       `json:"findings"`
+	// Budgets are the bounds as they were written, and BudgetOutcomes how each result fared.
+	Budgets        []string `json:"budgets,omitempty"`
+	BudgetOutcomes []Budget `json:"budgetOutcomes,omitempty"`
 	// Limit is the answer of a search.
 	Limit *Limit `json:"limit,omitempty"`
 }

@@ -45,7 +45,7 @@ func (r Rate) MarshalText() ([]byte, error) {
 // JoinRate is a Rate, or Burst.
 type JoinRate Rate
 
-// Burst, written "burst", has all players join at the same moment.
+// Burst is written "burst", and has all players join at the same moment.
 const Burst JoinRate = -1
 
 // UnmarshalText implements encoding.TextUnmarshaler.

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/budget"
 
 	"github.com/roomscope/roomscope/internal/redact"
 
@@ -33,14 +36,15 @@ const (
 type RunFlags struct {
 	Duration time.Duration
 	URL      string
+	Budgets  []string
 
-	command                       *cobra.Command
-	out                           string
-	fault, crowd, prices, profile string
-	json                          bool
-	seed                          uint64
-	progress                      *progress
-	secrets                       redact.List
+	command                              *cobra.Command
+	out                                  string
+	fault, crowd, prices, profile, junit string
+	json                                 bool
+	seed                                 uint64
+	progress                             *progress
+	secrets                              redact.List
 }
 
 // AddRunFlags gives a command the flags of a run.
@@ -53,6 +57,8 @@ func AddRunFlags(command *cobra.Command, duration time.Duration, durationHelp st
 	flags.StringVar(&f.fault, "fault", "", "make the bench misbehave in the way with this `NAME`: "+strings.Join(bench.Faults, ", "))
 	flags.StringVar(&f.crowd, "crowd", "", "give the bench's players groups (bad links, versions, churn) and a joinRate, from a `FILE` or JSON text")
 	flags.StringVar(&f.profile, "profile", "", "take a profile of this `KIND`, cpu or heap, in each steady window")
+	flags.StringArrayVar(&f.Budgets, "budget", nil, "hold a figure of each result to a `BOUND`, such as 'commandMs.p99 < 150'")
+	flags.StringVar(&f.junit, "junit", "", "write the outcome as JUnit XML to `FILE`")
 	AddPricesFlag(command, &f.prices)
 	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
 	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
@@ -123,13 +129,18 @@ func (f *RunFlags) Run(where target.Target, plan Plan) error {
 	if f.profile != "" && f.profile != "cpu" && f.profile != "heap" {
 		return fmt.Errorf("--profile %s is unknown; choose from cpu, heap", quantity.Quote(f.profile))
 	}
+	for _, text := range f.Budgets {
+		if _, err := budget.Parse(text); err != nil {
+			return err
+		}
+	}
 	prices, err := ReadPrices(f.prices)
 	if err != nil {
 		return err
 	}
 	ctx := f.command.Context()
 	recorder, err := runner.Begin(runner.Options{
-		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices, Profile: f.profile,
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices, Profile: f.profile, Budgets: f.Budgets,
 	})
 	if err != nil {
 		return err
@@ -144,6 +155,10 @@ func (f *RunFlags) Run(where target.Target, plan Plan) error {
 	}
 	if err == nil {
 		f.progress.Say("Saved in " + recorder.Dir)
+	}
+	annotate(f.command.ErrOrStderr(), run.Findings)
+	if f.junit != "" {
+		err = errors.Join(err, WriteFile(f.junit, func(w io.Writer) error { return reports.JUnit(w, run) }))
 	}
 	if f.json {
 		err = errors.Join(err, run.Encode(f.command.OutOrStdout()))

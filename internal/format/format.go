@@ -104,3 +104,9 @@ func Commonest(counts map[string]int64, most int) string {
 	}
 	return strings.Join(texts, ", ")
 }
+
+// Precise writes a figure with enough digits to set it against a bound.
+func Precise(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 6, 64), 64)
+	return humanize.Commaf(rounded)
+}

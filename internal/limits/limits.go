@@ -46,7 +46,7 @@ func (s Search) Play(ctx context.Context, recorder *runner.Recorder) error {
 	judge := &judge{Search: s}
 	limit, err := s.find(func(players int) (*failure, error) {
 		if err := runner.CheckRoomFor(players); err != nil {
-			return &failure{gaveMachine, err.Error()}, nil
+			return &failure{gaveMachine, err.Error()}, nil //nolint:nilerr // this is an answer, not a fault
 		}
 		outcome, err := s.Room.Probe(ctx, recorder, format.Plural(players, "player"), players)
 		if err != nil {

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/budget"
+
 	"github.com/roomscope/roomscope/internal/redact"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -41,6 +43,8 @@ type Options struct {
 	// Profile is "cpu" or "heap" to profile every result.
 	Profile string
 	Prices  estimator.Prices
+	// Budgets have been checked by budget.Parse.
+	Budgets []string
 	// Secrets are kept out of all that is recorded.
 	Secrets *redact.List
 }
@@ -86,7 +90,7 @@ func Begin(options Options) (*Recorder, error) {
 	r := &Recorder{Options: options, tag: strings.ToLower(rand.Text()[:6])}
 	r.run = runs.Run{
 		Format: runs.Format, Verdict: runs.Interrupted, Command: options.Command, StartedAt: time.Now(),
-		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Machine: describeMachine(),
+		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Budgets: options.Budgets, Machine: describeMachine(),
 		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version(), Prices: r.Prices.AsOf},
 	}
 	if r.Dir == "" {
@@ -193,6 +197,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		run.Results[i].Derive(r.Prices)
 	}
 	if ctx.Err() == nil {
+		journalErr = errors.Join(journalErr, budget.Apply(run))
 		run.Verdict = runs.Judge(run.Findings)
 	}
 	if err := errors.Join(journalErr, runs.Write(r.Dir, run)); err != nil {

@@ -87,9 +87,13 @@ func (d *Document) IsList() bool { return d.root.kind == listKind }
 // ErrorAt places an error at a value, such as "actions.0.rate", or as near to it as the file goes.
 func (d *Document) ErrorAt(path string, err error) error {
 	at := d.root
+	// A key may itself hold dots, so a step that is not found is joined to the next.
+	var key string
 	for step := range strings.SplitSeq(path, ".") {
-		if next := at.child(step); next != nil {
-			at = next
+		if next := at.child(key + step); next != nil {
+			at, key = next, ""
+		} else {
+			key += step + "."
 		}
 	}
 	return d.errorf(at, "%w", err)

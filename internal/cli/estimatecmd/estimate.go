@@ -23,7 +23,6 @@ type options struct {
 	peak    float64
 
 	preset, usage, run, result, prices, turnClock string
-	json                                          bool
 }
 
 // New returns the command.
@@ -38,6 +37,7 @@ func New() *cobra.Command {
 	}
 	o := &options{command: command, game: estimator.NewGame(), world: estimator.NewWorld(), peak: estimator.DefaultPeak}
 	o.addFlags()
+	output := cli.AddOutputFlags(command)
 	command.RunE = func(*cobra.Command, []string) error {
 		prices, err := cli.ReadPrices(o.prices)
 		if err != nil {
@@ -49,10 +49,7 @@ func New() *cobra.Command {
 		} else if err != nil {
 			return err
 		}
-		if o.json {
-			return cli.WriteJSON(command.OutOrStdout(), estimate)
-		}
-		return reports.Estimate(estimate).WriteText(command.OutOrStdout())
+		return output.Show(reports.Estimate(estimate), estimate)
 	}
 	return command
 }

@@ -48,7 +48,6 @@ func (o *options) addFlags() {
 	flags.Var(cli.Seconds(&w.UpdateEverySeconds), "update-every", "worlds: the fixed alarm (default: once a game day)")
 	flags.StringVar(&w.Strategy, "strategy", w.Strategy, "worlds: the `NAME` of the one to bill in full: tick, alarm, visit or back-off")
 	cli.AddPricesFlag(o.command, &o.prices)
-	flags.BoolVar(&o.json, "json", false, "print the estimate as JSON")
 }
 
 var capital = regexp.MustCompile(`[A-Z]`)
@@ -64,7 +63,7 @@ const fromPreset = "preset"
 
 // only fails if the user gave a flag that has no meaning beside chosen.
 func (o *options) only(chosen string, allowed []string) (err error) {
-	allowed = append(allowed, "prices", "json")
+	allowed = append(allowed, "prices", "json", "format", "out")
 	if o.usage == "" && o.run == "" {
 		allowed = append(allowed, "preset")
 	}

@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/roomscope/roomscope/internal/budget"
 
 	"github.com/roomscope/roomscope/internal/redact"
 
@@ -70,6 +73,16 @@ func (f *Flags) Run(onGame func(gameplay.Play) cli.Plan, onBench func(scenarios.
 	scenario, err := scenarios.Read(f.Scenario)
 	if err != nil {
 		return err
+	}
+	for _, figure := range slices.Sorted(maps.Keys(scenario.Budgets)) {
+		text := figure + " " + scenario.Budgets[figure]
+		if _, err := budget.Parse(text); err != nil {
+			return scenario.ErrorAt("budgets."+figure, err)
+		}
+		// The file's budgets are for its own rooms and window, which a soak and a search do not keep to.
+		if f.command.Name() == "play" {
+			f.run.Budgets = append(f.run.Budgets, text)
+		}
 	}
 	where, vars, err := f.target(scenario.Tickflare.SecretEnv)
 	if err != nil {

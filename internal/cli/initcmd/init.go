@@ -2,7 +2,7 @@
 package initcmd
 
 import (
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +18,9 @@ import (
 //go:embed roomscope.yaml
 var starter []byte
 
+//go:embed workflows
+var workflows embed.FS
+
 // New returns the command.
 func New() *cobra.Command {
 	command := &cobra.Command{
@@ -26,20 +29,36 @@ func New() *cobra.Command {
 		Example: "  roomscope init && roomscope play roomscope.yaml --project . --trace",
 		Args:    cobra.MaximumNArgs(1),
 	}
+	withCI := command.Flags().Bool("ci", false, "also write three GitHub workflows: for pull requests, for Cloudflare, and for the monthly report")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		dir, out := append(args, ".")[0], command.OutOrStdout()
-		if err := create(out, filepath.Join(dir, "roomscope.yaml"), starter); err != nil {
+		err := create(out, filepath.Join(dir, "roomscope.yaml"), starter)
+		if *withCI && (err == nil || errors.Is(err, errExists)) {
+			err = createWorkflows(out, dir)
+		}
+		if err != nil {
 			return err
 		}
 		// The schema is ours and not the user's, so a newer one replaces it.
 		if err := os.WriteFile(filepath.Join(dir, "roomscope.schema.json"), scenarios.Schema(), 0o644); err != nil {
 			return err
 		}
-		_, err := fmt.Fprintln(out, "Set its path and messages, then run: roomscope play roomscope.yaml --project . --trace")
+		_, err = fmt.Fprintln(out, "Set its path and messages, then run: roomscope play roomscope.yaml --project . --trace")
 		return err
 	}
 	return command
 }
+
+func createWorkflows(out io.Writer, dir string) error {
+	names, err := fs.Glob(workflows, "workflows/*")
+	for _, name := range names {
+		content, _ := workflows.ReadFile(name)
+		err = errors.Join(err, create(out, filepath.Join(dir, ".github", name), content))
+	}
+	return err
+}
+
+var errExists = errors.New("is already there, and was left as it is; move it away to get a new one")
 
 // create never replaces a file.
 func create(out io.Writer, path string, content []byte) error {
@@ -48,7 +67,7 @@ func create(out io.Writer, path string, content []byte) error {
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is already there, and was left as it is; move it away to get a new one", path)
+		return fmt.Errorf("%s %w", path, errExists)
 	} else if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/comparecmd"
+
 	"github.com/roomscope/roomscope/internal/cli/profilecmd"
 
 	"github.com/roomscope/roomscope/internal/cli/estimatecmd"
@@ -32,6 +34,7 @@ func New() *cobra.Command {
 		initcmd.New(),
 		estimatecmd.New(),
 		profilecmd.New(),
+		comparecmd.New(),
 		reportcmd.New(),
 	)
 	return root

@@ -1,0 +1,39 @@
+package budget
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Apply judges each of a run's results by each of its budgets, and adds the findings. A search is judged by the size that held.
+func Apply(run *runs.Run) error {
+	run.BudgetOutcomes = nil
+	run.Findings = slices.DeleteFunc(run.Findings, func(finding runs.Finding) bool {
+		return finding.Code == "budget" || finding.Code == "budget-not-measured"
+	})
+	for _, text := range run.Budgets {
+		budget, err := Parse(text)
+		if err != nil {
+			return err
+		}
+		for _, result := range run.Results {
+			if limit := run.Limit; limit != nil && result.Players != result.Rooms*cmp.Or(limit.Holds, limit.FailsAt) {
+				continue
+			}
+			judged := budget.Judge(result)
+			switch run.BudgetOutcomes = append(run.BudgetOutcomes, judged); judged.Outcome {
+			case runs.BudgetBroken:
+				run.Findings = append(run.Findings, runs.Finding{Code: "budget", Severity: runs.SeverityFail, Result: result.Name,
+					Message: fmt.Sprintf("%s is %s, and its budget is %s.", judged.Figure, format.Precise(*judged.Value), judged.Bound)})
+			case runs.BudgetNotMeasured:
+				run.Findings = append(run.Findings, runs.Finding{Code: "budget-not-measured", Severity: runs.SeverityInconclusive, Result: result.Name,
+					Message: fmt.Sprintf("%s was not measured, so its budget of %s cannot be judged.", judged.Figure, judged.Bound)})
+			}
+		}
+	}
+	return nil
+}

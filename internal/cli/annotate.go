@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// annotate shows findings on a GitHub Actions job's page, which takes ten of each level.
+func annotate(w io.Writer, findings []runs.Finding) {
+	if os.Getenv("GITHUB_ACTIONS") != "true" {
+		return
+	}
+	for _, finding := range findings[:min(len(findings), 20)] {
+		level := map[bool]string{true: "warning", false: "error"}[finding.Severity == runs.SeverityWarning]
+		fmt.Fprintf(w, "::%s title=Roomscope %s::%s\n", level, finding.Code, strings.ReplaceAll(format.Text(finding.Message), "%", "%25"))
+	}
+}

@@ -1,0 +1,110 @@
+// Package comparecmd is the compare command.
+package comparecmd
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/reports"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// New returns the command.
+func New() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "compare OLD NEW",
+		Short:   "Show what changed between two runs, in speed and in money",
+		Example: "  roomscope compare base head --format markdown --fail-on 20usd --fail-on 25%",
+		Args:    cobra.ExactArgs(2),
+	}
+	output := cli.AddOutputFlags(command)
+	failOn := command.Flags().StringArray("fail-on", nil, "exit 1 past this `RISE`: 20usd on the monthly bill, or 25% on the list cost or a timing")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		gates, gatesErr := parseGates(*failOn)
+		before, beforeErr := runs.Read(args[0])
+		after, afterErr := runs.Read(args[1])
+		if err := cmp.Or(gatesErr, beforeErr, afterErr); err != nil {
+			return err
+		}
+		comparison, err := runs.Compare(before, after)
+		if err != nil {
+			return err
+		}
+		verdict, sentence := judge(gates, comparison)
+		err = output.Show(reports.Comparison(comparison, sentence), struct {
+			Verdict runs.Verdict `json:"verdict"`
+			runs.Comparison
+		}{verdict, comparison})
+		return cmp.Or(err, cli.ExitFor(verdict))
+	}
+	return command
+}
+
+type gate struct {
+	limit   float64
+	percent bool
+}
+
+func parseGates(texts []string) (gates []gate, err error) {
+	for _, text := range texts {
+		amount, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+		limit, err := quantity.Number(strings.TrimSuffix(strings.ToLower(strings.Trim(amount, "$")), "usd"))
+		if err != nil || limit < 0 {
+			return nil, fmt.Errorf("--fail-on %s is not a rise; write it like 20usd, '$20' or 25%%", quantity.Quote(text))
+		}
+		gates = append(gates, gate{limit, percent})
+	}
+	return gates, nil
+}
+
+func judge(gates []gate, comparison runs.Comparison) (runs.Verdict, string) {
+	var broken, doubts []string
+	for _, g := range gates {
+		for _, result := range comparison.Results {
+			failure, doubt := g.check(result, comparison.Sound)
+			if failure != "" {
+				broken = append(broken, failure)
+			} else if doubt != "" {
+				doubts = append(doubts, doubt)
+			}
+		}
+	}
+	switch {
+	case len(broken) > 0:
+		return runs.Fail, "FAIL: " + strings.Join(broken, "; ") + "."
+	case len(doubts) > 0:
+		return runs.Inconclusive, "INCONCLUSIVE: " + strings.Join(doubts, "; ") + "."
+	case len(gates) > 0:
+		return runs.Pass, "PASS: no rise is past the gate."
+	}
+	return runs.Pass, ""
+}
+
+func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string) {
+	money := result.Money
+	switch {
+	case !g.percent && (money == nil || money.MonthlyChangeUSD == nil):
+		return "", result.Name + " has no monthly bill in both runs, which takes match in the scenario"
+	case !g.percent && *money.MonthlyChangeUSD > g.limit:
+		return fmt.Sprintf("the month of %s rose by %s, past %s", result.Name, format.USD(*money.MonthlyChangeUSD), format.USD(g.limit)), ""
+	case !g.percent:
+		return "", ""
+	case money != nil && (money.Percent > g.limit || money.OldUSD == 0 && money.NewUSD > 0):
+		return fmt.Sprintf("the list cost of %s rose from %s to %s, past %g%%", result.Name, format.USD(money.OldUSD), format.USD(money.NewUSD), g.limit), ""
+	case !sound:
+		return "", "the timings of " + result.Name + " cannot be trusted"
+	}
+	for _, figure := range result.Figures {
+		if figure.Verdict == "worse" && math.Abs(figure.Percent) > g.limit {
+			return fmt.Sprintf("%s of %s is %.0f%% worse, past %g%%", figure.Figure, result.Name, math.Abs(figure.Percent), g.limit), ""
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/reports"
+)
+
+// Output is the flags that say how and where a command prints.
+type Output struct {
+	// More holds any formats beyond those that every page has.
+	More map[string]func(io.Writer) error
+
+	command     *cobra.Command
+	format, out string
+	json        bool
+}
+
+// AddOutputFlags gives a command --format, --json and --out. more names its further formats.
+func AddOutputFlags(command *cobra.Command, more ...string) *Output {
+	o := &Output{command: command}
+	formats := slices.Concat([]string{"table", "markdown", "html"}, more, []string{"json"})
+	command.Flags().StringVar(&o.format, "format", "table", "the `FORMAT`: "+strings.Join(formats, ", "))
+	command.Flags().BoolVar(&o.json, "json", false, "the same as --format json")
+	command.Flags().StringVar(&o.out, "out", "", "write to `FILE` in place of standard output")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	return o
+}
+
+// Show writes a page, or as JSON the value that it shows.
+func (o *Output) Show(page reports.Page, value any) error {
+	writers := map[string]func(io.Writer) error{
+		"table": page.WriteText, "markdown": page.WriteMarkdown, "html": page.WriteHTML,
+		"json": func(w io.Writer) error { return WriteJSON(w, value) },
+	}
+	maps.Copy(writers, o.More)
+	if o.json && Changed(o.command, "format") != "" && o.format != "json" {
+		return errors.New("--json and --format ask for different formats; keep one")
+	} else if o.json {
+		o.format = "json"
+	}
+	write := writers[o.format]
+	switch {
+	case write == nil:
+		return fmt.Errorf("--format %q is unknown; %s", o.format, suggest.Hint(o.format, slices.Sorted(maps.Keys(writers))))
+	case o.out == "":
+		return write(o.command.OutOrStdout())
+	}
+	return WriteFile(o.out, write)
+}
+
+// WriteFile makes a file and its folder, and touches neither unless write succeeds.
+func WriteFile(path string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content.Bytes(), 0o644)
+}

@@ -1,0 +1,68 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Comparison lays out what changed between two runs. gate is a sentence on its outcome, or "".
+func Comparison(c runs.Comparison, gate string) Page {
+	p := Page{title: "Roomscope: what changed"}
+	if gate != "" {
+		p.summary = []string{gate}
+	}
+	t := newTable(words("Figure"), figures("", "Old", "New", "Change"), words("Verdict"))
+	var notable []string
+	for _, result := range c.Results {
+		prefix := map[bool]string{true: result.Name + ": "}[len(c.Results) > 1]
+		for _, figure := range result.Figures {
+			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), signed(figure.Percent, percent), figure.Verdict))
+			if figure.Verdict == "worse" || figure.Verdict == "better" {
+				notable = append(notable, fmt.Sprintf("%s%s is %s: from %s to %s.", prefix, figure.Figure, figure.Verdict, format.Number(figure.Old), format.Number(figure.New)))
+			}
+		}
+		if result.Money != nil {
+			notable = append(notable, addMoney(t, prefix, *result.Money)...)
+		}
+	}
+	if len(notable) == 0 {
+		p.summary = append(p.summary, "Nothing changed beyond the noise.")
+	}
+	p.addItems("Changes", notable)
+	p.addItems("New findings", findingItems(c.NewFindings))
+	p.addItems("Warnings", c.Warnings)
+	p.addTable("Figures", t)
+	return p
+}
+
+func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string) {
+	for _, meter := range money.Meters {
+		name, verdict := strings.ToLower(meter.Label)+" for each "+money.Each, ""
+		if meter.Notable {
+			verdict = map[bool]string{true: "rose", false: "fell"}[meter.New > meter.Old]
+			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.", prefix, name, verdict, format.Number(meter.Old), format.Number(meter.New), priceOfChange(meter, money.Each)))
+		}
+		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), signed(meter.ListChangeUSD, format.USD), verdict))
+	}
+	t.add(cells(prefix+"list cost for each "+money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD), signed(money.Percent, percent), ""))
+	if money.MonthlyChangeUSD != nil {
+		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD), signed(*money.MonthlyChangeUSD, format.USD), ""))
+	}
+	return notable
+}
+
+func priceOfChange(meter runs.MeterChange, each string) string {
+	text := signed(meter.ListChangeUSD, format.USD) + " for each " + each + " at list price"
+	if monthly := meter.MonthlyChangeUSD; monthly != nil && *monthly != 0 {
+		text = signed(*monthly, format.USD) + " a month"
+	} else if monthly != nil {
+		text += ", within the month's allowance"
+	}
+	if meter.Cause != "" {
+		text += ", because " + meter.Cause
+	}
+	return text
+}

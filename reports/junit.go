@@ -1,0 +1,95 @@
+package reports
+
+import (
+	"cmp"
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Seconds  float64     `xml:"time,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string     `xml:"classname,attr"`
+	Name    string     `xml:"name,attr"`
+	Failure *junitNote `xml:"failure"`
+	Error   *junitNote `xml:"error"`
+	Skipped *junitNote `xml:"skipped"`
+	Output  string     `xml:"system-out,omitempty"`
+}
+
+type junitNote struct {
+	Message string `xml:"message,attr"`
+}
+
+// add counts a case: a failure for what fails, and an error for what makes a run inconclusive.
+func (s *junitSuite) add(class, name string, severity runs.Severity, message string) {
+	c := junitCase{Class: class, Name: name}
+	switch note := (&junitNote{message}); severity {
+	case runs.SeverityFail:
+		c.Failure, s.Failures = note, s.Failures+1
+	case runs.SeverityInconclusive:
+		c.Error, s.Errors = note, s.Errors+1
+	case junitSkipped:
+		c.Skipped, s.Skipped = note, s.Skipped+1
+	default:
+		c.Output = message
+	}
+	s.Cases, s.Tests = append(s.Cases, c), s.Tests+1
+}
+
+const junitSkipped runs.Severity = "skipped"
+
+// JUnit writes a run's budgets, checks and findings as test cases for CI.
+func JUnit(w io.Writer, run *runs.Run) error {
+	suite := &junitSuite{Name: "roomscope " + run.Command, Seconds: run.Seconds}
+	if run.Verdict == runs.Interrupted {
+		suite.add("run", "finished", runs.SeverityInconclusive, "The run was interrupted.")
+	} else {
+		suite.add("run", "finished", "", "")
+	}
+	for _, budget := range run.BudgetOutcomes {
+		severity := map[runs.BudgetOutcome]runs.Severity{runs.BudgetBroken: runs.SeverityFail, runs.BudgetNotMeasured: runs.SeverityInconclusive}[budget.Outcome]
+		suite.add(budget.Result, budget.Figure+" "+budget.Bound, severity, string(budget.Outcome)+": "+optional(budget.Value, format.Precise))
+	}
+	for _, result := range run.Results {
+		for _, code := range sortedKeys(result.Checks) {
+			if outcome := result.Checks[code]; outcome != runs.Found {
+				suite.add(result.Name, code, map[runs.Check]runs.Severity{runs.NotChecked: junitSkipped}[outcome], string(outcome))
+			}
+		}
+	}
+	for _, finding := range run.Findings {
+		if !strings.HasPrefix(finding.Code, "budget") {
+			suite.add(cmp.Or(finding.Result, "run"), strings.TrimSpace(finding.Code+" "+finding.Room), finding.Severity, finding.Message)
+		}
+	}
+	text, err := xml.MarshalIndent(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   *junitSuite
+	}{Suite: suite}, "", "  ")
+	if err == nil {
+		_, err = io.WriteString(w, xml.Header+string(text)+"\n")
+	}
+	return err
+}
+
+func addBudgets(p *Page, budgets []runs.Budget) {
+	t := newTable(words("Result"), words("Figure"), figures("", "Measured", "Budget"), words("Outcome"))
+	for _, budget := range budgets {
+		t.add(cells(budget.Result, budget.Figure, optional(budget.Value, format.Precise), budget.Bound, string(budget.Outcome)))
+	}
+	p.addTable("Budgets", t)
+}

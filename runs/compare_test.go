@@ -1,0 +1,54 @@
+package runs
+
+import (
+	"math"
+	"testing"
+
+	"github.com/roomscope/roomscope/estimator"
+)
+
+func runWithRoundTrips(p50 float64, seconds ...float64) *Run {
+	result := Result{Name: "a", Play: Play{CommandMs: &Distribution{P50: p50}}}
+	for _, ms := range seconds {
+		result.Series = append(result.Series, Point{Answers: 1, CommandMsSum: ms})
+	}
+	return &Run{Results: []Result{result}}
+}
+
+func TestATimingIsWorseOnlyBeyondTheNoise(t *testing.T) {
+	before := runWithRoundTrips(50, 48, 52, 90, 45, 50)
+	for _, c := range []struct {
+		want  string
+		after *Run
+	}{
+		{"worse", runWithRoundTrips(120, 110, 125, 120, 118, 130)},
+		{"better", runWithRoundTrips(20, 19, 22, 20, 18, 25)},
+		{"within noise", runWithRoundTrips(70, 40, 95, 70, 46, 75)},
+		{"within noise", runWithRoundTrips(55, 91, 92, 93, 94, 95)},
+		{"too few samples", runWithRoundTrips(120, 120, 121)},
+	} {
+		if comparison, _ := Compare(before, c.after); comparison.Results[0].Figures[0].Verdict != c.want {
+			t.Errorf("want %s, got %+v", c.want, comparison.Results[0].Figures)
+		}
+	}
+}
+
+func TestMoneyIsComparedForEachMatchWithItsCause(t *testing.T) {
+	savingEvery := func(seconds float64) *Run {
+		result := Result{Name: "a", Rooms: 1, Usage: &estimator.Usage{}, Played: &estimator.Played{MatchesPerDay: 1000, MatchSeconds: 1800}, PerMatch: &estimator.Measured{
+			Players: 8, PerSecond: estimator.Usage{AwakeSeconds: 1},
+			Habits: []estimator.Habit{{Class: "Room", Cause: "timer", EverySeconds: seconds, Each: estimator.Usage{RowsWritten: 1}}},
+		}}
+		result.Derive(estimator.ListPrices())
+		return &Run{Results: []Result{result}}
+	}
+	after := savingEvery(0.5)
+	after.Machine.Cores = 64
+	comparison, _ := Compare(savingEvery(5), after)
+	duration, rows := comparison.Results[0].Money.Meters[0], comparison.Results[0].Money.Meters[1]
+	// 3,600 rows in each of 30,417 matches is 59.5 million over the allowance.
+	if duration.Notable || rows.Old != 360 || rows.New != 3600 || math.Abs(*rows.MonthlyChangeUSD-59.5) > 0.01 ||
+		rows.Cause != "Room's timer writes every 0.5 s, where it did every 5 s" || len(comparison.Warnings) != 1 {
+		t.Errorf("%+v %+v %q", duration, rows, comparison.Warnings)
+	}
+}
