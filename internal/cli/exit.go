@@ -1,4 +1,4 @@
-// Package cli holds what the commands share: exit codes, signals, flags and progress.
+// Package cli holds what the commands share: exit codes, signals, flags and output.
 // Each command is a package of its own, so that a program links only those it has.
 package cli
 

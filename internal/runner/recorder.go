@@ -56,6 +56,8 @@ type Watcher interface {
 	// Status is called about once a second.
 	Status(Status)
 	Finding(runs.Finding)
+	// Room is told of each room when it opens, with only its name and players, and again when it has finished.
+	Room(room runs.Room, finished bool)
 }
 
 // Status is where a result has got to.

@@ -149,6 +149,7 @@ func (t *Trial) Open(spec swarm.RoomSpec) *swarm.Room {
 		result.Rooms++
 		result.Players += len(spec.Seats)
 	})
+	t.Watcher.Room(runs.Room{Name: spec.Name, Players: len(spec.Seats)}, false)
 	return t.Swarm.Open(spec)
 }
 

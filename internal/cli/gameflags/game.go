@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/internal/cli/runflags"
+
 	"github.com/roomscope/roomscope/internal/budget"
 
 	"github.com/roomscope/roomscope/internal/redact"
@@ -30,7 +32,7 @@ type Flags struct {
 	// Scenario is the scenario file, or empty to play the bench.
 	Scenario string
 
-	run           *cli.RunFlags
+	run           *runflags.Flags
 	command       *cobra.Command
 	project       project.Options
 	vars, defines []string
@@ -38,7 +40,7 @@ type Flags struct {
 }
 
 // Add gives a command the flags. One that takes the scenario file as an argument sets Scenario itself.
-func Add(command *cobra.Command, run *cli.RunFlags) *Flags {
+func Add(command *cobra.Command, run *runflags.Flags) *Flags {
 	f := &Flags{run: run, command: command}
 	flags := command.Flags()
 	flags.StringVar(&f.project.Dir, "project", "", "run the wrangler project in `DIR`, unchanged, on a local workerd")
@@ -60,7 +62,7 @@ func (f *Flags) WithScenario() *Flags {
 var projectFlags = []string{"project", "config", "env", "var", "define", "allow-outbound"}
 
 // Run plays the scenario if there is one, and otherwise the bench.
-func (f *Flags) Run(onGame func(gameplay.Play) cli.Plan, onBench func(scenarios.Crowd) (cli.Plan, error)) error {
+func (f *Flags) Run(onGame func(gameplay.Play) runflags.Plan, onBench func(scenarios.Crowd) (runflags.Plan, error)) error {
 	if f.Scenario == "" {
 		if flag := cli.Changed(f.command, append(projectFlags, "trace")...); flag != "" {
 			return fmt.Errorf("%s needs a scenario file that says how the game is played; roomscope init writes one", flag)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/cli/runflags"
+
 	"github.com/roomscope/roomscope/internal/cli/gameflags"
 	"github.com/roomscope/roomscope/internal/gameplay"
 
@@ -28,14 +30,14 @@ func New() *cobra.Command {
 	row := scenarios.Row{Players: 1}
 	search := limits.Search{Share: 0.95, Least: 50, Most: 10_000, Repeat: 3}
 	var roundTrip time.Duration
-	cli.AddShapeFlags(command, &row)
+	runflags.AddShapeFlags(command, &row)
 	flags := command.Flags()
 	flags.Var(cli.Share(&search.Share), "target", "the share of its ticks and frames that a room must keep")
 	flags.Var(cli.Duration(&roundTrip), "max-round-trip", "the longest p99 round trip (default: none, or 150ms for a game without ticks)")
 	flags.Var(cli.Whole(&search.Least), "start", "the number of players to start from")
 	flags.Var(cli.Whole(&search.Most), "max-players", "the most players to try")
 	flags.Var(cli.Whole(&search.Repeat), "repeat", "rooms at the edge that must all hold")
-	run := cli.AddRunFlags(command, 5*time.Second, "the steady window of each room")
+	run := runflags.Add(command, 5*time.Second, "the steady window of each room")
 	game := gameflags.Add(command, run).WithScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		search.Least, search.CommandMs = min(search.Least, search.Most), roundTrip.Seconds()*1000
@@ -45,17 +47,17 @@ func New() *cobra.Command {
 		); err != nil {
 			return err
 		}
-		if flag := cli.Changed(command, cli.ShapeFlags()...); flag != "" && game.Scenario != "" {
+		if flag := cli.Changed(command, runflags.ShapeFlags()...); flag != "" && game.Scenario != "" {
 			return fmt.Errorf("%s describes a bench room, so it does not go with --scenario", flag)
 		}
-		return game.Run(func(play gameplay.Play) cli.Plan {
+		return game.Run(func(play gameplay.Play) runflags.Plan {
 			if play.Game.Duration = scenarios.Duration(run.Duration); cli.Changed(command, "start") == "" {
 				search.Least = min(play.Game.Players, search.Most)
 			}
 			search.Room = play
 			return search
-		}, func(crowd scenarios.Crowd) (cli.Plan, error) {
-			err := cli.CheckRow(row)
+		}, func(crowd scenarios.Crowd) (runflags.Plan, error) {
+			err := runflags.CheckRow(row)
 			row.Crowd = crowd
 			search.Room = benchplay.Rates{Rows: []scenarios.Row{row}, Seconds: run.Duration.Seconds(), Repeat: 1}
 			return search, err

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/internal/cli/runflags"
+
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
-	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/gameflags"
 	"github.com/roomscope/roomscope/internal/gameplay"
 	"github.com/roomscope/roomscope/internal/suggest"
@@ -28,7 +29,7 @@ func New() *cobra.Command {
 			"  roomscope play roomscope.yaml --url wss://game.example\n  roomscope play latency",
 		Args: cobra.MaximumNArgs(1),
 	}
-	run := cli.AddRunFlags(command, 0, "the steady window (default: the scenario's own)")
+	run := runflags.Add(command, 0, "the steady window (default: the scenario's own)")
 	game := gameflags.Add(command, run)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		name := append(args, "roomscope.yaml")[0]
@@ -39,10 +40,10 @@ func New() *cobra.Command {
 		if !builtIn {
 			game.Scenario = name
 		}
-		return game.Run(func(play gameplay.Play) cli.Plan {
+		return game.Run(func(play gameplay.Play) runflags.Plan {
 			play.Game.Duration = cmp.Or(scenarios.Duration(run.Duration), play.Game.Duration)
 			return play
-		}, func(crowd scenarios.Crowd) (cli.Plan, error) {
+		}, func(crowd scenarios.Crowd) (runflags.Plan, error) {
 			return benchplay.BuiltIn{Name: name, Seconds: cmp.Or(run.Duration, window).Seconds(), Crowd: crowd}, nil
 		})
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/cli/runflags"
+
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
@@ -35,9 +37,9 @@ func New() *cobra.Command {
 	flags.StringVar(&o.table, "table", "", "the `ROWS`, as JSON text or a JSON or YAML file")
 	flags.BoolVar(&o.full, "full", false, "run Tickflare's twelve rows")
 	flags.Var(cli.Whole(&o.row.Players), "players", "players in the room")
-	cli.AddShapeFlags(command, &o.row)
+	runflags.AddShapeFlags(command, &o.row)
 	flags.Var(cli.Whole(&o.repeat), "repeat", "fresh rooms for each row, to show the spread")
-	run := cli.AddRunFlags(command, 5*time.Second, "the steady window of each row")
+	run := runflags.Add(command, 5*time.Second, "the steady window of each row")
 	command.RunE = func(*cobra.Command, []string) error {
 		rows, err := o.rows(command)
 		if err != nil {
@@ -46,7 +48,7 @@ func New() *cobra.Command {
 		if err := cli.Between("repeat", o.repeat, 1, 100); err != nil {
 			return err
 		}
-		return run.RunOnBench(func(crowd scenarios.Crowd) (cli.Plan, error) {
+		return run.RunOnBench(func(crowd scenarios.Crowd) (runflags.Plan, error) {
 			for i, row := range rows {
 				if row.JoinRate == 0 && row.Groups == nil {
 					rows[i].Crowd = crowd
@@ -59,7 +61,7 @@ func New() *cobra.Command {
 }
 
 func (o *options) rows(command *cobra.Command) ([]scenarios.Row, error) {
-	rowFlag := cli.Changed(command, append(cli.ShapeFlags(), "players")...)
+	rowFlag := cli.Changed(command, append(runflags.ShapeFlags(), "players")...)
 	table := cli.Changed(command, "table")
 	switch {
 	case o.full && table != "":
@@ -67,7 +69,7 @@ func (o *options) rows(command *cobra.Command) ([]scenarios.Row, error) {
 	case rowFlag != "" && (o.full || table != ""):
 		return nil, fmt.Errorf("%s describes one row, so it does not go with %s", rowFlag, cli.Changed(command, "table", "full"))
 	case rowFlag != "":
-		return []scenarios.Row{o.row}, cli.CheckRow(o.row)
+		return []scenarios.Row{o.row}, runflags.CheckRow(o.row)
 	case table != "":
 		return scenarios.ReadTable(o.table)
 	case o.full:

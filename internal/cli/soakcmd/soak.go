@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/cli/runflags"
+
 	"github.com/roomscope/roomscope/internal/cli/gameflags"
 	"github.com/roomscope/roomscope/internal/gameplay"
 
@@ -32,7 +34,7 @@ func New() *cobra.Command {
 	lanes, slack := 10, time.Duration(0)
 	command.Flags().Var(cli.Whole(&lanes), "lanes", "rooms at a time")
 	command.Flags().Var(cli.Duration(&slack), "slack", "how long a room may stay awake after its last player (default 3s locally, 60s deployed)")
-	run := cli.AddRunFlags(command, 2*time.Minute, "how long to go on starting rooms")
+	run := runflags.Add(command, 2*time.Minute, "how long to go on starting rooms")
 	game := gameflags.Add(command, run).WithScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		if cli.Changed(command, "slack") == "" {
@@ -42,12 +44,12 @@ func New() *cobra.Command {
 			return err
 		}
 		plan := soak.Soak{Lanes: lanes, Seconds: run.Duration.Seconds(), SlackSeconds: slack.Seconds()}
-		return game.Run(func(play gameplay.Play) cli.Plan {
+		return game.Run(func(play gameplay.Play) runflags.Plan {
 			if plan.Game = (gameplay.SoakGame{Play: play}); cli.Changed(command, "slack") == "" {
 				plan.SlackSeconds = max(plan.SlackSeconds, play.Game.Linger.Seconds())
 			}
 			return plan
-		}, func(crowd scenarios.Crowd) (cli.Plan, error) {
+		}, func(crowd scenarios.Crowd) (runflags.Plan, error) {
 			plan.Game = benchplay.SoakGame{Crowd: crowd, Hurried: run.Duration < benchplay.HurriedBelow}
 			return plan, nil
 		})

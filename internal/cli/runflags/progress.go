@@ -1,4 +1,4 @@
-package cli
+package runflags
 
 import (
 	"fmt"
@@ -73,3 +73,5 @@ func (p *progress) Status(status runner.Status) {
 		p.printedAt = time.Now()
 	}
 }
+
+func (*progress) Room(runs.Room, bool) {}

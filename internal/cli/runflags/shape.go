@@ -1,7 +1,9 @@
-package cli
+package runflags
 
 import (
 	"fmt"
+
+	"github.com/roomscope/roomscope/internal/cli"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +17,10 @@ func ShapeFlags() []string { return []string{"units", "sight", "rate", "cps", "b
 func AddShapeFlags(command *cobra.Command, row *scenarios.Row) {
 	row.Units, row.Rate, row.Deflate = 100, 10, new(true)
 	flags := command.Flags()
-	flags.Var(Whole(&row.Units), "units", "units that move on every tick")
-	flags.Var(Whole(&row.Sight), "sight", "how far a player sees on the 1000×1000 field; 0 is everything")
-	flags.Var(Number(&row.Rate), "rate", "ticks a second")
-	flags.Var(Number(&row.CPS), "cps", "commands a second, over all players")
+	flags.Var(cli.Whole(&row.Units), "units", "units that move on every tick")
+	flags.Var(cli.Whole(&row.Sight), "sight", "how far a player sees on the 1000×1000 field; 0 is everything")
+	flags.Var(cli.Number(&row.Rate), "rate", "ticks a second")
+	flags.Var(cli.Number(&row.CPS), "cps", "commands a second, over all players")
 	flags.BoolVar(&row.Binary, "binary", false, "ask for binary patches")
 	flags.BoolVar(row.Deflate, "deflate", true, "offer permessage-deflate; turn it off with --deflate=false")
 }
