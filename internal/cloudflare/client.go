@@ -1,0 +1,79 @@
+// Package cloudflare calls Cloudflare's REST and GraphQL APIs within their limits.
+// No error that it returns holds the token or the account's id.
+package cloudflare
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+)
+
+// Client calls the API for one account. It is for one goroutine at a time.
+type Client struct {
+	// Notify is told of each wait, and Now and Sleep are the clock. Tests replace them.
+	Notify func(string)
+	Now    func() time.Time
+	Sleep  func(context.Context, time.Duration) error
+
+	baseURL, token, account string
+	http                    *http.Client
+	rest, graphQL           budget
+	limits                  map[Dataset]*Limits
+}
+
+// FromEnv returns a client for the credentials and the base URL in the environment.
+func FromEnv() (*Client, error) {
+	token, account := strings.TrimSpace(os.Getenv("CLOUDFLARE_API_TOKEN")), strings.TrimSpace(os.Getenv("CLOUDFLARE_ACCOUNT_ID"))
+	var missing []string
+	if token == "" {
+		missing = append(missing, "CLOUDFLARE_API_TOKEN")
+	}
+	if account == "" {
+		missing = append(missing, "CLOUDFLARE_ACCOUNT_ID")
+	}
+	if len(missing) > 0 {
+		return nil, fmt.Errorf("no credentials for Cloudflare: set %s; %s", strings.Join(missing, " and "), rightsNeeded)
+	}
+	base := cmp.Or(os.Getenv("CLOUDFLARE_API_BASE_URL"), os.Getenv("CLOUDFLARE_BASE_URL"), "https://api.cloudflare.com/client/v4")
+	if address, err := url.Parse(base); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+		return nil, errors.New("CLOUDFLARE_API_BASE_URL or CLOUDFLARE_BASE_URL is not an http or https address; correct it or unset it")
+	}
+	return New(base, token, account), nil
+}
+
+// New returns a client for the API at baseURL.
+func New(baseURL, token, account string) *Client {
+	return &Client{
+		Notify: func(string) {}, Now: time.Now, Sleep: sleep,
+		baseURL: strings.TrimRight(baseURL, "/") + "/", token: token, account: account,
+		http: &http.Client{Timeout: 2 * time.Minute},
+		// A little under Cloudflare's 1,200 and 300, which the user's other tools share.
+		rest: budget{calls: 1100}, graphQL: budget{calls: 280},
+	}
+}
+
+// Close drops the connections that are kept open.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Fingerprint tells this account from others without giving its id away.
+func (c *Client) Fingerprint() string {
+	sum := sha256.Sum256([]byte(c.account))
+	return hex.EncodeToString(sum[:8])
+}
+
+func sleep(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(length):
+		return nil
+	}
+}

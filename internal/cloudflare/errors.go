@@ -1,0 +1,98 @@
+package cloudflare
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+const rightsNeeded = "the token needs Account Analytics: Read and Workers Scripts: Read"
+
+// The failures that a caller can work around.
+var (
+	ErrDenied       = errors.New("access denied")
+	ErrTooOld       = errors.New("past retention")
+	ErrUnknownField = errors.New("unknown field")
+)
+
+// The failures that the client works around.
+var (
+	errTooWide     = errors.New("window too wide")
+	errTooCostly   = errors.New("query too costly")
+	errRateLimited = errors.New("rate limited")
+	errPassing     = errors.New("passing failure")
+)
+
+var kindsOfMessage = []struct {
+	text string
+	kind error
+}{
+	{"not authorized", ErrDenied}, {"does not have access", ErrDenied}, {"authentication error", ErrDenied},
+	{"cannot request data older than", ErrTooOld}, {"unknown field", ErrUnknownField},
+	{"time range is too large", errTooWide}, {"time range wider than", errTooWide},
+	{"rate limiter budget depleted", errRateLimited},
+	{"too many nodes", errTooCostly}, {"excessive resources", errTooCostly},
+	{"unable to execute query", errPassing}, {"too many queries in progress", errPassing},
+}
+
+// failure keeps only redacted text, since the errors that it stands for hold addresses and headers.
+type failure struct {
+	kind       error
+	text       string
+	retryAfter time.Duration
+}
+
+func (f *failure) Unwrap() error { return f.kind }
+
+func (f *failure) Error() string {
+	if errors.Is(f.kind, ErrDenied) {
+		return f.text + "; check CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID: " + rightsNeeded
+	}
+	return f.text
+}
+
+func (c *Client) fail(kind error, text string) *failure {
+	text = format.Text(strings.NewReplacer(c.token, "[token]", c.account, "[account]").Replace(text))
+	return &failure{kind: kind, text: fmt.Sprintf("%.400s", text)}
+}
+
+// envelope is what REST and GraphQL replies have in common.
+type envelope struct {
+	Errors []struct{ Message string }
+}
+
+// refusal explains a reply that is not a success.
+func (c *Client) refusal(response *http.Response, body envelope) error {
+	var messages []string
+	for _, problem := range body.Errors {
+		messages = append(messages, problem.Message)
+	}
+	said := strings.Join(messages, "; ")
+	refused := c.fail(kindOf(response.StatusCode, said), fmt.Sprintf("Cloudflare answered HTTP %d %q", response.StatusCode, said))
+	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+		refused.retryAfter = time.Duration(min(seconds, int(budgetPeriod.Seconds()))) * time.Second
+	}
+	return refused
+}
+
+func kindOf(status int, message string) error {
+	for _, known := range kindsOfMessage {
+		if strings.Contains(strings.ToLower(message), known.text) {
+			return known.kind
+		}
+	}
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return ErrDenied
+	case status == http.StatusTooManyRequests:
+		return errRateLimited
+	case status >= http.StatusInternalServerError:
+		return errPassing
+	}
+	return nil
+}
