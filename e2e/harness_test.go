@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -40,6 +41,10 @@ func installAndRun(m *testing.M) (code int, err error) {
 	}
 	if _, err := workerd.Binary(context.Background()); err != nil {
 		return 0, err
+	}
+	// These tests mostly wait for rooms, so more of them can run at once than there are cores.
+	if flag.Parse(); flag.Lookup("test.parallel").Value.String() == "2" {
+		_ = flag.Set("test.parallel", "4")
 	}
 	return m.Run(), nil
 }

@@ -25,6 +25,7 @@ func Estimate(e estimator.Estimate) Page {
 	p.summary = append(p.summary, describeFreePlan(e.FreePlan))
 	p.addItems("Warnings", e.Warnings)
 	p.addTable("The bill", billTable(e.Bill), "Each Durable Object meter's excess is rounded up to the next million.")
+	p.addCharts("Charts", billCharts(e))
 	addChoices(&p, e)
 	addHosts(&p, e)
 	p.addItems("Assumptions", append(e.Assumptions, "Not priced: "+strings.Join(e.NotPriced, ", ")+"."))

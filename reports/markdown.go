@@ -3,6 +3,7 @@ package reports
 import (
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -11,10 +12,13 @@ import (
 // WriteMarkdown writes GitHub-flavoured Markdown, without the charts.
 func (p Page) WriteMarkdown(w io.Writer) error {
 	blocks := []string{"# " + markdownText(p.title)}
-	for _, line := range p.summary {
+	for _, line := range slices.Concat(p.summary, p.inShort) {
 		blocks = append(blocks, markdownParagraph(line))
 	}
 	for _, section := range p.sections {
+		if section.onlyPictures() {
+			continue
+		}
 		blocks = append(blocks, "## "+markdownText(section.title))
 		if section.table != nil {
 			blocks = append(blocks, section.table.markdown())

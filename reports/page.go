@@ -19,7 +19,9 @@ type Page struct {
 	summary []string
 	// highlights repeat the main figures, for the formats that can show them large.
 	highlights []highlight
-	sections   []section
+	// inShort opens a document, and ends the text for a terminal, where the end is what stays in view.
+	inShort  []string
+	sections []section
 }
 
 type highlight struct{ Label, Value string }
@@ -31,6 +33,8 @@ type section struct {
 	table  *table
 	// folded is set for a long table that the charts can stand in for.
 	folded bool
+	// notOnTerminal is set for what only a document needs.
+	notOnTerminal bool
 	// items are listed, and notes follow as paragraphs.
 	items []string
 	notes []string
@@ -132,6 +136,9 @@ func (p *Page) addSection(s section) {
 func (p *Page) addTable(title string, t *table, notes ...string) {
 	p.addSection(section{title: title, table: t, notes: notes})
 }
+
+// onlyPictures reports whether the formats without charts have nothing to show of the section.
+func (s section) onlyPictures() bool { return s.table == nil && len(s.items)+len(s.notes) == 0 }
 
 // addItems adds a section, unless it has no items.
 func (p *Page) addItems(title string, items []string) {

@@ -17,7 +17,13 @@ func Run(run *runs.Run) Page {
 	}
 	p.addItems("Findings", findingItems(run.Findings))
 	addBudgets(&p, run.BudgetOutcomes)
-	addLimit(&p, run.Limit)
+	if p.highlights = highlightsOf(run); run.Command == "measure" {
+		p.inShort = inShort(run)
+	} else {
+		addLimit(&p, run.Limit)
+	}
+	addLimitsTable(&p, run)
+	addRunCharts(&p, run)
 	addSoaks(&p, run.Results)
 	addChecks(&p, run.Results)
 	addWire(&p, run.Results)
@@ -31,6 +37,7 @@ func Run(run *runs.Run) Page {
 	addMonth(&p, run.Results)
 	addWorker(&p, run)
 	addProfiles(&p, run.Results)
+	addMethod(&p, run)
 	addMachine(&p, run)
 	return p
 }

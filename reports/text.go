@@ -24,7 +24,10 @@ func (p Page) WriteText(w io.Writer) error {
 	for _, line := range p.summary {
 		writeWrapped(&out, "", line)
 	}
-	for _, section := range p.sections {
+	for _, section := range append(slices.Clone(p.sections), section{title: "In short", notes: p.inShort}) {
+		if section.notOnTerminal || section.onlyPictures() {
+			continue
+		}
 		out.WriteString("\n")
 		writeWrapped(&out, "", section.title)
 		if section.table != nil {

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -47,8 +46,9 @@ func addMonth(p *Page, results []runs.Result) {
 			continue
 		}
 		month := Estimate(*e)
-		p.summary = append(p.summary, fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
-			format.USD(e.Match.ListUSD), format.Number(e.Match.PerDay), format.USD(e.UnroundedUSD), format.USD(e.TotalUSD)))
+		if p.inShort == nil {
+			p.summary = append(p.summary, describeCost(result))
+		}
 		p.addTable("A month of "+result.Name, billTable(e.Bill),
 			slices.Concat(e.Warnings, month.summary[1:], []string{"For the assumptions, and what would save the most: roomscope estimate --run RUN"})...)
 	}

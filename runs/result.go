@@ -18,6 +18,8 @@ type Result struct {
 	Play
 	// Groups is present when the players were not all alike.
 	Groups map[string]Play `json:"groups,omitempty"`
+	// KeptUp says whether the median player had 95% of the asked ticks, and as many frames.
+	KeptUp *bool `json:"keptUp,omitempty"`
 	// Spread is present when several rooms have rates to compare.
 	Spread *Spread `json:"spread,omitempty"`
 
@@ -27,6 +29,7 @@ type Result struct {
 	UsageByPhase *Phases                    `json:"usageByPhase,omitempty"`
 	Steady       Steady                     `json:"steady,omitzero"`
 	ListCostUSD  *float64                   `json:"listCostUsd,omitempty"`
+	CostByMeter  []estimator.Charge         `json:"costByMeter,omitempty"`
 	// The costs for each hour come from the steady phase alone.
 	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
@@ -152,6 +155,10 @@ type Room struct {
 func (r *Result) Derive(prices estimator.Prices) {
 	if r.Usage != nil {
 		r.ListCostUSD = new(prices.ListCost(*r.Usage))
+		r.CostByMeter = slices.DeleteFunc(prices.Charges(*r.Usage), func(charge estimator.Charge) bool { return charge.Quantity == 0 })
+	}
+	if ticks := r.TicksPerSecond; ticks != nil && ticks.Asked > 0 && r.FramesPerSecond != nil {
+		r.KeptUp = new(min(ticks.Median, r.FramesPerSecond.Median) >= 0.95*ticks.Asked)
 	}
 	if r.UsageByPhase != nil && r.Steady.PlayerSeconds > 0 {
 		const hour = 3600

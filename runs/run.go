@@ -31,6 +31,8 @@ type Run struct {
 	// Budgets are the bounds as they were written, and BudgetOutcomes how each result fared.
 	Budgets        []string `json:"budgets,omitempty"`
 	BudgetOutcomes []Budget `json:"budgetOutcomes,omitempty"`
+	// BudgetsOn names the one result that is held to them, where the others are only steps towards it.
+	BudgetsOn string `json:"budgetsOn,omitempty"`
 	// Limit is the answer of a search.
 	Limit *Limit `json:"limit,omitempty"`
 }

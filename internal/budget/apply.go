@@ -1,7 +1,6 @@
 package budget
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,7 +8,7 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// Apply judges each of a run's results by each of its budgets, and adds the findings. A search is judged by the size that held.
+// Apply judges each of a run's results by each of its budgets, and adds the findings.
 func Apply(run *runs.Run) error {
 	run.BudgetOutcomes = nil
 	run.Findings = slices.DeleteFunc(run.Findings, func(finding runs.Finding) bool {
@@ -21,7 +20,7 @@ func Apply(run *runs.Run) error {
 			return err
 		}
 		for _, result := range run.Results {
-			if limit := run.Limit; limit != nil && result.Players != result.Rooms*cmp.Or(limit.Holds, limit.FailsAt) {
+			if run.BudgetsOn != "" && result.Name != run.BudgetsOn {
 				continue
 			}
 			judged := budget.Judge(result)

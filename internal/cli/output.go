@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/internal/format"
+
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/suggest"
@@ -22,9 +24,9 @@ type Output struct {
 	// More holds any formats beyond those that every page has.
 	More map[string]func(io.Writer) error
 
-	command     *cobra.Command
-	format, out string
-	json        bool
+	command            *cobra.Command
+	format, out, plots string
+	json               bool
 }
 
 // AddOutputFlags gives a command --format, --json and --out. more names its further formats.
@@ -34,6 +36,7 @@ func AddOutputFlags(command *cobra.Command, more ...string) *Output {
 	command.Flags().StringVar(&o.format, "format", "table", "the `FORMAT`: "+strings.Join(formats, ", "))
 	command.Flags().BoolVar(&o.json, "json", false, "the same as --format json")
 	command.Flags().StringVar(&o.out, "out", "", "write to `FILE` in place of standard output")
+	command.Flags().StringVar(&o.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return o
 }
@@ -51,13 +54,28 @@ func (o *Output) Show(page reports.Page, value any) error {
 		o.format = "json"
 	}
 	write := writers[o.format]
-	switch {
-	case write == nil:
+	if write == nil {
 		return fmt.Errorf("--format %q is unknown; %s", o.format, suggest.Hint(o.format, slices.Sorted(maps.Keys(writers))))
-	case o.out == "":
+	}
+	if err := WritePlots(o.command, page, o.plots); err != nil {
+		return err
+	}
+	if o.out == "" {
 		return write(o.command.OutOrStdout())
 	}
 	return WriteFile(o.out, write)
+}
+
+// WritePlots writes a page's charts into dir, unless that is empty, and says so.
+func WritePlots(command *cobra.Command, page reports.Page, dir string) error {
+	if dir == "" {
+		return nil
+	}
+	count, err := page.WritePlots(dir)
+	if err == nil {
+		fmt.Fprintf(command.ErrOrStderr(), "Wrote %s in %s\n", format.Plural(count, "chart"), dir)
+	}
+	return err
 }
 
 // WriteFile makes a file and its folder, and touches neither unless write succeeds.

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/roomscope/roomscope/scenarios"
+
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/runs"
 
@@ -33,7 +35,14 @@ type Play struct {
 // MarshalJSON saves the scenario as it was written.
 func (p Play) MarshalJSON() ([]byte, error) { return json.Marshal(p.Game.Scenario) }
 
-// Play implements cli.Plan.
+// Lasting returns the same play with another steady window.
+func (p Play) Lasting(window time.Duration) Play {
+	game, scenario := *p.Game, *p.Game.Scenario
+	scenario.Duration, game.Scenario, p.Game = scenarios.Duration(window), &scenario, &game
+	return p
+}
+
+// Play plays the scenario once.
 func (p Play) Play(ctx context.Context, recorder *runner.Recorder) error {
 	_, err := p.play(ctx, recorder, runner.Spec{Name: p.Game.Name, RoomsAtOnce: p.Game.Rooms}, p.Game.Players)
 	return err

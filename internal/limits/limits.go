@@ -2,6 +2,7 @@
 package limits
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,6 +27,9 @@ type Search struct {
 	CommandMs float64 `json:"commandMs,omitempty"`
 	Least     int     `json:"least"`
 	Most      int     `json:"most"`
+	// Stride multiplies the players until a room fails, and the search ends once the ratio of fail to hold is within Gap. Both have defaults.
+	Stride int     `json:"stride,omitempty"`
+	Gap    float64 `json:"gap,omitempty"`
 	// Repeat is how many rooms at the edge must all hold.
 	Repeat int `json:"repeat"`
 }
@@ -58,7 +62,9 @@ func (s Search) Play(ctx context.Context, recorder *runner.Recorder) error {
 		return err
 	}
 	limit.Target = judge.target
-	recorder.Amend(func(run *runs.Run) { run.Limit = &limit })
+	recorder.Amend(func(run *runs.Run) {
+		run.Limit, run.BudgetsOn = &limit, format.Plural(cmp.Or(limit.Holds, limit.FailsAt), "player")
+	})
 	if limit.GaveWay == gaveMachine {
 		recorder.Find(runs.Finding{Code: "machine-limit", Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
 			"This machine gave way at %s, so the room may hold more than %s. %s", format.Plural(limit.FailsAt, "player"), format.Count(limit.Holds), limit.Reason)})
@@ -99,8 +105,8 @@ func (s Search) next(held []int, failsAt int) int {
 	best := held[len(held)-1]
 	switch {
 	case failsAt == 0 && best < s.Most:
-		return min(2*best, s.Most)
-	case failsAt > best+1 && float64(failsAt) > closeEnough*float64(best):
+		return min(cmp.Or(s.Stride, 2)*best, s.Most)
+	case failsAt > best+1 && float64(failsAt) > cmp.Or(s.Gap, closeEnough)*float64(best):
 		return (best + failsAt) / 2
 	case len(held)-slices.Index(held, best) < s.Repeat:
 		return best

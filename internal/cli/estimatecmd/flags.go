@@ -63,7 +63,7 @@ const fromPreset = "preset"
 
 // only fails if the user gave a flag that has no meaning beside chosen.
 func (o *options) only(chosen string, allowed []string) (err error) {
-	allowed = append(allowed, "prices", "json", "format", "out")
+	allowed = append(allowed, "prices", "json", "format", "out", "plots")
 	if o.usage == "" && o.run == "" {
 		allowed = append(allowed, "preset")
 	}

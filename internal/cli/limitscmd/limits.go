@@ -51,10 +51,10 @@ func New() *cobra.Command {
 			return fmt.Errorf("%s describes a bench room, so it does not go with --scenario", flag)
 		}
 		return game.Run(func(play gameplay.Play) runflags.Plan {
-			if play.Game.Duration = scenarios.Duration(run.Duration); cli.Changed(command, "start") == "" {
+			if cli.Changed(command, "start") == "" {
 				search.Least = min(play.Game.Players, search.Most)
 			}
-			search.Room = play
+			search.Room = play.Lasting(run.Duration)
 			return search
 		}, func(crowd scenarios.Crowd) (runflags.Plan, error) {
 			err := runflags.CheckRow(row)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/cli/runflags"
 
@@ -41,8 +42,7 @@ func New() *cobra.Command {
 			game.Scenario = name
 		}
 		return game.Run(func(play gameplay.Play) runflags.Plan {
-			play.Game.Duration = cmp.Or(scenarios.Duration(run.Duration), play.Game.Duration)
-			return play
+			return play.Lasting(cmp.Or(run.Duration, time.Duration(play.Game.Duration)))
 		}, func(crowd scenarios.Crowd) (runflags.Plan, error) {
 			return benchplay.BuiltIn{Name: name, Seconds: cmp.Or(run.Duration, window).Seconds(), Crowd: crowd}, nil
 		})

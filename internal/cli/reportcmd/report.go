@@ -2,31 +2,31 @@
 package reportcmd
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )
 
 // New returns the command.
 func New() *cobra.Command {
-	var asJSON bool
 	command := &cobra.Command{
 		Use:     "report RUN",
-		Short:   "Print a saved run again",
-		Example: "  roomscope report .roomscope/runs/20261225-120000-rates-k3j5qa",
+		Short:   "Show a saved run again, in any format",
+		Example: "  roomscope report run --format markdown\n  roomscope report run --plots charts",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			run, err := runs.Read(args[0])
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return run.Encode(command.OutOrStdout())
-			}
-			return reports.Run(run).WriteText(command.OutOrStdout())
-		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print run.json")
+	output := cli.AddOutputFlags(command, "csv")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		run, err := runs.Read(args[0])
+		if err != nil {
+			return err
+		}
+		output.More = map[string]func(io.Writer) error{"json": run.Encode, "csv": func(w io.Writer) error { return reports.WriteRunCSV(w, run) }}
+		return output.Show(cli.RunPage(runs.Dir(args[0]), run), run)
+	}
 	return command
 }

@@ -4,6 +4,9 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/measurecmd"
+	"github.com/roomscope/roomscope/internal/cli/roomscmd"
+
 	"github.com/roomscope/roomscope/internal/cli/comparecmd"
 
 	"github.com/roomscope/roomscope/internal/cli/profilecmd"
@@ -27,7 +30,9 @@ func New() *cobra.Command {
 		Short: "Load tests and costs for multiplayer rooms on Cloudflare Durable Objects",
 	}
 	root.AddCommand(
+		measurecmd.New(),
 		ratescmd.New(),
+		roomscmd.New(),
 		soakcmd.New(),
 		limitscmd.New(),
 		playcmd.New(),

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
+
+	"github.com/roomscope/roomscope/runs"
 
 	"github.com/roomscope/roomscope/internal/cli"
 
@@ -36,13 +39,13 @@ type Flags struct {
 	Where
 	Budgets []string
 
-	command                       *cobra.Command
-	out                           string
-	crowd, prices, profile, junit string
-	json                          bool
-	seed                          uint64
-	progress                      *progress
-	secrets                       redact.List
+	command                              *cobra.Command
+	out                                  string
+	crowd, prices, profile, junit, plots string
+	json                                 bool
+	seed                                 uint64
+	progress                             *progress
+	secrets                              redact.List
 }
 
 // Add gives a command the flags of a run.
@@ -56,6 +59,7 @@ func Add(command *cobra.Command, duration time.Duration, durationHelp string) *F
 	flags.StringVar(&f.profile, "profile", "", "take a profile of this `KIND`, cpu or heap, in each steady window")
 	flags.StringArrayVar(&f.Budgets, "budget", nil, "hold a figure of each result to a `BOUND`, such as 'commandMs.p99 < 150'")
 	flags.StringVar(&f.junit, "junit", "", "write the outcome as JUnit XML to `FILE`")
+	flags.StringVar(&f.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
 	cli.AddPricesFlag(command, &f.prices)
 	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
 	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
@@ -136,15 +140,7 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 	if err == nil {
 		f.progress.Say("Saved in " + recorder.Dir)
 	}
-	annotate(f.command.ErrOrStderr(), run.Findings)
-	if f.junit != "" {
-		err = errors.Join(err, cli.WriteFile(f.junit, func(w io.Writer) error { return reports.JUnit(w, run) }))
-	}
-	if f.json {
-		err = errors.Join(err, run.Encode(f.command.OutOrStdout()))
-	} else {
-		err = errors.Join(err, reports.Run(run).WriteText(f.command.OutOrStdout()))
-	}
+	err = errors.Join(err, f.show(run, recorder.Dir))
 	if ctx.Err() == nil {
 		err = errors.Join(err, stopped)
 	}
@@ -152,4 +148,22 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 		return err
 	}
 	return cli.ExitFor(run.Verdict)
+}
+
+// show writes a finished run everywhere that it was asked for.
+func (f *Flags) show(run *runs.Run, dir string) error {
+	annotate(f.command.ErrOrStderr(), run.Findings)
+	page, report, out := cli.RunPage(dir, run), filepath.Join(dir, "report.html"), f.command.OutOrStdout()
+	err := errors.Join(cli.WriteFile(report, page.WriteHTML), cli.WritePlots(f.command, page, f.plots))
+	if f.junit != "" {
+		err = errors.Join(err, cli.WriteFile(f.junit, func(w io.Writer) error { return reports.JUnit(w, run) }))
+	}
+	if f.json {
+		return errors.Join(err, run.Encode(out))
+	}
+	err = errors.Join(err, page.WriteText(out))
+	if f.command.Name() == "measure" {
+		fmt.Fprintln(out, "The report is", report)
+	}
+	return err
 }

@@ -18,11 +18,6 @@ import (
 	"github.com/roomscope/roomscope/scenarios"
 )
 
-const (
-	localSlack    = 3 * time.Second
-	deployedSlack = time.Minute
-)
-
 // New returns the command.
 func New() *cobra.Command {
 	command := &cobra.Command{
@@ -38,7 +33,7 @@ func New() *cobra.Command {
 	game := gameflags.Add(command, run).WithScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		if cli.Changed(command, "slack") == "" {
-			slack = map[bool]time.Duration{false: localSlack, true: deployedSlack}[run.Deployed()]
+			slack = soak.Slack(run.Deployed())
 		}
 		if err := cmp.Or(cli.Between("lanes", lanes, 1, 1000), cli.Between("slack", slack, 100*time.Millisecond, time.Hour)); err != nil {
 			return err

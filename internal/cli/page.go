@@ -1,0 +1,16 @@
+package cli
+
+import (
+	"github.com/roomscope/roomscope/internal/profileview"
+	"github.com/roomscope/roomscope/reports"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// RunPage lays out a run, with what its folder holds beside run.json.
+func RunPage(dir string, run *runs.Run) reports.Page {
+	page := reports.Run(run)
+	if name, flame := profileview.Flame(dir, run); flame != nil {
+		return page.WithFlame(name, flame)
+	}
+	return page
+}

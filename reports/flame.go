@@ -1,0 +1,92 @@
+package reports
+
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/roomscope/roomscope/profiles"
+)
+
+const (
+	flameRow      vg.Length = 19
+	flameMostRows           = 24
+	// Boxes under this share would be a hair wide.
+	flameThinnest = 0.003
+)
+
+var flameKinds = []string{"game code", "serialising", "sending", "storage", "garbage collection"}
+
+// flameColor is translucent, so that a name can be read on it on a light page and a dark one.
+func flameColor(kind string) color.Color {
+	i := slices.Index(flameKinds, kind)
+	if i < 0 {
+		return faint
+	}
+	tint := palette[i].(color.NRGBA)
+	tint.A = 130
+	return tint
+}
+
+type flameBox struct {
+	*profiles.Frame
+	row         int
+	left, right float64
+}
+
+type flameBoxes []flameBox
+
+func (b *flameBoxes) place(frame *profiles.Frame, row int, left, total float64) {
+	share := float64(frame.Value) / total
+	if share < flameThinnest || row >= flameMostRows {
+		return
+	}
+	*b = append(*b, flameBox{frame, row, left, left + share})
+	for _, callee := range frame.Callees {
+		b.place(callee, row+1, left, total)
+		left += float64(callee.Value) / total
+	}
+}
+
+func (b flameBoxes) Plot(canvas draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&canvas)
+	for _, box := range b {
+		left, right, bottom := x(100*box.left), x(100*box.right), y(float64(box.row))
+		fillBox(canvas, flameColor(box.Kind), left, bottom+1, max(right-1, left+0.5), y(float64(box.row+1)))
+		if right-left > 3*letterSize {
+			canvas.FillText(lettering(), vg.Point{X: left + 3, Y: bottom + 4}, shorten(box.Name, right-left-8))
+		}
+	}
+}
+
+// WithFlame returns the page with a flame graph after its other charts.
+func (p Page) WithFlame(name string, root *profiles.Frame) Page {
+	var boxes flameBoxes
+	if root.Value <= 0 {
+		return p
+	}
+	boxes.place(root, 0, 0, float64(root.Value))
+	rows := slices.MaxFunc(boxes, func(a, b flameBox) int { return a.row - b.row }).row + 1
+	flame := chart{title: "Flame graph of " + name, height: flameRow*vg.Length(rows) + axisDepth, plot: func(vg.Length) *plot.Plot {
+		drawn := newPlot()
+		drawn.HideY()
+		drawn.X.Label.Text, drawn.X.Min, drawn.X.Max, drawn.Y.Min, drawn.Y.Max = "Share of the samples (%)", 0, 100, 0, float64(rows)
+		drawn.Add(boxes)
+		return drawn
+	}}
+	for _, kind := range flameKinds {
+		flame.legend = append(flame.legend, legendEntry{kind, flameColor(kind)})
+	}
+	flame.legend = append(flame.legend, legendEntry{"runtime and meter", faint})
+	at := len(p.sections)
+	for i, s := range p.sections {
+		if len(s.charts) > 0 {
+			at = i + 1
+		}
+	}
+	p.sections = slices.Insert(slices.Clone(p.sections), at, section{title: "Where the time goes", charts: []chart{flame}})
+	return p
+}

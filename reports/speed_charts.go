@@ -1,0 +1,147 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func plain(value float64) string { return format.Precise(value) }
+
+var msScale = scale{axis: axis{"Round trip (ms)", plain}}
+
+// ticking returns the results that have one size of ticking room, the smallest first.
+func ticking(results []runs.Result) []runs.Result {
+	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool {
+		return r.TicksPerSecond == nil || r.TicksPerSecond.Asked == 0 || r.Soak != nil || r.Rooms == 0
+	})
+	slices.SortStableFunc(results, func(a, b runs.Result) int { return a.Players/a.Rooms - b.Players/b.Rooms })
+	return results
+}
+
+// family names a room's shape apart from its players. Only the rooms of one are joined by a line.
+func family(result runs.Result) string {
+	if shape := result.Shape; shape != nil {
+		return fmt.Sprintf("%s, sight %d, %g a second", format.Plural(shape.Units, "unit"), shape.Sight, shape.Rate)
+	}
+	return ""
+}
+
+func ticksChart(run *runs.Run) []chart {
+	results := ticking(run.Results)
+	if len(results) == 0 {
+		return nil
+	}
+	first, last := results[0], results[len(results)-1]
+	oneShape := !slices.ContainsFunc(results, func(r runs.Result) bool { return family(r) != family(first) })
+	y, joined := axis{"Share of the asked rate (%)", plain}, asDots
+	if oneShape {
+		y.title, joined = "A second, for the median player", asLineWithDots
+	}
+	ticks, frames := series{name: "Ticks", color: palette[0], as: joined}, series{name: "Frames", color: palette[1], as: joined}
+	spread, asked := series{name: "Spread: worst player to best room", color: palette[4], as: asRanges}, series{name: "Asked", color: guide, as: asDashes}
+	knee := series{color: palette[5], as: asMarks}
+	for i, result := range results {
+		players, unit := float64(result.Players/result.Rooms), map[bool]float64{true: 1, false: 100 / result.TicksPerSecond.Asked}[oneShape]
+		ticks.add(players, result.TicksPerSecond.Median*unit)
+		frames.add(players, result.FramesPerSecond.Median*unit)
+		best := result.FramesPerSecond.Median
+		if result.Spread != nil {
+			best = result.Spread.FramesPerSecond.Max
+		}
+		spread.add(players, result.FramesPerSecond.Worst*unit)
+		spread.add(players, best*unit)
+		if run.Limit == nil && oneShape && knee.name == "" && i+1 < len(results) && keptUp(result) && !keptUp(results[i+1]) {
+			knee.markKnee(int(players))
+		}
+	}
+	if run.Limit != nil && run.Limit.FailsAt > 0 && run.Limit.Holds > 0 {
+		knee.markKnee(run.Limit.Holds)
+	}
+	level := map[bool]float64{true: first.TicksPerSecond.Asked, false: 100}[oneShape]
+	asked.add(0, level)
+	asked.add(float64(last.Players/last.Rooms), level)
+	return xyChart("Ticks held against players", scale{axis: axis{"Players in the room", plain}}, scale{axis: y}, asked, spread, frames, ticks, knee)
+}
+
+func keptUp(result runs.Result) bool { return result.KeptUp != nil && *result.KeptUp }
+
+func (s *series) markKnee(players int) {
+	s.name = "The knee: " + format.Plural(players, "player")
+	s.add(float64(players), 0)
+}
+
+func roundTripsOf(result runs.Result) *runs.Distribution {
+	if result.Relay != nil {
+		return result.Relay.DelayMs
+	}
+	return result.CommandMs
+}
+
+// spaced keeps as many items as there are colours, evenly from first to last.
+func spaced[T any](items []T) []T {
+	if len(items) <= len(palette) {
+		return items
+	}
+	kept := make([]T, len(palette))
+	for i := range kept {
+		kept[i] = items[i*(len(items)-1)/(len(kept)-1)]
+	}
+	return kept
+}
+
+func percentileChart(results []runs.Result) []chart {
+	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool { return roundTripsOf(r) == nil })
+	slices.SortStableFunc(results, func(a, b runs.Result) int { return cmp.Compare(roundTripsOf(a).P99, roundTripsOf(b).P99) })
+	title, shown := "Latency by percentile", spaced(results)
+	if len(shown) < len(results) {
+		title += fmt.Sprintf(": %d of %d results, from the quickest to the slowest", len(shown), len(results))
+	}
+	// Each further nine is one step along the axis.
+	var lines []series
+	x := scale{axis: axis{"Percentile", plain}, ticks: []plot.Tick{{Value: 0, Label: "0"}, {Value: 1, Label: "90"}, {Value: 2, Label: "99"}, {Value: 3, Label: "99.9"}}}
+	for i, result := range shown {
+		line, histogram := series{name: result.Name, color: palette[i]}, roundTripsOf(result).Histogram
+		for step := 0.0; step <= 60 && math.Pow(10, step/20) <= float64(histogram.Count()); step++ {
+			line.add(step/20, histogram.Percentile(max(1, 100-100/math.Pow(10, step/20))))
+		}
+		lines = append(lines, line)
+	}
+	return xyChart(title, x, msScale, lines...)
+}
+
+func timeChart(results []runs.Result) []chart {
+	restarts, stalls := series{name: "Restart", color: palette[2], as: asMarks}, series{name: "Stall", color: palette[5], as: asMarks}
+	var lines []series
+	for _, result := range results {
+		// A line for each result, so that none is drawn across the pause between two.
+		longest, mean := series{color: palette[1]}, series{color: palette[0]}
+		for _, point := range result.Series {
+			if at := point.AtSeconds + point.Seconds/2; point.Answers > 0 {
+				longest.add(at, point.CommandMsMax)
+				mean.add(at, point.CommandMsSum/float64(point.Answers))
+			}
+		}
+		if len(lines) == 0 {
+			longest.name, mean.name = "Longest", "Mean"
+		}
+		if len(mean.points) > 0 {
+			lines = append(lines, longest, mean)
+		}
+		for _, stall := range result.Stalls {
+			stalls.add(stall.AtSeconds, 0)
+		}
+		for _, room := range result.RoomRows {
+			for _, restart := range room.Restarts {
+				restarts.add(restart.AtSeconds, 0)
+			}
+		}
+	}
+	return xyChart("Latency over time", scale{axis: axis{"Time into the run (s)", plain}}, msScale, append([]series{restarts, stalls}, lines...)...)
+}

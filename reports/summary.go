@@ -1,0 +1,114 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// inShort answers a developer's questions in plain sentences, as far as the run can.
+func inShort(run *runs.Run) (sentences []string) {
+	if run.Limit != nil {
+		sentences = append(sentences, describeLimit(run.Limit))
+	}
+	for _, result := range run.Results {
+		if result.Soak != nil {
+			sentences = append(sentences, describeSoak(result))
+		}
+	}
+	for _, result := range run.Results {
+		if len(result.Profiles) > 0 && result.Profiles[0].Kind == "cpu" {
+			saved := result.Profiles[0]
+			sentences = append(sentences, strings.Join(append(describeTickCPU(saved), fmt.Sprintf("Within JavaScript, with %s, most went to %s (%.0f%%), and the hottest function is %s.",
+				format.Plural(saved.Players, "player"), saved.Kinds[0].Name, saved.Kinds[0].Percent, saved.Hottest[0].Name)), " "))
+			break
+		}
+	}
+	if len(run.Results) > 0 {
+		sentences = append(sentences, describeCost(leading(run.Results)))
+	}
+	return sentences
+}
+
+func describeSoak(result runs.Result) string {
+	outcome := func(code, clear, found string) string {
+		return map[runs.Check]string{runs.Clear: clear, runs.Found: found, runs.NotChecked: code + " was not checked"}[result.Checks[code]]
+	}
+	var slowest float64
+	for _, restarts := range result.Soak.Restarts {
+		if restarts.RecoveryMs != nil {
+			slowest = max(slowest, restarts.RecoveryMs.Max)
+		}
+	}
+	return fmt.Sprintf("Of %s in the soak, %s; %s; and %s.", format.Plural(result.Rooms, "room"),
+		outcome("no-recovery", "those that were restarted all recovered, within "+format.Seconds(slowest/1000), "some did not recover from a restart"),
+		outcome("awake-alone", "all went to sleep after their players left", "some stayed awake with nobody in them"),
+		outcome("lost-commands", "none lost more than its way of saving allows", "some lost acknowledged commands"))
+}
+
+func describeCost(result runs.Result) string {
+	switch e := result.Estimate; {
+	case e != nil:
+		return fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
+			format.USD(e.Match.ListUSD), plain(e.Match.PerDay), format.USD(e.UnroundedUSD), format.USD(e.TotalUSD))
+	case result.RoomHourUSD != nil:
+		return fmt.Sprintf("A room of %s costs %s an hour at list price, or %s for each player.",
+			format.Plural(result.Players/result.Rooms, "player"), format.USD(*result.RoomHourUSD), format.USD(*result.PlayerHourUSD))
+	}
+	return "There is no usage of steady play, so no cost."
+}
+
+func highlightsOf(run *runs.Run) (highlights []highlight) {
+	highlights = append(highlights, highlight{"Verdict", strings.ToUpper(string(run.Verdict))}, highlight{"Findings", format.Count(len(run.Findings))})
+	if run.Limit != nil {
+		highlights = append(highlights, highlight{"Players that a room holds", format.Count(run.Limit.Holds)})
+	}
+	if len(run.Results) == 0 {
+		return highlights
+	}
+	result := leading(run.Results)
+	for _, figure := range []struct {
+		label string
+		usd   *float64
+	}{{"A room-hour", result.RoomHourUSD}, {"A month, unrounded", result.MonthlyUSD}} {
+		if figure.usd != nil {
+			highlights = append(highlights, highlight{figure.label, format.USD(*figure.usd)})
+		}
+	}
+	return highlights
+}
+
+// addLimitsTable is for pasting into a team's own docs. A terminal has the same figures in its other tables.
+func addLimitsTable(p *Page, run *runs.Run) {
+	t := newTable(words("Room"), figures("", "Players", "Ticks/s", "Frames/s", "p99 ms", "KB/s each", "An hour"), words("Keeps up"))
+	results := slices.Clone(run.Results)
+	slices.SortStableFunc(results, func(a, b runs.Result) int {
+		return cmp.Or(cmp.Compare(family(a), family(b)), a.Players/max(1, a.Rooms)-b.Players/max(1, b.Rooms))
+	})
+	for _, result := range results {
+		if result.Soak != nil || result.FramesPerSecond == nil {
+			continue
+		}
+		name := result.Name
+		if run.Limit != nil && result.Shape != nil {
+			name = family(result) + map[bool]string{true: " (profiled)"}[len(result.Profiles) > 0]
+		}
+		t.add(cells(name, format.Count(result.Players/result.Rooms)), medianAndWorst(result.TicksPerSecond)[:1], medianAndWorst(result.FramesPerSecond)[:1],
+			p50p99Max(roundTripsOf(result))[1:2], cells(format.Number(result.WireKBPerSecond.Median), optional(result.RoomHourUSD, format.USD),
+				optional(result.KeptUp, func(kept bool) string { return map[bool]string{true: "yes", false: "no"}[kept] })))
+	}
+	p.addSection(section{title: "Limits", table: t, notOnTerminal: true, notes: []string{
+		"For the median player, with the p99 round trip and bytes on the wire. A room keeps up with 95% of its ticks and frames. " + describeTarget(run) + "."}})
+}
+
+func addMethod(p *Page, run *runs.Run) {
+	p.sections = append(p.sections, section{title: "Method", notOnTerminal: true, notes: []string{
+		"Every player is measured. Rates cover the steady window. A round trip runs from when its command was due, and commands leave on schedule while a room stalls.",
+		"Local rooms share one thread and this machine, and Cloudflare's differ from each other, so a local limit is a guide. Costs are estimates, not invoices.",
+		fmt.Sprintf("Roomscope %s, %s, seed %d, prices of %s.", run.Versions.Roomscope, run.Versions.Go, run.Seed, run.Versions.Prices),
+	}})
+}
