@@ -1,0 +1,70 @@
+package analytics
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/history"
+)
+
+// archive is the history as one account and scope see it: at most one entry for each date.
+type archive struct {
+	file    *history.File
+	scope   scope
+	entries map[time.Time]history.Entry
+}
+
+// openArchive returns an empty archive where there is no file.
+func openArchive(query Query, account string) (*archive, error) {
+	a := &archive{scope: scopeOf(query), entries: map[time.Time]history.Entry{}}
+	_, err := os.Stat(query.HistoryPath)
+	if query.HistoryPath == "" || errors.Is(err, fs.ErrNotExist) {
+		return a, nil
+	}
+	if a.file, err = history.Open(query.HistoryPath); err != nil {
+		return nil, err
+	}
+	entries, err := a.file.Entries(account)
+	if err != nil {
+		return nil, errors.Join(err, a.file.Close())
+	}
+	for _, entry := range entries {
+		chosen, taken := a.entries[entry.Date]
+		if a.scope.isWithin(entry.Scope) && (!taken || entry.Final && !chosen.Final) {
+			a.entries[entry.Date] = entry
+		}
+	}
+	return a, nil
+}
+
+// load returns nil for a day that is not held.
+func (a *archive) load(date time.Time) (*history.Day, error) {
+	entry, held := a.entries[date]
+	if !held {
+		return nil, nil
+	}
+	day, err := a.file.Load(entry)
+	if err != nil {
+		return nil, err
+	}
+	a.scope.narrow(day)
+	return day, nil
+}
+
+// loadIfFuller returns the stored day in place of a fresh one with fewer rooms, which has lost a deleted Worker's.
+func (a *archive) loadIfFuller(fresh *history.Day) (*history.Day, error) {
+	stored, err := a.load(fresh.Date)
+	if stored != nil && len(stored.Rooms) > len(fresh.Rooms) {
+		return stored, nil
+	}
+	return fresh, err
+}
+
+func (a *archive) close() error {
+	if a.file == nil {
+		return nil
+	}
+	return a.file.Close()
+}

@@ -1,0 +1,98 @@
+package analytics
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+// gaps are sentences that say what a report lacks.
+type gaps []string
+
+func (g *gaps) add(text string, args ...any) { *g = append(*g, fmt.Sprintf(text, args...)) }
+
+func (g *gaps) addPeriod(l *ledger) {
+	var lost []time.Time
+	whole := period{l.query.Since, l.query.Until}
+	for _, asked := range whole.days() {
+		if day, known := l.days[midnight(asked.since)]; !known {
+			lost = append(lost, midnight(asked.since))
+		} else if day.covered.since.After(asked.since) {
+			g.add("The day is partial before %s: that is past Cloudflare's retention.", moment(day.covered.since))
+		}
+	}
+	if len(lost) > 0 {
+		g.add("No data for %s, so the totals are partial: that is past Cloudflare's retention and not in the history. "+
+			"Run rooms-report --collect daily to keep such days.", listDates(lost))
+	}
+	if l.query.Now.Sub(l.query.Until) < lag {
+		g.add("Usage since %s is still arriving, and a connection counts as a request only once it closes.", moment(l.query.Now.Add(-lag)))
+	}
+	if len(l.rooms) == 0 {
+		g.add("Cloudflare shows no rooms in this period. That does not prove that none ran: data lags by minutes, and a deleted Worker's cannot be read.")
+	}
+	if whole.seconds() > 31*dayLength.Seconds() {
+		g.add("The period is longer than a month, and the bill takes off only one month's allowances.")
+	}
+}
+
+func (g *gaps) addMeters(l *ledger) {
+	for _, charge := range l.query.Prices.Charges(estimator.Usage{}) {
+		if dates := l.datesMissing(charge.Meter); len(dates) > 0 {
+			g.add("%s: Cloudflare gives no figure for %s, so the totals and the bill leave that out.", charge.Label, listDates(dates))
+		}
+	}
+	if dates := l.datesWhere(func(day dayEntry) bool { return day.storageUnread }); len(dates) > 0 {
+		g.add("Storage is partial: a namespace that holds data has no reading for %s.", listDates(dates))
+	}
+	for _, namespace := range l.namespaces {
+		if namespace.KeyValue && !scopeOf(l.query).isAccount() {
+			g.add("Key-value storage is left out: Cloudflare gives it only for the whole account.")
+			break
+		}
+	}
+}
+
+func (g *gaps) addRooms(l *ledger) {
+	var unsampled, aloneUnknown, longestUnknown int
+	for _, room := range l.rooms {
+		switch {
+		case !room.sampled:
+			unsampled++
+		case room.aloneUnknown:
+			aloneUnknown++
+		case room.longestUnknown:
+			longestUnknown++
+		}
+	}
+	if unsampled > 0 {
+		g.add("Only requests have arrived for %s: awake time and rows are not known, and the cost is partial.", format.Plural(unsampled, "room"))
+	}
+	if aloneUnknown > 0 {
+		g.add("Time alone is not known for %s, as a day has over %s spans without a connection; name a Worker or a namespace.",
+			format.Plural(aloneUnknown, "room"), format.Count(mostSpans))
+	}
+	if longestUnknown > 0 {
+		g.add("The longest stretch alone is not known for %s that went a whole day without a connection. Their total time alone is exact.",
+			format.Plural(longestUnknown, "room"))
+	}
+}
+
+func (g *gaps) addSource(source *live) {
+	if source.unlisted != nil {
+		g.add("Classes and Workers are not known (%v).", source.unlisted)
+	}
+	if source.unknownWorker != nil {
+		g.add("Only the history is used: %v.", source.unknownWorker)
+	}
+	for _, id := range source.scope.namespaces {
+		if source.unlisted == nil && source.namespaces[id].Class == "" {
+			g.add("The account lists no namespace %s: it is mistyped or deleted.", format.Text(id))
+		}
+	}
+	if source.nameless {
+		g.add("Cloudflare gives this account no names for its rooms.")
+	}
+}

@@ -1,0 +1,139 @@
+package analytics
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/history"
+)
+
+// ledger adds up days, wherever they come from, into a report. It keeps a tally for each room, and no day's rows.
+type ledger struct {
+	query      Query
+	days       map[time.Time]dayEntry
+	rooms      []*tally
+	byKey      map[roomKey]*tally
+	namespaces map[string]history.Namespace
+}
+
+// dayEntry is the total of a day, or of the part of it that is known.
+type dayEntry struct {
+	covered       period
+	usage         estimator.Usage
+	rooms         int
+	missing       []estimator.Meter
+	storageUnread bool
+}
+
+// class is named by its namespace's id when it is not listed.
+type class struct{ name, worker string }
+
+func newLedger(query Query) *ledger {
+	return &ledger{query: query, days: map[time.Time]dayEntry{}, byKey: map[roomKey]*tally{}, namespaces: map[string]history.Namespace{}}
+}
+
+func entryOf(day *history.Day, covered period, prices estimator.Prices) dayEntry {
+	return dayEntry{covered: covered, usage: usageOfDay(day, covered, prices), rooms: len(day.Rooms), missing: day.Missing}
+}
+
+// lacksStorage says whether a namespace has no reading though its rooms wrote rows, or it held enough to cost cents.
+func (l *ledger) lacksStorage(day *history.Day) bool {
+	const notableBytes = 0.1 * bytesInGB
+	if slices.Contains(day.Missing, estimator.MeterStored) {
+		return false
+	}
+	for id, namespace := range day.Namespaces {
+		if before := l.namespaces[id].StoredBytes; namespace.StoredBytes == nil && before != nil && *before >= notableBytes {
+			return true
+		}
+	}
+	return slices.ContainsFunc(day.Rooms, func(room *history.RoomDay) bool {
+		return room.RowsWritten > 0 && day.Namespaces[room.NamespaceID].StoredBytes == nil
+	})
+}
+
+// add takes days in order, each once.
+func (l *ledger) add(day *history.Day, covered period) {
+	entry := entryOf(day, covered, l.query.Prices)
+	entry.storageUnread = l.lacksStorage(day)
+	l.days[day.Date] = entry
+	for id, namespace := range day.Namespaces {
+		namespace.StoredBytes = cmp.Or(namespace.StoredBytes, l.namespaces[id].StoredBytes)
+		if l.namespaces[id].Class == "" || namespace.Class != "" {
+			l.namespaces[id] = namespace
+		}
+	}
+	for _, room := range day.Rooms {
+		key := roomKey{room.NamespaceID, room.ObjectID}
+		if l.byKey[key] == nil {
+			l.byKey[key] = &tally{roomKey: key}
+			l.rooms = append(l.rooms, l.byKey[key])
+		}
+		l.byKey[key].add(room, covered, l.query.Prices)
+	}
+}
+
+func (l *ledger) classOf(room *tally) class {
+	namespace := l.namespaces[room.namespaceID]
+	return class{cmp.Or(namespace.Class, room.namespaceID), namespace.Worker}
+}
+
+func (l *ledger) knownSeconds() (seconds float64) {
+	for _, day := range l.days {
+		seconds += day.covered.seconds()
+	}
+	return seconds
+}
+
+// report lacks only the gaps and what compares it with other days.
+func (l *ledger) report() *Report {
+	query, prices := l.query, l.query.Prices
+	report := &Report{
+		Since: query.Since, Until: query.Until, Source: estimator.SourceCloudflare,
+		Scope: scopeOf(query).String(), WholeAccount: scopeOf(query).isAccount(), Rooms: make([]Room, len(l.rooms)),
+	}
+	for _, asked := range (period{query.Since, query.Until}).days() {
+		total := DayTotal{Date: asked.since.Format(time.DateOnly)}
+		day, known := l.days[midnight(asked.since)]
+		arriving := query.Now.Sub(asked.until) < lag
+		if known && (day.rooms > 0 || !arriving) {
+			total.Usage, total.CostUSD = new(day.usage), new(prices.ListCost(day.usage))
+		}
+		total.Partial = known && (arriving || !day.covered.isWholeDay() || len(day.missing) > 0)
+		report.Usage, report.ByDay = report.Usage.Plus(day.usage), append(report.ByDay, total)
+	}
+	classes := map[class]ClassTotal{}
+	found := newFindings(query, l.knownSeconds())
+	for i, room := range l.rooms {
+		class := l.classOf(room)
+		report.Rooms[i] = room.room(class, prices)
+		report.Rooms[i].Flags = found.examine(room, class)
+		report.AwakeHours += room.awakeSeconds / 3600
+		total := classes[class]
+		classes[class] = ClassTotal{Class: class.name, Worker: class.worker, Rooms: total.Rooms + 1, Usage: total.Usage.Plus(room.usage)}
+	}
+	report.ByClass, report.Findings = slices.Collect(maps.Values(classes)), found.list()
+	report.price(prices)
+	report.ByMeter = slices.DeleteFunc(report.ByMeter, func(charge estimator.Charge) bool {
+		return charge.Quantity == 0 && len(l.datesMissing(charge.Meter)) > 0
+	})
+	return report
+}
+
+func (l *ledger) datesWhere(holds func(dayEntry) bool) []time.Time {
+	var dates []time.Time
+	for date, day := range l.days {
+		if holds(day) {
+			dates = append(dates, date)
+		}
+	}
+	slices.SortFunc(dates, time.Time.Compare)
+	return dates
+}
+
+func (l *ledger) datesMissing(meter estimator.Meter) []time.Time {
+	return l.datesWhere(func(day dayEntry) bool { return slices.Contains(day.missing, meter) })
+}

@@ -1,0 +1,95 @@
+package analytics
+
+import (
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/history"
+)
+
+// tally adds up one room's days, with the evidence that findings need.
+type tally struct {
+	roomKey
+	name                     string
+	usage                    estimator.Usage
+	awakeSeconds, cpuSeconds float64
+	accepted, messagesOut    float64
+	mostConnections          int
+	sampled                  bool
+
+	aloneSeconds, aloneUSD, longestAlone float64
+	lastAlone                            history.Stretch
+	aloneUnknown, longestUnknown         bool
+	// loop is nil unless there were days of alarms and nothing else.
+	loop *alarmLoop
+}
+
+type alarmLoop struct {
+	usage   estimator.Usage
+	seconds float64
+	until   time.Time
+	// usdPerSecond is the pace of the busiest day, since the first and the last are seldom full.
+	usdPerSecond, alarmsPerSecond float64
+}
+
+// add takes a room's days in order.
+func (t *tally) add(day *history.RoomDay, covered period, prices estimator.Prices) {
+	usage := usageOfRoom(day, prices)
+	t.usage = t.usage.Plus(usage)
+	if t.name == "" {
+		t.name = day.Name
+	}
+	t.awakeSeconds += day.AwakeSeconds
+	t.cpuSeconds += day.CPUSeconds
+	t.accepted += day.AcceptedMessages
+	t.messagesOut += day.MessagesOut
+	t.mostConnections = max(t.mostConnections, day.MostConnections)
+	t.sampled = t.sampled || day.Sampled
+	if day.Sampled {
+		t.addAlone(day, usage, prices)
+	}
+	if isAlarmLoop(day, covered) {
+		if t.loop == nil {
+			t.loop = &alarmLoop{}
+		}
+		t.loop.usage, t.loop.seconds, t.loop.until = t.loop.usage.Plus(usage), t.loop.seconds+covered.seconds(), covered.until
+		t.loop.usdPerSecond = max(t.loop.usdPerSecond, prices.ListCost(usage)/covered.seconds())
+		t.loop.alarmsPerSecond = max(t.loop.alarmsPerSecond, day.Alarms/covered.seconds())
+	}
+}
+
+func (t *tally) addAlone(day *history.RoomDay, usage estimator.Usage, prices estimator.Prices) {
+	t.aloneUnknown = t.aloneUnknown || !day.SpansRead && day.MostConnections > 0
+	t.longestUnknown = t.longestUnknown || !day.SpansRead && day.AwakeSeconds > 0
+	if day.AloneSeconds == 0 {
+		return
+	}
+	if day.MostConnections > 0 {
+		usage = estimator.Usage{AwakeSeconds: day.AloneSeconds, RowsWritten: day.AloneRowsWritten}
+	}
+	t.aloneSeconds += day.AloneSeconds
+	t.aloneUSD += prices.ListCost(usage)
+	joined := extend(t.lastAlone, day.FirstAlone)
+	t.longestAlone = max(t.longestAlone, day.LongestAloneSeconds, joined.AwakeSeconds)
+	if t.lastAlone = day.LastAlone; day.FirstAlone == day.LastAlone {
+		t.lastAlone = joined
+	}
+}
+
+func (t *tally) room(class class, prices estimator.Prices) Room {
+	room := Room{
+		Class: class.name, Worker: class.worker, Name: t.name, ObjectID: t.objectID, NamespaceID: t.namespaceID,
+		AwakeSeconds: t.awakeSeconds, CostUSD: prices.ListCost(t.usage), RowsWritten: t.usage.RowsWritten,
+		Usage: t.usage, Flags: []string{},
+	}
+	if t.sampled {
+		room.MostConnections = new(t.mostConnections)
+	}
+	if t.sampled && !t.aloneUnknown {
+		room.AwakeAloneSeconds = new(t.aloneSeconds)
+	}
+	if t.sampled && !t.longestUnknown {
+		room.LongestAloneSeconds = new(t.longestAlone)
+	}
+	return room
+}

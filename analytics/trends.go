@@ -1,0 +1,148 @@
+package analytics
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// A jump is a day that costs so many times the usual, and so much more, where the usual is the median of the week before.
+const (
+	jumpFactor, leastJumpUSD    = 3, 1
+	baselineDays, leastBaseline = 7, 3
+	yearAndMonth                = "2006-01"
+)
+
+// trends compares a report with other days, which come from the history.
+type trends struct {
+	query   Query
+	read    map[time.Time]dayEntry
+	archive *archive
+}
+
+// wholeDays returns the days of a period that are known in full.
+func (t trends) wholeDays(p period) ([]dayEntry, error) {
+	var days []dayEntry
+	for _, covered := range p.days() {
+		day := t.read[covered.since]
+		if !day.covered.isWholeDay() {
+			stored, err := t.archive.load(covered.since)
+			if err != nil {
+				return nil, err
+			}
+			if stored == nil {
+				continue
+			}
+			day = entryOf(stored, covered, t.query.Prices)
+		}
+		days = append(days, day)
+	}
+	return days, nil
+}
+
+func (t trends) addTo(report *Report) (err error) {
+	if report.Previous, err = t.previous(report.Bill); err != nil {
+		return err
+	}
+	if report.Forecast, err = t.forecast(); err != nil {
+		return err
+	}
+	before, err := t.wholeDays(period{midnight(t.query.Since).AddDate(0, 0, -baselineDays), midnight(t.query.Since)})
+	report.Findings = append(report.Findings, t.jumps(before)...)
+	return err
+}
+
+// previous is nil unless the report is of one month, and both months are known in full, on the same meters.
+func (t trends) previous(bill estimator.Bill) (*Previous, error) {
+	month := monthOf(t.query.Since)
+	if !month.since.Equal(t.query.Since) || !month.until.Equal(t.query.Until) {
+		return nil, nil
+	}
+	before := monthOf(month.since.Add(-dayLength))
+	days, err := t.wholeDays(period{before.since, month.until})
+	if err != nil || len(days) < len(before.days())+len(month.days()) ||
+		slices.ContainsFunc(days, func(day dayEntry) bool { return !slices.Equal(day.missing, days[0].missing) }) {
+		return nil, err
+	}
+	total := t.query.Prices.Bill(sum(days[:len(before.days())])).TotalUSD
+	return &Previous{Month: before.since.Format(yearAndMonth), TotalUSD: total, ChangeUSD: bill.TotalUSD - total}, nil
+}
+
+func (t trends) forecast() (*Forecast, error) {
+	month := monthOf(t.query.Now)
+	days, err := t.wholeDays(period{month.since, midnight(t.query.Now.Add(-lag))})
+	if err != nil || len(days) == 0 {
+		return nil, err
+	}
+	bill := t.query.Prices.Bill(sum(days).Times(float64(len(month.days())) / float64(len(days))))
+	return &Forecast{Month: month.since.Format(yearAndMonth), KnownDays: len(days), UnroundedUSD: bill.UnroundedUSD, TotalUSD: bill.TotalUSD}, nil
+}
+
+func sum(days []dayEntry) (usage estimator.Usage) {
+	for _, day := range days {
+		usage = usage.Plus(day.usage)
+	}
+	return usage
+}
+
+// jumps finds each run of days that cost far more than those before it.
+func (t trends) jumps(before []dayEntry) []runs.Finding {
+	var usual []float64
+	for _, day := range before {
+		usual = append(usual, t.query.Prices.ListCost(day.usage))
+	}
+	var found []runs.Finding
+	var current *jump
+	for _, asked := range (period{t.query.Since, t.query.Until}).days() {
+		day, known := t.read[midnight(asked.since)]
+		if !known {
+			continue
+		}
+		week := slices.Sorted(slices.Values(usual[max(0, len(usual)-baselineDays):]))
+		usd, share := t.query.Prices.ListCost(day.usage), day.covered.seconds()/dayLength.Seconds()
+		// Play is uneven over a day, so part of one is held to a whole day's usual cost, unless a jump is under way.
+		bar := 1.0
+		if current != nil {
+			bar = share
+		}
+		if len(week) >= leastBaseline && usd >= bar*max(jumpFactor*week[len(week)/2], week[len(week)/2]+leastJumpUSD) {
+			if current == nil {
+				current = &jump{date: midnight(asked.since), usualUSD: week[len(week)/2]}
+			}
+			current.usd, current.days = current.usd+usd, current.days+share
+			continue
+		}
+		if current != nil {
+			found, current = append(found, current.finding()), nil
+		}
+		if share == 1 {
+			usual = append(usual, usd)
+		}
+	}
+	if current != nil {
+		current.ongoing = true
+		found = append(found, current.finding())
+	}
+	return found
+}
+
+type jump struct {
+	date                time.Time
+	usualUSD, usd, days float64
+	ongoing             bool
+}
+
+func (j jump) finding() runs.Finding {
+	finding := runs.Finding{Code: codeUsageJump, Severity: runs.SeverityWarning, CostUSD: j.usd - j.usualUSD*j.days}
+	if j.ongoing {
+		finding.MonthlyUSD = finding.CostUSD / j.days * estimator.DaysInMonth
+	}
+	finding.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). "+
+		"Unless there were more players, see which class grew and what was deployed that day: many objects that each wake often look normal one by one.",
+		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(finding, "if it goes on"))
+	return finding
+}
