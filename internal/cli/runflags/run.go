@@ -122,19 +122,23 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 	if err != nil {
 		return err
 	}
-	ctx := f.command.Context()
 	recorder, err := runner.Begin(runner.Options{
 		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices, Profile: f.profile, Budgets: f.Budgets,
 	})
 	if err != nil {
 		return err
 	}
+	ctx, hide := f.watch()
+	defer hide()
 	stopped := plan.Play(ctx, recorder)
+	hide()
 	run, err := recorder.End(ctx, stopped)
 	if stopped != nil {
 		stopped = errors.New(f.secrets.Text(stopped.Error()))
 	}
-	if run == nil {
+	if run == nil && ctx.Err() != nil {
+		return cli.ExitInterrupted
+	} else if run == nil {
 		return stopped
 	}
 	if err == nil {
