@@ -43,10 +43,8 @@ func (a *account) client() *cloudflare.Client {
 	return client
 }
 
-func (a *account) add(name string, start time.Time, length time.Duration, activity cloudflaretest.Activity) cloudflaretest.Room {
-	room := cloudflaretest.Room{Name: name, Start: start, Length: length, Activity: activity}
-	a.AddRoom(room)
-	return room
+func (a *account) add(name string, start time.Time, length time.Duration, activity cloudflaretest.Activity) {
+	a.AddRoom(cloudflaretest.Room{Name: name, Start: start, Length: length, Activity: activity})
 }
 
 func (a *account) try(query Query) (*Report, error) {
