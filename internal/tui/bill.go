@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/tui/draw"
+)
+
+func billPanel(e estimator.Estimate, size draw.Size) string {
+	lines := slices.DeleteFunc(slices.Clone(e.Lines), func(line estimator.Line) bool { return line.Quantity == 0 })
+	// The dearest come first, so that a short panel leaves out only what costs least.
+	slices.SortStableFunc(lines, func(a, b estimator.Line) int { return cmp.Compare(b.USD, a.USD) })
+	lines = slices.Insert(lines, 0, estimator.Line{Charge: estimator.Charge{Label: "The plan"}, USD: e.PlanUSD})
+	barWidth := max(1, size.Inside().Width/5)
+	table := draw.Table{
+		Columns: []draw.Column{{Title: "Meter"}, {Title: "Quantity", Width: 28, Right: true, From: 90}, {Width: barWidth}, {Title: "Billed", Width: 11, Right: true}},
+		Rows:    len(lines),
+		Cells: func(row int) []string {
+			line, quantity := lines[row], ""
+			if line.Quantity > 0 {
+				quantity = format.Number(line.Quantity) + " " + line.Unit
+			}
+			return []string{line.Label, quantity, draw.Accent.Render(draw.Bar(line.USD/e.TotalUSD, barWidth)), format.USD(line.USD)}
+		},
+	}
+	free := "Does not fit the Free plan"
+	if e.FreePlan.Fits {
+		free = draw.Good.Render("Fits the Free plan")
+	}
+	rows, _ := size.Inside().Top(size.Inside().Height - 1)
+	return draw.Panel(fmt.Sprintf("%s a month, %s unrounded", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)), draw.Stack(table.View(nil, rows), free), size)
+}
+
+func leversPanel(e estimator.Estimate, size draw.Size) string {
+	const title = "What saves the most, in a month"
+	if len(e.Levers) == 0 {
+		return noticePanel(title, size, draw.Muted.Render("No change would lower this bill."))
+	}
+	var lines []string
+	for _, lever := range e.Levers {
+		lines = append(lines, draw.Ends(format.Text(lever.Change), " "+draw.Good.Render(format.USD(lever.SavesUSD)), size.Inside().Width))
+	}
+	return draw.Panel(title, draw.Stack(lines...), size)
+}
+
+func hostsPanel(e estimator.Estimate, size draw.Size) string {
+	return draw.Panel("Other ways to host, and the break-even", draw.Table{
+		Columns: []draw.Column{{Title: "Host", Width: 20}, {Title: "A month", Width: 12, Right: true}, {Title: "Cheaper at these matches a day"}},
+		Rows:    len(e.Hosts),
+		Cells: func(row int) []string {
+			host := e.Hosts[row]
+			var ranges []string
+			if host.CheaperUpTo != nil {
+				ranges = append(ranges, "up to "+format.Count(*host.CheaperUpTo))
+			}
+			if host.CheaperFrom != nil {
+				ranges = append(ranges, "from "+format.Count(*host.CheaperFrom))
+			}
+			return []string{host.Name, format.USD(host.USD), cmp.Or(strings.Join(ranges, ", and "), "not for good at any size")}
+		},
+	}.View(nil, size.Inside()), size)
+}
+
+func billChartPanel(e estimator.Estimate, size draw.Size) string {
+	chart := draw.Chart{
+		X:       draw.Axis{Log: true},
+		Y:       draw.Axis{Log: true, Label: func(usd float64) string { return "$" + format.Count(usd) }},
+		Curves:  []draw.Curve{{Name: "Cloudflare"}},
+		Upright: &draw.Guide{Name: "this game", At: e.Match.PerDay},
+	}
+	for _, host := range e.Hosts {
+		chart.Curves = append(chart.Curves, draw.Curve{Name: host.Name})
+	}
+	for _, point := range e.Curve {
+		for i, usd := range slices.Concat([]float64{point.TotalUSD}, point.HostsUSD) {
+			addPoint(&chart.Curves[i], point.MatchesPerDay, usd)
+		}
+	}
+	return draw.ChartPanel("The monthly bill against matches a day, on log scales", chart, size)
+}

@@ -1,0 +1,112 @@
+package tui
+
+import (
+	"math"
+	"slices"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func playersInRoom(result runs.Result) int { return result.Players / result.Rooms }
+
+// roomShape is a room apart from its players and their commands.
+func roomShape(result runs.Result) (shape runs.Shape) {
+	if result.Shape != nil {
+		shape = *result.Shape
+	}
+	shape.Players, shape.CPS = 0, 0
+	return shape
+}
+
+// sweepOf returns the results that one curve may join with the chosen one, the smallest room first.
+// A soak's rooms are of every size, so it has none.
+func sweepOf(results []runs.Result, chosen runs.Result) []runs.Result {
+	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool {
+		return r.Rooms == 0 || r.Soak != nil || roomShape(r) != roomShape(chosen)
+	})
+	slices.SortStableFunc(results, func(a, b runs.Result) int { return playersInRoom(a) - playersInRoom(b) })
+	return results
+}
+
+func roundTrips(result runs.Result) *runs.Distribution {
+	if result.Relay != nil {
+		return result.Relay.DelayMs
+	}
+	return result.CommandMs
+}
+
+// knee is the search's answer, or else the last room that kept up before one that did not.
+func knee(sweep []runs.Result, limit *runs.Limit) *draw.Guide {
+	players := 0
+	if limit != nil && limit.FailsAt > 0 {
+		players = limit.Holds
+	}
+	for i := 1; limit == nil && players == 0 && i < len(sweep); i++ {
+		if smaller, larger := sweep[i-1].KeptUp, sweep[i].KeptUp; smaller != nil && larger != nil && *smaller && !*larger {
+			players = playersInRoom(sweep[i-1])
+		}
+	}
+	if players == 0 {
+		return nil
+	}
+	return &draw.Guide{Name: "knee " + format.Count(players), At: float64(players)}
+}
+
+func againstPlayers(sweep []runs.Result, limit *runs.Limit, empty string, names ...string) draw.Chart {
+	chart := draw.Chart{X: draw.Axis{Label: format.Count[float64]}, Upright: knee(sweep, limit), Empty: empty}
+	if len(sweep) == 0 {
+		chart.Empty = "This result has no one size of room."
+	}
+	for _, name := range names {
+		chart.Curves = append(chart.Curves, draw.Curve{Name: name})
+	}
+	return chart
+}
+
+func addPoint(curve *draw.Curve, x, y float64) {
+	curve.Points = append(curve.Points, draw.XY{X: x, Y: y})
+}
+
+func ticksAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
+	chart := againstPlayers(sweep, limit, "No rate was measured.", "ticks", "frames", "worst")
+	for _, result := range sweep {
+		players := float64(playersInRoom(result))
+		if ticks := result.TicksPerSecond; ticks != nil {
+			if addPoint(&chart.Curves[0], players, ticks.Median); ticks.Asked > 0 {
+				chart.Level = &draw.Guide{Name: "asked " + format.Precise(ticks.Asked), At: ticks.Asked}
+			}
+		}
+		if frames := result.FramesPerSecond; frames != nil {
+			addPoint(&chart.Curves[1], players, frames.Median)
+			addPoint(&chart.Curves[2], players, frames.Worst)
+		}
+	}
+	return chart
+}
+
+func latencyAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
+	chart := againstPlayers(sweep, limit, "No command was answered.", "p50", "p99")
+	for _, result := range sweep {
+		if ms := roundTrips(result); ms != nil {
+			addPoint(&chart.Curves[0], float64(playersInRoom(result)), ms.P50)
+			addPoint(&chart.Curves[1], float64(playersInRoom(result)), ms.P99)
+		}
+	}
+	return chart
+}
+
+// latencyByPercentile takes one step along its axis for each further nine, as far as there are samples for.
+func latencyByPercentile(result runs.Result) draw.Chart {
+	percentile := func(nines float64) float64 { return 100 - 100/math.Pow(10, nines) }
+	var curve draw.Curve
+	if ms := roundTrips(result); ms != nil {
+		curve.Name = format.Plural(ms.Count, "answer")
+		for step := 0.0; step <= 60 && math.Pow(10, step/20) <= float64(ms.Histogram.Count()); step++ {
+			addPoint(&curve, step/20, ms.Histogram.Percentile(max(1, percentile(step/20))))
+		}
+	}
+	label := func(nines float64) string { return "p" + format.Precise(math.Round(percentile(nines)*10)/10) }
+	return draw.Chart{X: draw.Axis{Label: label}, Curves: []draw.Curve{curve}, Empty: "No command was answered."}
+}

@@ -1,0 +1,116 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/reports"
+)
+
+const (
+	// reportWidth is what reports wrap their text to.
+	reportWidth  = 100
+	sidewaysStep = 12
+)
+
+// pager shows a report's text. Sentences are wrapped to fit, and tables scroll sideways.
+type pager struct {
+	title, text string
+	top, left   int
+	page        int
+}
+
+func textOf(page reports.Page) string {
+	var text strings.Builder
+	// Writing to memory cannot fail.
+	_ = page.WriteText(&text)
+	return strings.TrimRight(text.String(), "\n")
+}
+
+func (p *pager) Update(msg tea.Msg) tea.Cmd {
+	key := keyOf(msg)
+	// View holds both within the text, whose length depends on the size.
+	p.top += map[string]int{
+		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -p.page, "pgdown": p.page, "space": p.page,
+		"home": -p.top, "g": -p.top, "end": len(p.text), "G": len(p.text),
+	}[key]
+	p.left += direction(key) * sidewaysStep
+	return nil
+}
+
+func (p *pager) View(size draw.Size) string {
+	inside := size.Inside()
+	lines, widest := reflow(p.text, inside.Width), 0
+	for _, line := range lines {
+		widest = max(widest, ansi.StringWidth(line))
+	}
+	p.page, p.top, p.left = inside.Height, max(0, min(p.top, len(lines)-inside.Height)), max(0, min(p.left, widest-inside.Width))
+	shown := lines[p.top:min(len(lines), p.top+inside.Height)]
+	for i, line := range shown {
+		if isTabular(line) {
+			shown[i] = ansi.TruncateLeft(line, p.left, "")
+		}
+	}
+	title := format.Text(p.title)
+	if len(shown) < len(lines) {
+		title += fmt.Sprintf(" · %d–%d of %d", p.top+1, p.top+len(shown), len(lines))
+	}
+	return draw.Panel(title, draw.Stack(shown...), size)
+}
+
+func isTabular(line string) bool {
+	return strings.Contains(strings.TrimSpace(line), "  ") || strings.HasPrefix(line, "   ") || strings.Contains(line, "──")
+}
+
+// paragraphs undoes a report's wrapping: a line goes on in the next if that one's first word would not have fitted.
+func paragraphs(text string) (joined []string) {
+	previous := ""
+	for line := range strings.SplitSeq(text, "\n") {
+		word, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if word != "" && word != "-" && previous != "" && !isTabular(previous) && !isTabular(line) && ansi.StringWidth(previous+" "+word) > reportWidth {
+			joined[len(joined)-1] += " " + strings.TrimSpace(line)
+		} else {
+			joined = append(joined, line)
+		}
+		previous = line
+	}
+	return joined
+}
+
+var colourOutcomes = strings.NewReplacer(
+	"PASS", draw.Outcome("pass"), "FAIL", draw.Outcome("fail"), "WARNING", draw.Outcome("warning"),
+	"INCONCLUSIVE", draw.Outcome("inconclusive"), "INTERRUPTED", draw.Outcome("interrupted"))
+
+func reflow(text string, width int) (lines []string) {
+	all := paragraphs(text)
+	for i, paragraph := range all {
+		switch {
+		case strings.HasPrefix(paragraph, "──"):
+			lines = append(lines, draw.Muted.Render(paragraph))
+			continue
+		case isTabular(paragraph):
+			lines = append(lines, paragraph)
+			continue
+		}
+		bullet, indent := "", ""
+		if item, listed := strings.CutPrefix(paragraph, "- "); listed {
+			paragraph, bullet, indent = item, "• ", "  "
+		}
+		for line := range strings.SplitSeq(draw.Wrap(paragraph, min(width, 120)-len(indent)), "\n") {
+			if i > 0 && all[i-1] == "" {
+				line = draw.Bold.Render(line)
+			}
+			lines, bullet = append(lines, bullet+colourOutcomes.Replace(line)), indent
+		}
+	}
+	return lines
+}
+
+func (*pager) Keys() []draw.Key {
+	return []draw.Key{moveKey, {Name: "←→", Short: "wide tables", Long: "Scroll tables sideways"}, backKey}
+}

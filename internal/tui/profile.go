@@ -1,0 +1,177 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/profileview"
+	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/profiles"
+)
+
+// The panes of the profile screen.
+const (
+	functionsPane = iota
+	callersPane
+	calleesPane
+	panes
+)
+
+// profileScreen shows a profile's top functions, and the callers and callees of one.
+type profileScreen struct {
+	chosen chosenMsg
+	// results names those that were profiled.
+	results []string
+	opened  profileview.Opened
+	err     error
+
+	byTotal bool
+	pane    int
+	cursors [panes]draw.Cursor
+	calls   [panes][]profiles.Call
+}
+
+func (s *profileScreen) Update(msg tea.Msg) tea.Cmd {
+	if chosen, is := msg.(chosenMsg); is {
+		if *s = (profileScreen{chosen: chosen}); chosen.run == nil {
+			return nil
+		}
+		for _, result := range chosen.run.Results {
+			if len(result.Profiles) > 0 {
+				s.results = append(s.results, result.Name)
+			}
+		}
+		s.open("")
+	}
+	switch key := keyOf(msg); {
+	case key == "r" && len(s.results) > 0:
+		s.open(s.results[cycle(slices.Index(s.results, s.opened.Result), 1, len(s.results))])
+	case key == "" || len(s.opened.Functions) == 0:
+	case key == "s":
+		s.byTotal = !s.byTotal
+		s.sort()
+	case direction(key) != 0:
+		s.pane = cycle(s.pane, direction(key), panes)
+	case s.pane == functionsPane:
+		s.cursors[functionsPane].Move(key, len(s.opened.Functions))
+		s.choose(s.cursors[functionsPane].Row)
+	case key == "enter" && len(s.calls[s.pane]) > 0:
+		name := s.calls[s.pane][s.cursors[s.pane].Row].Name
+		s.choose(max(0, slices.IndexFunc(s.opened.Functions, func(f profiles.Function) bool { return f.Name == name })))
+	case key == "esc":
+		s.pane = functionsPane
+	default:
+		s.cursors[s.pane].Move(key, len(s.calls[s.pane]))
+	}
+	return nil
+}
+
+func (s *profileScreen) open(result string) {
+	s.opened, s.err = profileview.OpenInRun(s.chosen.dir, s.chosen.run, result)
+	s.sort()
+}
+
+func (s *profileScreen) sort() {
+	slices.SortFunc(s.opened.Functions, func(a, b profiles.Function) int {
+		own, total := cmp.Compare(b.Flat, a.Flat), cmp.Compare(b.Cum, a.Cum)
+		if s.byTotal {
+			own, total = total, own
+		}
+		return cmp.Or(own, total, cmp.Compare(a.Name, b.Name))
+	})
+	if s.pane = functionsPane; len(s.opened.Functions) > 0 {
+		s.choose(0)
+	}
+}
+
+func (s *profileScreen) choose(function int) {
+	s.cursors[functionsPane].Row, s.cursors[callersPane], s.cursors[calleesPane] = function, draw.Cursor{}, draw.Cursor{}
+	s.calls[callersPane], s.calls[calleesPane] = profiles.Calls(s.opened.Profile, s.opened.Functions[function].Name)
+}
+
+func percent(value float64) string { return format.Percent(value / 100) }
+
+func (s *profileScreen) View(size draw.Size) string {
+	switch {
+	case s.chosen.absence() != "":
+		return noticePanel("Profile", size, s.chosen.absence())
+	case len(s.results) == 0:
+		return noticePanel("Profile", size, "This run has no profile.", "", "Press 1, then n, and start measure, or another job with Profile set to cpu.")
+	case s.err != nil:
+		return noticePanel("Profile", size, format.Text(s.err.Error()))
+	case len(s.opened.Functions) == 0:
+		return noticePanel("Profile", size, "The profile has no samples, as the room was idle. Profile a busier room, or for longer.")
+	}
+	upper, lower := size.Top(size.Height * 2 / 3)
+	left, right := lower.Left(size.Width / 2)
+	name := format.Text(s.opened.Functions[s.cursors[functionsPane].Row].Name)
+	return draw.Stack(s.functionsPanel(upper), draw.Beside(s.callsPanel(callersPane, "Callers of "+name, left), s.callsPanel(calleesPane, "Callees of "+name, right)))
+}
+
+func (s *profileScreen) functionsPanel(size draw.Size) string {
+	const barWidth = 12
+	own, total := "Own▼", "Total"
+	if s.byTotal {
+		own, total = "Own", "Total▼"
+	}
+	table := draw.Table{
+		Columns: []draw.Column{{Title: "Function"}, {Title: own, Width: 5, Right: true}, {Width: barWidth}, {Title: total, Width: 6, Right: true}, {Title: "Where", From: 70}},
+		Rows:    len(s.opened.Functions),
+		Cells: func(row int) []string {
+			function, where := s.opened.Functions[row], ""
+			if function.File != "" {
+				where = fmt.Sprintf("%s:%d", format.Text(function.File), function.Line)
+			}
+			bar := draw.Bar(function.FlatPercent/100, barWidth)
+			// The chosen row is in reverse video, where a bar would read as its opposite.
+			if row == s.cursors[functionsPane].Row {
+				bar = strings.Repeat("━", len([]rune(strings.TrimSpace(bar))))
+			}
+			return []string{format.Text(function.Name), percent(function.FlatPercent), draw.Warn.Render(bar), percent(function.CumPercent), draw.Muted.Render(where)}
+		},
+	}
+	var kinds []string
+	for _, kind := range s.opened.Kinds {
+		kinds = append(kinds, kind.Name+" "+draw.Bold.Render(percent(kind.Percent)))
+	}
+	facts := []string{strings.Join(kinds, ", ")}
+	if outside := s.opened.Saved.OutsideJSPercent; outside != nil {
+		facts = append(facts, draw.Muted.Render("These shares leave out the "+percent(*outside)+" of CPU that went outside JavaScript."))
+	}
+	title := fmt.Sprintf("%s: %s profile", format.Text(s.opened.Result), format.Text(s.opened.Saved.Kind))
+	if s.opened.Samples > 0 {
+		title += ", " + format.Plural(s.opened.Samples, "sample")
+	}
+	_, rest := size.Inside().Top(len(facts))
+	return draw.Panel(title, draw.Stack(append(facts, table.View(&s.cursors[functionsPane], rest))...), size)
+}
+
+func (s *profileScreen) callsPanel(pane int, title string, size draw.Size) string {
+	calls := s.calls[pane]
+	var cursor *draw.Cursor
+	if pane == s.pane {
+		cursor, title = &s.cursors[pane], "▸ "+title
+	}
+	if len(calls) == 0 {
+		return noticePanel(title, size, draw.Muted.Render("None."))
+	}
+	return draw.Panel(title, draw.Table{
+		Columns: []draw.Column{{Title: "Function"}, {Title: "Of all", Width: 6, Right: true}},
+		Rows:    len(calls),
+		Cells:   func(row int) []string { return []string{format.Text(calls[row].Name), percent(calls[row].Percent)} },
+	}.View(cursor, size.Inside()), size)
+}
+
+func (*profileScreen) Keys() []draw.Key {
+	return []draw.Key{
+		{Name: "←→", Short: "pane", Long: "Move between the functions, the callers and the callees"},
+		{Name: "enter", Short: "follow", Long: "Go to the caller or callee"},
+		{Name: "s", Short: "sort", Long: "Sort by own share, or by the total with all that is called"},
+		{Name: "r", Short: "next result", Long: "Show the profile of the run's next result"}, moveKey,
+	}
+}

@@ -1,0 +1,76 @@
+package tui
+
+import (
+	"cmp"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// screen fills the space between the tabs and the footer.
+type screen interface {
+	// Update is given keys only while the screen is in front, and every other message always.
+	Update(tea.Msg) tea.Cmd
+	View(draw.Size) string
+	Keys() []draw.Key
+}
+
+// typist is a screen that at times takes every key as text.
+type typist interface{ Typing() bool }
+
+// openMsg puts a screen in front of the tab's own, and closeMsg takes it away.
+type (
+	openMsg  struct{ screen screen }
+	closeMsg struct{}
+)
+
+// chosenMsg gives every screen the run that was chosen in Runs. The zero value is no run.
+type chosenMsg struct {
+	dir string
+	run *runs.Run
+	err error
+}
+
+// absence says why there is no run to show, or is empty if there is one.
+func (c chosenMsg) absence() string {
+	switch {
+	case c.err != nil:
+		return format.Text(c.err.Error())
+	case c.run == nil:
+		return "No run is chosen. Press 1 for Runs, then n to start one."
+	}
+	return ""
+}
+
+func send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
+
+// keyOf names the key that a message holds, if any.
+func keyOf(msg tea.Msg) string {
+	if key, pressed := msg.(tea.KeyPressMsg); pressed {
+		return key.String()
+	}
+	return ""
+}
+
+// direction is -1 for the key that goes back, 1 for the one that goes on, and otherwise 0.
+func direction(key string) int {
+	return map[string]int{"left": -1, "h": -1, "right": 1, "l": 1}[key]
+}
+
+// cycle steps through so many places, and round from the last to the first.
+func cycle(at, by, count int) int { return (at + by + count) % cmp.Or(count, 1) }
+
+func noticePanel(title string, size draw.Size, sentences ...string) string {
+	return draw.Panel(title, draw.Notice(size.Inside(), sentences...), size)
+}
+
+// labelled is a line of a list of facts.
+func labelled(label, value string) string { return draw.Muted.Render(draw.Pad(label, 22)) + value }
+
+var (
+	moveKey = draw.Key{Name: "↑↓", Short: "move", Long: "Move; also j k, PgUp PgDn, and g G for the ends"}
+	backKey = draw.Key{Name: "esc", Short: "back", Long: "Go back"}
+)
