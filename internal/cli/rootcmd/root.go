@@ -21,6 +21,8 @@ import (
 
 	"github.com/roomscope/roomscope/internal/cli/ratescmd"
 	"github.com/roomscope/roomscope/internal/cli/reportcmd"
+	"github.com/roomscope/roomscope/internal/tui"
+	"github.com/roomscope/roomscope/internal/tui/live"
 )
 
 // New returns the roomscope command.
@@ -28,6 +30,12 @@ func New() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "roomscope",
 		Short: "Load tests and costs for multiplayer rooms on Cloudflare Durable Objects",
+		RunE: func(command *cobra.Command, _ []string) error {
+			if terminal := live.Terminal(command.OutOrStdout()); terminal != nil {
+				return tui.Run(command.Context(), terminal)
+			}
+			return command.Help()
+		},
 	}
 	root.AddCommand(
 		measurecmd.New(),
