@@ -28,6 +28,7 @@ func Run(run *runs.Run) Page {
 	addChecks(&p, run.Results)
 	addWire(&p, run.Results)
 	addRates(&p, run.Results)
+	addPlaces(&p, run)
 	addSpread(&p, run.Results)
 	addPlayers(&p, run.Results)
 	addGame(&p, run.Results)
@@ -49,6 +50,11 @@ func describeTarget(run *runs.Run) string {
 			return "The bench, with the fault " + run.Target.Fault + ", on a local workerd " + run.Versions.Workerd
 		}
 		return "The bench on a local workerd " + run.Versions.Workerd
+	case "cloudflare":
+		if run.Target.Fault != "" {
+			return "The bench, with the fault " + run.Target.Fault + ", on Cloudflare"
+		}
+		return "The bench on Cloudflare"
 	case "project":
 		return run.Target.Name + " on a local workerd " + run.Versions.Workerd
 	}

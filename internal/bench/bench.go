@@ -15,6 +15,8 @@ const (
 	CompatibilityDate = "2026-01-01"
 	// KeyBinding is the text binding with the key that every request must carry.
 	KeyBinding = "BENCH_KEY"
+	// DeadlineBinding is the text binding with the time, in Unix milliseconds, at which the bench stops for good.
+	DeadlineBinding = "BENCH_DEADLINE"
 )
 
 // Namespace is a SQLite-backed Durable Object namespace and the binding that reaches it.

@@ -36,6 +36,11 @@ const (
 // start runs the bench with the given main module, which is its own or one from testdata.
 func start(t *testing.T, main string) *workerd.Runtime {
 	t.Helper()
+	return startWith(t, main, map[string]string{bench.KeyBinding: key})
+}
+
+func startWith(t *testing.T, main string, bindings map[string]string) *workerd.Runtime {
+	t.Helper()
 	sources := bench.Modules()
 	if main != bench.Main {
 		source, err := os.ReadFile(filepath.Join("testdata", main))
@@ -45,7 +50,7 @@ func start(t *testing.T, main string) *workerd.Runtime {
 	config := workerd.Config{
 		Modules:           []workerd.Module{{Name: main, Source: sources[main]}},
 		CompatibilityDate: bench.CompatibilityDate,
-		Text:              map[string]string{bench.KeyBinding: key},
+		Text:              bindings,
 		Output:            func(line string) { t.Log("workerd:", line) },
 	}
 	for name, source := range sources {

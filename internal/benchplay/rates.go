@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/bench"
 	"github.com/roomscope/roomscope/internal/cast"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -80,6 +81,9 @@ func (r rowPlay) play(ctx context.Context, recorder *runner.Recorder) (runner.Ou
 			Units: row.Units, Sight: row.Sight, Players: row.Players, Rate: row.Rate, CPS: row.CPS,
 			Binary: row.Binary, Deflate: row.Deflates(), Walkers: row.Walkers, Hint: row.Hint,
 		},
+	}
+	if r.idle {
+		spec.Class = bench.Namespaces[1].Class
 	}
 	return recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) error {
 		bench := newBenchRoom(trial, row)

@@ -14,6 +14,7 @@ import (
 	"github.com/roomscope/roomscope/internal/profileview"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/deploy"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/profiles"
@@ -39,6 +40,13 @@ func (t *Trial) runtimeCPU() time.Duration {
 
 // capture takes the trial's profile. A failure costs the run nothing but a warning.
 func (t *Trial) capture(ctx context.Context, length time.Duration) {
+	if t.Site.Runtime == nil {
+		// The players stay until it is over, so a deployed capture's retries are bounded.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, length+target.ProfileGrace)
+		defer cancel()
+		length = max(length, deploy.ShortestProfile)
+	}
 	length = min(length, longestProfile)
 	started, cpuBefore := time.Now(), t.runtimeCPU()
 	// Read when sampling ends, before the runtime spends CPU on writing the profile out.
@@ -82,7 +90,8 @@ func (t *Trial) saveProfile(result *runs.Result) {
 		t.profileFailed(err)
 		return
 	}
-	if steady := result.Steady; steady.Ticks > 0 {
+	// Where rooms come and go, the one that a deployed profile is of may have left it early.
+	if steady := result.Steady; steady.Ticks > 0 && (taken.Timeline != nil || !t.Spec.Rolling) {
 		// A local profile is of every room, and a deployed one of one.
 		over := map[bool]float64{true: steady.Seconds, false: steady.RoomSeconds}[taken.Timeline != nil]
 		saved.Ticks = math.Round(steady.Ticks / over * saved.Seconds)

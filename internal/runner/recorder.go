@@ -81,15 +81,19 @@ type Recorder struct {
 	mutex   sync.Mutex
 	run     runs.Run
 	journal *runs.Journal
+	awaited []awaitedRoom
 }
 
-// Begin starts a run. Nothing is written until a target has been reached.
+// Begin starts a run. Nothing is written until a target has been reached. The caller must End it, which deletes a deployed bench.
 func Begin(options Options) (*Recorder, error) {
 	scenario, err := json.Marshal(options.Scenario)
 	if err != nil {
 		return nil, err
 	}
 	r := &Recorder{Options: options, tag: strings.ToLower(rand.Text()[:6])}
+	if err := r.approveCost(); err != nil {
+		return nil, err
+	}
 	r.run = runs.Run{
 		Format: runs.Format, Verdict: runs.Interrupted, Command: options.Command, StartedAt: time.Now(),
 		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Budgets: options.Budgets, Machine: describeMachine(),
@@ -163,12 +167,15 @@ func withResult(results []runs.Result, result runs.Result) []runs.Result {
 }
 
 // checkpoint saves the run as it would be if it were killed now.
-func (r *Recorder) checkpoint(unfinished runs.Result) error {
+func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	run := r.run
 	run.Seconds = r.Since(time.Now())
-	run.Results = withResult(run.Results, unfinished)
+	run.Results = slices.Clone(run.Results)
+	for _, result := range unfinished {
+		run.Results = withResult(run.Results, result)
+	}
 	for i := range run.Results {
 		run.Results[i].Derive(r.Prices)
 	}
@@ -184,8 +191,11 @@ func (r *Recorder) addResult(result runs.Result) {
 // End judges and saves the run, given the error that stopped it, if any. It
 // returns nil if nothing was played.
 func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
+	// In this order, because a Worker's analytics are deleted with it.
+	r.count(ctx)
+	releaseErr := r.release()
 	if r.journal == nil {
-		return nil, nil
+		return nil, releaseErr
 	}
 	if stopped != nil && ctx.Err() == nil {
 		r.journal.AddFinding(runs.Finding{Code: "run-stopped", Severity: runs.SeverityInconclusive, Message: r.Secrets.Text(stopped.Error())})
@@ -195,6 +205,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 	run.Seconds = r.Since(time.Now())
 	run.StartedAt = run.StartedAt.UTC().Round(time.Millisecond)
 	journalErr := r.journal.Replay(run)
+	r.fillRows()
 	for i := range run.Results {
 		run.Results[i].Derive(r.Prices)
 	}
@@ -203,9 +214,9 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		run.Verdict = runs.Judge(run.Findings)
 	}
 	if err := errors.Join(journalErr, runs.Write(r.Dir, run)); err != nil {
-		return run, err
+		return run, errors.Join(err, releaseErr)
 	}
-	return run, r.journal.Discard()
+	return run, errors.Join(r.journal.Discard(), releaseErr)
 }
 
 // Amend changes the run itself.

@@ -30,6 +30,7 @@ func (t *Trial) Row(report swarm.Report) runs.Room {
 func (t *Trial) Record(report swarm.Report, row runs.Room) {
 	t.journal.AddRoom(t.Spec.Name, row)
 	t.Watcher.Room(row, true)
+	t.await(report)
 	t.Update(func(result *runs.Result) {
 		result.Steady.RoomSeconds += report.Steady.RoomSeconds
 		result.Steady.PlayerSeconds += report.Steady.PlayerSeconds

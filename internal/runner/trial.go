@@ -23,6 +23,8 @@ type Spec struct {
 	JoinsPerSecond             float64
 	// Profile is "cpu" or "heap", in place of the run's own choice.
 	Profile string
+	// Class is that of a bench's rooms, and empty for its first.
+	Class string
 	// Checks names the detectors to report on, which are "not checked" until they have been.
 	Checks []string
 	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.
@@ -54,6 +56,8 @@ type Trial struct {
 	captured   *captured
 	// findings are kept only for a probe.
 	findings []runs.Finding
+	// departures are by room, from JudgeLater until Record.
+	departures sync.Map
 }
 
 // Trial opens the target, calls play, and records what it measured, even if
@@ -63,7 +67,7 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 		return Outcome{}, err
 	}
 	spec.Profile = cmp.Or(spec.Profile, r.Profile)
-	site, err := r.Target.Open(ctx, target.Needs{Profile: spec.Profile != ""})
+	site, err := r.Target.Open(ctx, target.Needs{Profile: spec.Profile != "", Class: spec.Class})
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -77,17 +77,18 @@ const (
 	staysInLane  = 10
 )
 
+func (s Soak) usualStay() time.Duration { return min(s.duration()/staysInLane, longestStay) }
+
 func (s Soak) planOf(trial *runner.Trial, lane, round int) Plan {
 	number := round*s.Lanes + lane
 	random := rand.New(rand.NewPCG(trial.Seed, uint64(number)))
 	least, most := s.Game.Players()
 	endings := s.Game.Endings()
-	usualStay := min(s.duration()/staysInLane, longestStay)
 	return Plan{
 		Name: trial.RoomName("s", number+1), Number: number, FirstPlayer: number * (most + 1),
 		// Even on a log scale, because small rooms are the common ones.
 		Players: int(math.Round(float64(least) * math.Pow(float64(most)/float64(least), random.Float64()))),
 		Ending:  endings[(lane+round)%len(endings)],
-		Stay:    max(shortestStay, time.Duration(float64(usualStay)*(0.5+random.Float64()))),
+		Stay:    max(shortestStay, time.Duration(float64(s.usualStay())*(0.5+random.Float64()))),
 	}
 }

@@ -89,6 +89,12 @@ func (r *story) leaveAndWatch(ctx context.Context) *runner.Vigil {
 		allowed, how = allowed+r.Game.SilenceTimeout(), "its players went silent"
 		r.Room.GoSilent()
 		defer r.Room.Reset()
+		if r.Game.SilenceTimeout() > 0 && r.trial.Counted() {
+			// The sockets outstay the allowance, so that a room that keeps them shows in the analytics.
+			r.trial.JudgeLater(r.plan.Name, r.Owns, how, allowed)
+			runner.Sleep(ctx, allowed+allowed/10)
+			return nil
+		}
 		if r.Game.SilenceTimeout() == 0 || r.trial.Site.Meter == nil {
 			// With no timeout to hold the room to, or no way to see it, it is judged from the sockets' end.
 			runner.Sleep(ctx, max(shortestStay, r.Game.SilenceTimeout()+time.Second))
@@ -102,6 +108,7 @@ func (r *story) leaveAndWatch(ctx context.Context) *runner.Vigil {
 	default:
 		r.Room.Leave()
 	}
+	r.trial.JudgeLater(r.plan.Name, r.Owns, how, allowed)
 	vigil := r.trial.WatchAlone(ctx, r.Owns, allowed)
 	if ctx.Err() == nil {
 		r.trial.JudgeAlone(vigil, r.plan.Name, how, allowed)

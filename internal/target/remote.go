@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ const reachTimeout = 8 * time.Second
 type Remote struct {
 	address url.URL
 	check   func(ctx context.Context, site *Site) error
+	isBench bool
 }
 
 // parseURL never repeats its input, which may hold a secret.
@@ -56,7 +58,7 @@ func RemoteBench(text, key string) (*Remote, error) {
 	query := address.Query()
 	query.Set("key", key)
 	address.RawQuery = query.Encode()
-	return &Remote{address: address, check: checkHealth}, nil
+	return &Remote{address: address, check: checkHealth, isBench: true}, nil
 }
 
 // RemoteGame is a user's game that already runs.
@@ -65,13 +67,18 @@ func RemoteGame(text string) (*Remote, error) {
 	return &Remote{address: address, check: checkListening}, err
 }
 
-// Secrets are the values of the address's query.
+// Secrets are the values of the address's query, and the account's part of a workers.dev host.
 func (r *Remote) Secrets() (secrets []string) {
 	for _, values := range r.address.Query() {
 		secrets = append(secrets, values...)
 	}
-	return secrets
+	return append(secrets, accountDomain(r.address))
 }
+
+var workersDev = regexp.MustCompile(`(?i)[a-z0-9-]+\.workers\.dev`)
+
+// accountDomain is the part of an address that names a Cloudflare account, or "".
+func accountDomain(address url.URL) string { return workersDev.FindString(address.Host + address.Path) }
 
 // checkListening makes no request, since any path of a game might wake a room.
 func checkListening(ctx context.Context, site *Site) error {
@@ -90,7 +97,7 @@ func checkListening(ctx context.Context, site *Site) error {
 
 func publicName(address url.URL) string {
 	address.RawQuery = ""
-	return address.String()
+	return workersDev.ReplaceAllString(address.String(), "SUBDOMAIN.workers.dev")
 }
 
 // Describe implements Target.
@@ -140,6 +147,8 @@ func (s *Site) CheckHealth(ctx context.Context, client *http.Client) error {
 	switch response.StatusCode {
 	case http.StatusOK:
 		return nil
+	case http.StatusGone:
+		return fmt.Errorf("the bench at %s is past its deadline; deploy another with: roomscope bench up", publicName(s.URL))
 	case http.StatusNotFound, http.StatusUnauthorized, http.StatusForbidden:
 		return fmt.Errorf("%s answers /health with HTTP %d: the key in %s is wrong, or this is not a bench",
 			publicName(s.URL), response.StatusCode, KeyVariable)

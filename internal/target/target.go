@@ -1,4 +1,4 @@
-// Package target is where rooms run: a local workerd, or an address.
+// Package target is where rooms run: a local workerd, Cloudflare, or an address.
 package target
 
 import (
@@ -24,6 +24,8 @@ type Target interface {
 type Needs struct {
 	// Profile opens a local runtime's inspector, which is otherwise closed.
 	Profile bool
+	// Class is that of a bench's rooms, and empty for its first.
+	Class string
 }
 
 // Site is a target that is ready for players.

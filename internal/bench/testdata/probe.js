@@ -58,6 +58,8 @@ export class BenchRoom extends DurableObject {
       this.alarm();
     }
     skippedMs += Number(searchParams.get("skipMs"));
+    if (searchParams.has("waitMs"))
+      await new Promise((done) => realSetTimeout(done, Number(searchParams.get("waitMs"))));
     const how = await this.#room.fetch(request).json();
     const alarm = await this.ctx.storage.getAlarm();
     const alarmInMs = alarm && alarm - Date.now();

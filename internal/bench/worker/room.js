@@ -4,6 +4,7 @@ import { DurableObject } from "cloudflare:workers";
 import { Audiences } from "./audiences.js";
 import { Clock } from "./clock.js";
 import { compressionHeaders } from "./compression.js";
+import { deadlineOf } from "./deadline.js";
 import { Faults } from "./faults.js";
 import { readCommand, readMessage } from "./messages.js";
 import { Player } from "./player.js";
@@ -27,6 +28,7 @@ const CLOSE_SILENT = 4100;
 const UNSENDABLE_CLOSE_CODES = [1004, 1005, 1006, 1015];
 
 export class BenchRoom extends DurableObject {
+  #deadline;
   #faults;
   #store;
   #starts;
@@ -44,11 +46,12 @@ export class BenchRoom extends DurableObject {
 
   /**
    * @param {DurableObjectState} ctx
-   * @param {Cloudflare.Env & { BENCH_FAULT?: string }} env
+   * @param {Cloudflare.Env & { BENCH_FAULT?: string, BENCH_DEADLINE?: string }} env
    */
   constructor(ctx, env) {
     super(ctx, env);
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    this.#deadline = deadlineOf(env);
     this.#faults = new Faults(env.BENCH_FAULT);
     this.#store = new Store(ctx.storage.sql);
     this.#starts = this.#store.countStart();
@@ -77,7 +80,7 @@ export class BenchRoom extends DurableObject {
    */
   webSocketMessage(socket, data) {
     const player = this.#bySocket.get(socket);
-    if (!player) return;
+    if (!player || this.#endIfOverdue()) return;
     const allowed = player.hear(Date.now());
     const message = readMessage(data);
     if ("error" in message) player.sendFrame({ t: "error", reason: allowed ? message.error : "rate_limited" });
@@ -268,6 +271,7 @@ export class BenchRoom extends DurableObject {
 
   /** @param {number} ticks */
   #tick(ticks) {
+    if (this.#endIfOverdue()) return;
     const now = Date.now();
     this.#faults.duringTick(now);
     if (this.#advance(ticks)) this.#audiences.sendPatches();
@@ -300,6 +304,14 @@ export class BenchRoom extends DurableObject {
       player.heardAt = this.ctx.getWebSocketAutoResponseTimestamp(player.socket)?.getTime() ?? 0;
       if (player.heardAt <= since) this.#dismiss(player, CLOSE_SILENT, "silent");
     }
+  }
+
+  /** Past the deadline the room stops, whatever its fault. */
+  #endIfOverdue() {
+    if (Date.now() < this.#deadline) return false;
+    for (const player of this.#bySocket.values()) this.#release(player, CLOSE_SEAT_GONE, "deadline");
+    if (this.#clock.running) this.#stopTicking();
+    return true;
   }
 
   #restartIfAsked() {

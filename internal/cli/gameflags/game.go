@@ -114,14 +114,20 @@ func lookUpIn(vars map[string]string) func(string) (string, bool) {
 func (f *Flags) target(secretName string) (where target.Target, vars map[string]string, err error) {
 	projectFlag := cli.Changed(f.command, projectFlags...)
 	switch {
+	case f.run.Cloudflare:
+		return nil, nil, errors.New("--cloudflare deploys only the bench; deploy your game yourself, and play it with --url and --worker")
 	case projectFlag != "" && f.run.Deployed():
-		return nil, nil, fmt.Errorf("%s is for a local project, so it does not go with --url", projectFlag)
+		return nil, nil, fmt.Errorf("%s is for a local project, so it does not go with %s", projectFlag, cli.Changed(f.command, "url", "worker"))
 	case (projectFlag != "" || f.run.Deployed()) && cli.Changed(f.command, "fault") != "":
 		return nil, nil, errors.New("--fault is for the bench, so it does not go with --project or --url")
-	case f.run.Deployed():
+	case f.run.CheckWhere() != nil:
+		return nil, nil, f.run.CheckWhere()
+	case cli.Changed(f.command, "url") != "":
 		remote, err := target.RemoteGame(f.run.URL)
-		f.run.Secrets().Add(remote.Secrets()...)
-		return remote, nil, err
+		if err == nil {
+			where, err = f.run.OnWorker(remote)
+		}
+		return where, nil, err
 	case projectFlag == "":
 		f.run.Say("Playing Roomscope's own bench. Add --project DIR or --url URL to play your game.")
 		where, err = f.run.BenchTarget()

@@ -20,7 +20,7 @@ import (
 func New() *cobra.Command {
 	command := cli.Parent("profile", "Say where a room's time goes, and what changed")
 	command.Example = "  roomscope rates --players 500 --profile cpu --out run && roomscope profile top run"
-	command.AddCommand(newTop(), newDiff(), newGrowth(), newConvert())
+	command.AddCommand(newTop(), newDiff(), newGrowth(), newConvert(), newCapture())
 	return command
 }
 

@@ -4,6 +4,7 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/benchcmd"
 	"github.com/roomscope/roomscope/internal/cli/measurecmd"
 	"github.com/roomscope/roomscope/internal/cli/roomscmd"
 
@@ -49,6 +50,7 @@ func New() *cobra.Command {
 		profilecmd.New(),
 		comparecmd.New(),
 		reportcmd.New(),
+		benchcmd.New(),
 	)
 	return root
 }

@@ -1,0 +1,132 @@
+// Package benchcmd is the bench command.
+package benchcmd
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/roomscope/roomscope/internal/bench"
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/target"
+)
+
+// New returns the command.
+func New() *cobra.Command {
+	command := cli.Parent("bench", "Keep, list and delete bench Workers on Cloudflare")
+	command.Example = "  roomscope bench list\n  roomscope bench sweep --older-than 1d"
+	command.AddCommand(newUp(), newDown(), newList(), newSweep())
+	return command
+}
+
+func sayer(command *cobra.Command) func(string) {
+	return func(message string) { fmt.Fprintln(command.ErrOrStderr(), format.Text(message)) }
+}
+
+func newUp() *cobra.Command {
+	command := &cobra.Command{
+		Use: "up [NAME]", Short: "Deploy a bench and keep it, with the key in " + target.KeyVariable, Args: cobra.MaximumNArgs(1),
+		Example: "  export BENCH_KEY=$(openssl rand -hex 16)\n  roomscope rates --worker \"$(roomscope bench up)\"",
+	}
+	lifetime, fault := 4*time.Hour, ""
+	command.Flags().Var(cli.Duration(&lifetime), "lifetime", "how long until the bench stops ticking and refuses players")
+	command.Flags().StringVar(&fault, "fault", "", "make the bench misbehave in the way with this `NAME`")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		key, err := target.KeyFromEnv()
+		if err := errors.Join(err, bench.CheckFault(fault), cli.Between("lifetime", lifetime, time.Minute, 7*24*time.Hour)); err != nil {
+			return err
+		}
+		settings := deploy.Settings{Name: append(args, "")[0], Key: key, Fault: fault, Deadline: time.Now().Add(lifetime)}
+		var hidden redact.List
+		kept, err := target.NewCloudflare(target.CloudflareOptions{Settings: settings, Hidden: &hidden, Say: sayer(command)})
+		if err != nil {
+			return err
+		}
+		if err := kept.Deploy(command.Context()); err != nil {
+			_ = kept.Release() // It reports its own failure.
+			return errors.New(hidden.Text(err.Error()))
+		}
+		name := kept.Describe().Name
+		sayer(command)(fmt.Sprintf("It takes players until %s. Play it with --worker %s, and delete it with: roomscope bench down %[2]s", moment(settings.Deadline), name))
+		_, err = fmt.Fprintln(command.OutOrStdout(), name)
+		return err
+	}
+	return command
+}
+
+func moment(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC") }
+
+func newDown() *cobra.Command {
+	return &cobra.Command{
+		Use: "down NAME", Short: "Delete a bench, if it is still there", Args: cobra.ExactArgs(1),
+		Example: "  roomscope bench down roomscope-bench-k3x9",
+		RunE: func(command *cobra.Command, args []string) error {
+			account, err := deploy.Open(sayer(command))
+			if err != nil {
+				return err
+			}
+			return down(command, account, args[0])
+		},
+	}
+}
+
+func down(command *cobra.Command, account *deploy.Account, name string) error {
+	deleted, err := account.Down(command.Context(), name)
+	if err == nil {
+		_, err = fmt.Fprintln(command.OutOrStdout(), name, map[bool]string{true: "is deleted", false: "is already gone"}[deleted])
+	}
+	return err
+}
+
+func benchesOf(command *cobra.Command) (*deploy.Account, []deploy.Worker, error) {
+	account, err := deploy.Open(sayer(command))
+	if err != nil {
+		return nil, nil, err
+	}
+	benches, err := account.Benches(command.Context())
+	return account, benches, err
+}
+
+func newList() *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List the account's benches", Args: cobra.NoArgs, Example: "  roomscope bench list --json"}
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.RunE = func(*cobra.Command, []string) error {
+		_, benches, err := benchesOf(command)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return cli.WriteJSON(command.OutOrStdout(), map[string]any{"benches": append([]deploy.Worker{}, benches...)})
+		case len(benches) == 0:
+			sayer(command)("The account has no bench.")
+		}
+		for _, listed := range benches {
+			fmt.Fprintf(command.OutOrStdout(), "%s  deployed %s\n", listed.Name, moment(listed.CreatedAt))
+		}
+		return nil
+	}
+	return command
+}
+
+func newSweep() *cobra.Command {
+	command := &cobra.Command{
+		Use: "sweep", Short: "Delete the benches that have been left behind", Args: cobra.NoArgs, Example: "  roomscope bench sweep --older-than 2h",
+	}
+	age := 24 * time.Hour
+	command.Flags().Var(cli.Duration(&age), "older-than", "spare the benches that are younger than this, which may be in use")
+	command.RunE = func(*cobra.Command, []string) error {
+		account, benches, err := benchesOf(command)
+		for _, listed := range benches {
+			if age == 0 || !listed.CreatedAt.IsZero() && time.Since(listed.CreatedAt) > age {
+				err = errors.Join(err, down(command, account, listed.Name))
+			}
+		}
+		return err
+	}
+	return command
+}

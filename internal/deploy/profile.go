@@ -1,0 +1,144 @@
+package deploy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cloudflare/cloudflare-go/v7/option"
+	"github.com/cloudflare/cloudflare-go/v7/workers"
+	"github.com/google/pprof/profile"
+
+	"github.com/roomscope/roomscope/internal/cloudflare"
+	"github.com/roomscope/roomscope/profiles"
+)
+
+// Cloudflare's bounds on the length of a profile.
+const (
+	ShortestProfile = time.Second
+	LongestProfile  = 50 * time.Second
+)
+
+// ErrNoSuchRoom is the failure to find a room in the analytics.
+var ErrNoSuchRoom = errors.New("the analytics, which lag by minutes, have no room of that name")
+
+// Actor is one object of a Worker.
+type Actor struct{ Worker, NamespaceID, ObjectID string }
+
+// FindActor looks a room up in the analytics since a time. class may be empty.
+func (a *Account) FindActor(ctx context.Context, worker, class string, since time.Time, isRoom func(name string) bool) (Actor, error) {
+	namespaces, err := a.namespacesOf(ctx, worker, class)
+	if err != nil {
+		return Actor{}, err
+	}
+	objects, err := a.look(ctx, namespaces, since.Add(-padding), time.Now())
+	if err != nil {
+		return Actor{}, err
+	}
+	var found []Actor
+	for _, object := range objects {
+		if isRoom(object.Name) {
+			found = append(found, Actor{worker, object.namespace, object.ID})
+		}
+	}
+	if len(found) == 0 {
+		return Actor{}, ErrNoSuchRoom
+	} else if len(found) > 1 {
+		return Actor{}, errSeveralClasses(namespaces)
+	}
+	return found[0], nil
+}
+
+// ActorOf needs no analytics. class may be empty if the Worker has only one.
+func (a *Account) ActorOf(ctx context.Context, worker, class, objectID string) (Actor, error) {
+	namespaces, err := a.namespacesOf(ctx, worker, class)
+	if err != nil {
+		return Actor{}, err
+	} else if len(namespaces) > 1 {
+		return Actor{}, errSeveralClasses(namespaces)
+	}
+	return Actor{worker, namespaces[0].ID, objectID}, nil
+}
+
+func (a *Account) namespacesOf(ctx context.Context, worker, class string) ([]cloudflare.Namespace, error) {
+	namespaces, err := a.Namespaces(ctx, worker)
+	if err != nil || class == "" {
+		return namespaces, err
+	}
+	i := slices.IndexFunc(namespaces, func(namespace cloudflare.Namespace) bool { return namespace.Class == class })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no class %q; choose from %s", worker, class, classesOf(namespaces))
+	}
+	return namespaces[i : i+1], nil
+}
+
+func classesOf(namespaces []cloudflare.Namespace) string {
+	var classes []string
+	for _, namespace := range namespaces {
+		classes = append(classes, namespace.Class)
+	}
+	return strings.Join(classes, ", ")
+}
+
+func errSeveralClasses(namespaces []cloudflare.Namespace) error {
+	return fmt.Errorf("the room could be of several classes; give profile capture one of %s with --class", classesOf(namespaces))
+}
+
+// Profile takes a profile of the kind "cpu" or "heap" of a room that is getting traffic.
+func (a *Account) Profile(ctx context.Context, actor Actor, kind string, length time.Duration) (*profile.Profile, error) {
+	const tries, pause = 6, 3 * time.Second
+	for try := 1; ; try++ {
+		file, err := a.requestProfile(ctx, actor, kind, min(max(length, ShortestProfile), LongestProfile))
+		switch {
+		case err == nil:
+			return profiles.Parse(bytes.NewReader(file))
+		case mentions(err, neverProfiles...):
+			return nil, fmt.Errorf("this Worker cannot be profiled on Cloudflare: %w; profile it locally with --project", err)
+		case !isNotRunningYet(err):
+			return nil, err
+		case try == tries || a.Pause(ctx, pause) != nil:
+			return nil, fmt.Errorf("%w; a room can be profiled only while it is getting traffic", err)
+		}
+	}
+}
+
+var neverProfiles = []string{"unavailable in this environment", "does not support runtime profiling"}
+
+func isNotRunningYet(err error) bool {
+	refused, ok := errors.AsType[*cloudflare.Refusal](err)
+	return ok && refused.Status == http.StatusNotFound || mentions(err, "no recent executions", "no loaded isolate", "could not start profiling")
+}
+
+func mentions(err error, texts ...string) bool {
+	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(err.Error()), text) })
+}
+
+func (a *Account) requestProfile(ctx context.Context, actor Actor, kind string, length time.Duration) (file []byte, err error) {
+	var hopeless error
+	err = a.client.Call(ctx, func(account string, options []option.RequestOption) error {
+		var params workers.BetaWorkerVersionProfileParams
+		params.AccountID.Value, params.AccountID.Present = account, true
+		params.DurationMs.Value, params.DurationMs.Present = length.Milliseconds(), true
+		params.ProfileType.Value, params.ProfileType.Present = workers.BetaWorkerVersionProfileParamsProfileType(kind), true
+		params.NamespaceID.Value, params.NamespaceID.Present = actor.NamespaceID, true
+		params.ActorID.Value, params.ActorID.Present = actor.ObjectID, true
+		response, err := workers.NewBetaWorkerVersionService(options...).Profile(ctx, actor.Worker, "latest-deployed", params)
+		if mentions(err, neverProfiles...) {
+			// It may come with a status that Call would try again.
+			hopeless = err
+			return nil
+		} else if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		file, err = io.ReadAll(response.Body)
+		return err
+	})
+	return file, errors.Join(err, hopeless)
+}

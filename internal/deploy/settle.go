@@ -1,0 +1,130 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare"
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+const (
+	// padding allows for a row's time being that of its writing, and for this machine's clock.
+	padding   = 2 * time.Minute
+	mostLooks = 20
+	// LongestSettling is how long Settle goes on past the last room's allowance.
+	LongestSettling = padding + mostLooks*time.Minute
+)
+
+// Room is a room that was played.
+type Room struct {
+	Name string
+	// ObjectID is empty unless the Worker has told it. Without it, Owns picks the room's objects.
+	ObjectID string
+	Owns     func(id, name string) bool
+	// Joined and Left bound the time with players, and Allowed is how long it may stay awake after that.
+	Joined, Left time.Time
+	Allowed      time.Duration
+	// LeastAwake is what the players saw for themselves: a count below it is still arriving.
+	LeastAwake time.Duration
+}
+
+// Count is what Cloudflare has counted of a room.
+type Count struct {
+	Objects []*Object
+	Usage   estimator.Usage
+	// AloneSeconds is the least that its longest-awake object can have been awake with no player.
+	AloneSeconds float64
+	// Settled is set when all of it seems to have arrived. StillAwake marks one that never will, since the room goes on.
+	Settled, StillAwake bool
+}
+
+func (c *Count) add(object *Object, room Room) {
+	c.Objects, c.Usage = append(c.Objects, object), c.Usage.Plus(object.Usage)
+	c.AloneSeconds = max(c.AloneSeconds, object.Usage.AwakeSeconds-room.Left.Sub(room.Joined).Seconds())
+	// An object that never had a connection, such as a lobby, was not left by anyone.
+	if object.AwakeUnconnected < object.Usage.AwakeSeconds {
+		c.AloneSeconds = max(c.AloneSeconds, object.AwakeUnconnected)
+	}
+}
+
+func (c *Count) compare(earlier Count, room Room) {
+	arrived := c.Usage.AwakeSeconds >= room.LeastAwake.Seconds() &&
+		slices.ContainsFunc(c.Objects, func(object *Object) bool { return object.inPeriodic && object.invoked })
+	c.StillAwake = earlier.AloneSeconds > room.Allowed.Seconds() && c.AloneSeconds > earlier.AloneSeconds && room.Allowed > 0
+	c.Settled = arrived && (c.Usage == earlier.Usage || c.StillAwake)
+}
+
+// Settle looks at a Worker's analytics until every room is there and two looks agree, and returns
+// a count for each room. With an error, the counts are those of the last look that succeeded.
+func (a *Account) Settle(ctx context.Context, worker string, rooms []Room) ([]Count, error) {
+	since, until := time.Now(), time.Now()
+	for _, room := range rooms {
+		if room.Joined.Before(since) {
+			since = room.Joined
+		}
+		if end := room.Left.Add(room.Allowed); end.After(until) {
+			until = end
+		}
+	}
+	a.say("Waiting for Cloudflare's analytics of " + format.Plural(len(rooms), "room") + ", which lag by minutes")
+	counts, wait := make([]Count, len(rooms)), time.Until(until)+a.paced(padding)
+	var failure error
+	for range mostLooks {
+		if err := sleep(ctx, wait); err != nil {
+			return counts, err
+		}
+		wait = a.minute
+		var objects map[string]*Object
+		if objects, failure = a.lookAtWorker(ctx, worker, since.Add(-padding), until.Add(padding)); errors.Is(failure, cloudflare.ErrDenied) {
+			break
+		} else if failure != nil {
+			continue
+		}
+		latest, settled := countsOf(rooms, objects), 0
+		for i := range latest {
+			if latest[i].compare(counts[i], rooms[i]); latest[i].Settled {
+				settled++
+			}
+		}
+		if counts = latest; settled == len(rooms) {
+			return counts, nil
+		}
+		a.say(fmt.Sprintf("The analytics of %d of %s have settled", settled, format.Plural(len(rooms), "room")))
+	}
+	if failure == nil {
+		failure = fmt.Errorf("they had not settled after %d looks, a minute apart", mostLooks)
+	}
+	return counts, failure
+}
+
+func (a *Account) lookAtWorker(ctx context.Context, worker string, since, until time.Time) (map[string]*Object, error) {
+	namespaces, err := a.Namespaces(ctx, worker)
+	if err != nil {
+		return nil, err
+	}
+	return a.look(ctx, namespaces, since, until)
+}
+
+// countsOf gives each object to at most one room, and adds them in a fixed order, so that equal looks give equal sums.
+func countsOf(rooms []Room, objects map[string]*Object) []Count {
+	counts, byID := make([]Count, len(rooms)), map[string]int{}
+	for i, room := range rooms {
+		byID[room.ObjectID] = i
+	}
+	for _, id := range slices.Sorted(maps.Keys(objects)) {
+		i, known := byID[id]
+		if !known || id == "" {
+			i = slices.IndexFunc(rooms, func(room Room) bool { return room.ObjectID == "" && room.Owns(id, objects[id].Name) })
+		}
+		if i >= 0 {
+			counts[i].add(objects[id], rooms[i])
+		}
+	}
+	return counts
+}

@@ -1,0 +1,147 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Forecast is what a plan expects of the bench. It errs on the high side.
+type Forecast struct {
+	Usage  estimator.Usage
+	Length time.Duration
+	Rooms  int
+}
+
+// Plus returns the forecast for one plan after another.
+func (f Forecast) Plus(next Forecast) Forecast {
+	return Forecast{f.Usage.Plus(next.Usage), f.Length + next.Length, f.Rooms + next.Rooms}
+}
+
+// Times returns the forecast for a plan that is repeated.
+func (f Forecast) Times(n int) Forecast {
+	return Forecast{f.Usage.Times(float64(n)), f.Length * time.Duration(n), f.Rooms * n}
+}
+
+// Hired is a target that costs money from its first Open until it is released.
+type Hired interface {
+	// Approve comes before Open, and fails if the run would cost too much.
+	Approve(Forecast, estimator.Prices) error
+	// Release reports its own failure to the user. It may be called more than once.
+	Release() error
+}
+
+// CloudflareOptions describe a bench to deploy. A name or key that is empty is made up.
+type CloudflareOptions struct {
+	deploy.Settings
+	MaxCostUSD float64
+	Hidden     *redact.List
+	Say        func(message string)
+}
+
+// Cloudflare is the bench, deployed once for a whole run.
+type Cloudflare struct {
+	deployed
+	options CloudflareOptions
+	bench   *deploy.Bench
+}
+
+// NewCloudflare makes no request.
+func NewCloudflare(options CloudflareOptions) (*Cloudflare, error) {
+	options.Name, options.Key = cmp.Or(options.Name, deploy.NewName()), cmp.Or(options.Key, rand.Text())
+	if err := deploy.CheckName(options.Name); err != nil {
+		return nil, err
+	}
+	options.Hidden.Add(options.Key)
+	account, err := deploy.Open(func(message string) { options.Say(options.Hidden.Text(message)) })
+	if err != nil {
+		return nil, err
+	}
+	return &Cloudflare{deployed{account: account, worker: options.Name}, options, account.Bench(options.Settings)}, nil
+}
+
+// Describe implements Target.
+func (c *Cloudflare) Describe() runs.Target {
+	return runs.Target{Kind: "cloudflare", Name: c.worker, Fault: c.options.Fault}
+}
+
+// Approve implements Hired.
+func (c *Cloudflare) Approve(forecast Forecast, prices estimator.Prices) error {
+	if c.options.Fault == "leak" {
+		// Every room ticks on, saving as it goes, until the bench is deleted.
+		seconds := float64(forecast.Rooms) * (forecast.Length/2 + deploy.LongestSettling).Seconds()
+		forecast.Usage = forecast.Usage.Plus(estimator.Usage{AwakeSeconds: seconds, RowsWritten: seconds / 4})
+	}
+	cost := prices.ListCost(forecast.Usage)
+	if cost > c.options.MaxCostUSD {
+		return fmt.Errorf("this run could cost %s at list price, and --max-cost is %s; play less, or raise it", format.USD(cost), format.USD(c.options.MaxCostUSD))
+	}
+	c.options.Say(fmt.Sprintf("This run should cost no more than %s at list price; --max-cost is %s.", format.USD(cost), format.USD(c.options.MaxCostUSD)))
+	// A bench that stopped before its analytics were read would hide a leak.
+	const spare = 30 * time.Minute
+	c.bench.Deadline = time.Now().Add(2*forecast.Length + deploy.LongestSettling + spare)
+	return nil
+}
+
+// Open implements Target.
+func (c *Cloudflare) Open(ctx context.Context, needs Needs) (*Site, error) {
+	if c.benchSite == nil {
+		if err := c.account.CheckAnalytics(ctx); err != nil {
+			return nil, err
+		}
+		if err := c.Deploy(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return &Site{URL: c.benchSite.URL, Profile: c.profiler(needs.Class), Restart: c.bench.Upload, RestartKind: "deploy"}, nil
+}
+
+// Deploy returns once the bench answers. After a failure, the caller must Release.
+func (c *Cloudflare) Deploy(ctx context.Context) error {
+	address, err := benchAddress(ctx, c.account, c.worker, c.options.Key, c.options.Hidden)
+	if err != nil {
+		return err
+	}
+	if err := c.bench.Up(ctx); err != nil {
+		return err
+	}
+	site := &Site{URL: address}
+	if err := c.awaitAnswers(ctx, site); err != nil {
+		return err
+	}
+	c.benchSite = site
+	return nil
+}
+
+// awaitAnswers wants several in a row, each on a new connection, since a new Worker reaches Cloudflare's machines one by one.
+func (c *Cloudflare) awaitAnswers(ctx context.Context, site *Site) error {
+	const wanted, mostFailures, pause = 3, 90, 2 * time.Second
+	for inARow, failures := 0, 0; inARow < wanted; {
+		if err := checkHealth(ctx, site); err == nil {
+			inARow++
+		} else if inARow, failures = 0, failures+1; failures == mostFailures {
+			return fmt.Errorf("the bench did not come to answer: %w", err)
+		}
+		if err := c.account.Pause(ctx, pause); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Release implements Hired.
+func (c *Cloudflare) Release() error { return c.bench.Delete() }
+
+// ReleaseSoonAfter does not let a slow room hold up the delete: a cancelled CI job has only a few seconds.
+func (c *Cloudflare) ReleaseSoonAfter(interrupted context.Context) {
+	const playersLeave = 2 * time.Second
+	context.AfterFunc(interrupted, func() { time.AfterFunc(playersLeave, func() { _ = c.Release() }) })
+}

@@ -1,0 +1,135 @@
+package target
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/roomscope/roomscope/internal/bench"
+	"github.com/roomscope/roomscope/internal/deploy"
+)
+
+// Counted is a target whose usage Cloudflare counts, minutes after the play.
+type Counted interface {
+	// Count waits for the rooms' analytics to settle. It returns a count for each room, even with an error.
+	Count(ctx context.Context, rooms []PlayedRoom) ([]deploy.Count, error)
+}
+
+// PlayedRoom is a room to count. Class is that of Needs.
+type PlayedRoom struct {
+	deploy.Room
+	Class string
+}
+
+// deployed is a Worker of the account, which has analytics and profiles.
+type deployed struct {
+	account *deploy.Account
+	worker  string
+	// benchSite is nil unless the Worker is a bench.
+	benchSite *Site
+}
+
+// Count implements Counted.
+func (d *deployed) Count(ctx context.Context, played []PlayedRoom) ([]deploy.Count, error) {
+	ids := d.objectIDs(ctx, played)
+	rooms := make([]deploy.Room, len(played))
+	for i, room := range played {
+		rooms[i], rooms[i].ObjectID = room.Room, ids[i]
+		if room.Owns == nil {
+			rooms[i].Owns = func(_, name string) bool { return namesRoom(name, room.Name) }
+		}
+	}
+	return d.account.Settle(ctx, d.worker, rooms)
+}
+
+// namesRoom reports whether an object's name has the room's as a whole part, as "match:r1" has and "r12" has not.
+func namesRoom(name, room string) bool {
+	parts := func(text string) string {
+		return "-" + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-") + "-"
+	}
+	return name != "" && strings.Contains(parts(name), parts(room))
+}
+
+func benchClass(class string) string { return cmp.Or(class, bench.Namespaces[0].Class) }
+
+// objectIDs asks a bench's Worker, which wakes no room, because the analytics may have no names. An id that is not known is empty.
+func (d *deployed) objectIDs(ctx context.Context, rooms []PlayedRoom) []string {
+	ids := make([]string, len(rooms))
+	if d.benchSite == nil {
+		return ids
+	}
+	client := NewClient()
+	defer client.CloseIdleConnections()
+	// A request on the free plan has little CPU.
+	const roomsAtOnce = 200
+	done := 0
+	for some := range slices.Chunk(rooms, roomsAtOnce) {
+		copy(ids[done:done+len(some)], d.askForIDs(ctx, client, some))
+		done += len(some)
+	}
+	return ids
+}
+
+func (d *deployed) askForIDs(ctx context.Context, client *http.Client, rooms []PlayedRoom) (ids []string) {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	var asked [][2]string
+	for _, room := range rooms {
+		asked = append(asked, [2]string{benchClass(room.Class), room.Name})
+	}
+	body, _ := json.Marshal(asked) // Strings always can be.
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.benchSite.At(&url.URL{Path: "/ids"}).String(), bytes.NewReader(body))
+	if err != nil {
+		return nil
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	if json.NewDecoder(response.Body).Decode(&ids) != nil || len(ids) != len(rooms) {
+		return nil
+	}
+	return ids
+}
+
+func (d *deployed) profiler(class string) Profiler {
+	return func(ctx context.Context, kind, room string, length time.Duration) (Capture, error) {
+		actor, err := d.actorOf(ctx, class, room, length)
+		if err != nil {
+			return Capture{}, err
+		}
+		taken, err := d.account.Profile(ctx, actor, kind, length)
+		return Capture{Profile: taken}, err
+	}
+}
+
+// actorOf waits for a game's room to show in the analytics for as long as a profile would still fit before ctx's deadline.
+func (d *deployed) actorOf(ctx context.Context, class, room string, length time.Duration) (deploy.Actor, error) {
+	if id := d.objectIDs(ctx, []PlayedRoom{{deploy.Room{Name: room}, class}})[0]; id != "" {
+		return d.account.ActorOf(ctx, d.worker, benchClass(class), id)
+	}
+	deadline, _ := ctx.Deadline()
+	for since := time.Now(); ; {
+		actor, err := d.account.FindActor(ctx, d.worker, "", since, func(name string) bool { return namesRoom(name, room) })
+		if !errors.Is(err, deploy.ErrNoSuchRoom) {
+			return actor, err
+		}
+		const pause = 30 * time.Second
+		if time.Until(deadline) < pause+length+ProfileGrace || d.account.Pause(ctx, pause) != nil {
+			return actor, fmt.Errorf("%w; play for longer, or use profile capture with --object-id", err)
+		}
+	}
+}
+
+// ProfileGrace is how long past the steady window a deployed profile may take.
+const ProfileGrace = 30 * time.Second
