@@ -28,7 +28,7 @@ const (
 	Delete        = "delete Worker"
 )
 
-// UnknownWorker, as a Fault's Message, is the answer about a Worker that the API has yet to hear of.
+// UnknownWorker is the Message of a Fault that answers as for a Worker that the API has yet to hear of.
 const UnknownWorker = "This Worker does not exist on your account."
 
 // Platform is an account that also takes Workers, runs them on workerd, and fills its analytics from their meters.
