@@ -9,6 +9,9 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
+// hasOneSize is false for a soak, whose rooms are of every size.
+func hasOneSize(result runs.Result) bool { return result.Rooms > 0 && result.Soak == nil }
+
 func playersInRoom(result runs.Result) int { return result.Players / result.Rooms }
 
 // roomShape is a room apart from its players and their commands.
@@ -21,10 +24,9 @@ func roomShape(result runs.Result) (shape runs.Shape) {
 }
 
 // sweepOf returns the results that one curve may join with the chosen one, the smallest room first.
-// A soak's rooms are of every size, so it has none.
 func sweepOf(results []runs.Result, chosen runs.Result) []runs.Result {
 	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool {
-		return r.Rooms == 0 || r.Soak != nil || roomShape(r) != roomShape(chosen)
+		return !hasOneSize(r) || roomShape(r) != roomShape(chosen)
 	})
 	slices.SortStableFunc(results, func(a, b runs.Result) int { return playersInRoom(a) - playersInRoom(b) })
 	return results
@@ -55,7 +57,7 @@ func knee(sweep []runs.Result, limit *runs.Limit) *draw.Guide {
 }
 
 func againstPlayers(sweep []runs.Result, limit *runs.Limit, empty string, names ...string) draw.Chart {
-	chart := draw.Chart{X: draw.Axis{Label: format.Count[float64]}, Upright: knee(sweep, limit), Empty: empty}
+	chart := draw.Chart{X: draw.Axis{Label: format.Count[float64], FromZero: true}, Upright: knee(sweep, limit), Empty: empty}
 	if len(sweep) == 0 {
 		chart.Empty = "This result has no one size of room."
 	}

@@ -158,7 +158,7 @@ func (s *estimatorScreen) caution() string {
 
 func (s *estimatorScreen) View(size draw.Size) string {
 	size, _ = size.Top(size.Height - 1)
-	upper, lower := size.Top(min(13, max(8, size.Height-12)))
+	upper, lower := size.Top(min(12, max(8, size.Height-12)))
 	inputs, bill := upper.Left(min(44, size.Width*9/20))
 	top := draw.Beside(s.dialsPanel(inputs), billPanel(s.estimate, bill))
 	caution := draw.Pad(" "+s.caution(), size.Width)

@@ -81,7 +81,7 @@ func describeLimit(limit *runs.Limit) string {
 func resultsTable(results []runs.Result) draw.Table {
 	return draw.Table{
 		Columns: []draw.Column{
-			{Title: "Result"}, {Title: "Rooms", Width: 6, Right: true, From: 100}, {Title: "Players", Width: 7, Right: true},
+			{Title: "Result"}, {Title: "Rooms", Width: 6, Right: true, From: 100}, {Title: "In room", Width: 7, Right: true},
 			{Title: "Ticks/s", Width: 7, Right: true}, {Title: "Frames/s", Width: 8, Right: true}, {Title: "Worst", Width: 6, Right: true, From: 70},
 			{Title: "p50 ms", Width: 7, Right: true, From: 100}, {Title: "p99 ms", Width: 7, Right: true},
 			{Title: "Room-hour", Width: 11, Right: true, From: 100}, {Title: "Kept up", Width: 7, From: 70},
@@ -93,8 +93,12 @@ func resultsTable(results []runs.Result) draw.Table {
 			if result.Partial {
 				name += " (cut short)"
 			}
+			players := draw.Unknown
+			if hasOneSize(result) {
+				players = format.Count(playersInRoom(result))
+			}
 			return []string{
-				name, format.Count(result.Rooms), format.Count(result.Players),
+				name, format.Count(result.Rooms), players,
 				draw.Optional(result.TicksPerSecond, median), draw.Optional(result.FramesPerSecond, median),
 				draw.Optional(result.FramesPerSecond, func(rate runs.Rate) string { return format.Number(rate.Worst) }),
 				draw.Optional(roundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P50) }),

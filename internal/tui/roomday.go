@@ -100,7 +100,7 @@ func (d *roomDay) chart(name string, figure func(analytics.Span) float64) draw.C
 	for _, span := range d.spans.spans {
 		figures[span.Start.Unix()] = figure(span)
 	}
-	for at := d.day; at.Before(d.day.Add(oneDay)); at = at.Add(spanLength) {
+	for at := d.day; !at.After(d.day.Add(oneDay)); at = at.Add(spanLength) {
 		value := math.NaN()
 		if at.Before(known) {
 			value = figures[at.Unix()]

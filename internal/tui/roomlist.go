@@ -19,6 +19,7 @@ type roomList struct {
 	order         int
 	reversed      bool
 	search        string
+	flagged       bool
 	cursor        draw.Cursor
 }
 
@@ -49,7 +50,7 @@ var roomOrders = []roomOrder{
 func newRoomList(rooms []analytics.Room) roomList {
 	list := roomList{rooms: rooms, words: make([]string, len(rooms)), sorted: make([]int, len(rooms))}
 	for i, room := range rooms {
-		list.sorted[i] = i
+		list.sorted[i], list.flagged = i, list.flagged || len(room.Flags) > 0
 		list.words[i] = strings.ToLower(room.Name + " " + room.Class + " " + room.ObjectID + " " + strings.Join(room.Flags, " "))
 	}
 	list.sortBy(0, false)
@@ -90,6 +91,9 @@ func (l *roomList) view(size draw.Size) string {
 		{Title: "Room"}, {Title: "Class", Width: 16, From: 110}, {Title: "Cost", Width: 11, Right: true}, {Title: "Awake", Width: 8, Right: true},
 		{Title: "Alone", Width: 8, Right: true}, {Title: "Written", Width: 9, Right: true}, {Title: "Requests", Width: 10, Right: true, From: 130},
 		{Title: "Messages", Width: 12, Right: true, From: 130}, {Title: "Flags", Width: max(12, size.Width/6), From: 70},
+	}
+	if !l.flagged {
+		columns[len(columns)-1].From = size.Width + 1
 	}
 	sortedBy := slices.IndexFunc(columns, func(column draw.Column) bool { return column.Title == roomOrders[l.order].column })
 	columns[sortedBy].Title += map[bool]string{false: "▼", true: "▲"}[l.reversed]

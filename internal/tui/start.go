@@ -133,7 +133,7 @@ func (f *startForm) View(size draw.Size) string {
 			value = withCaret(value, width-labelWidth-2)
 		}
 		if f.values[setting.flag] == "" {
-			value += draw.Muted.Render(setting.hint)
+			value += draw.Muted.Render("(" + setting.hint + ")")
 		}
 		lines = append(lines, line(i+1, setting.label, value))
 	}

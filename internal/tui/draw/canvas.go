@@ -29,14 +29,28 @@ type canvas struct {
 
 func newCanvas(size Size) *canvas { return &canvas{size, make([]cell, size.Width*size.Height)} }
 
+// onCanvas brings a share that is off the scale to its edge.
+func onCanvas(share float64) float64 {
+	if math.IsNaN(share) {
+		return 0
+	}
+	return min(max(share, 0), 1)
+}
+
+// dotRow counts dots from the top to a share of a height.
+func dotRow(share float64, height int) int {
+	return int(math.Round((1 - onCanvas(share)) * float64(height*dotsDown-1)))
+}
+
 func (c *canvas) locate(at XY) (_ *cell, dot rune) {
-	x := int(math.Round(min(max(at.X, 0), 1) * float64(c.Width*dotsAcross-1)))
-	y := int(math.Round((1 - min(max(at.Y, 0), 1)) * float64(c.Height*dotsDown-1)))
+	x := int(math.Round(onCanvas(at.X) * float64(c.Width*dotsAcross-1)))
+	y := dotRow(at.Y, c.Height)
 	return &c.cells[y/dotsDown*c.Width+x/dotsAcross], brailleDots[y%dotsDown][x%dotsAcross]
 }
 
 // line sets one dot in every so many between two places.
 func (c *canvas) line(from, to XY, every int, style *lipgloss.Style) {
+	from, to = XY{onCanvas(from.X), onCanvas(from.Y)}, XY{onCanvas(to.X), onCanvas(to.Y)}
 	steps := max(1, math.Ceil(max(math.Abs(to.X-from.X)*float64(c.Width*dotsAcross), math.Abs(to.Y-from.Y)*float64(c.Height*dotsDown))))
 	for step := 0.0; step <= steps; step += float64(every) {
 		cell, dot := c.locate(XY{from.X + (to.X-from.X)*step/steps, from.Y + (to.Y-from.Y)*step/steps})

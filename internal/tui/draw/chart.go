@@ -31,6 +31,8 @@ type Axis struct {
 	// Label writes a value with its unit. Without one, it is a plain number.
 	Label func(float64) string
 	Log   bool
+	// FromZero is for X. A Y axis that is not logarithmic always starts there.
+	FromZero bool
 
 	least, most float64
 }
@@ -85,12 +87,16 @@ func (c *Chart) scale() bool {
 	var xs, ys []float64
 	for _, curve := range c.Curves {
 		for _, point := range curve.Points {
+			// A stretch with no figure stays on the axis, so that an old one is not taken for the latest.
+			if c.X.holds(point.X) {
+				xs = append(xs, point.X)
+			}
 			if c.drawable(point) {
-				xs, ys = append(xs, point.X), append(ys, point.Y)
+				ys = append(ys, point.Y)
 			}
 		}
 	}
-	if len(xs) == 0 {
+	if len(ys) == 0 {
 		return false
 	}
 	if c.Level != nil {
@@ -101,10 +107,14 @@ func (c *Chart) scale() bool {
 	} else {
 		c.Upright = nil
 	}
+	if c.X.FromZero {
+		xs = append(xs, 0)
+	}
 	c.X.least, c.X.most = slices.Min(xs), slices.Max(xs)
 	c.Y.least, c.Y.most = 0, roundUp(slices.Max(ys))
 	if c.Y.Log {
-		c.Y.least, c.Y.most = math.Pow(10, math.Floor(math.Log10(slices.Min(ys)))), math.Pow(10, math.Ceil(math.Log10(slices.Max(ys))))
+		c.Y.least = math.Pow(10, math.Floor(math.Log10(slices.Min(ys))))
+		c.Y.most = max(10*c.Y.least, math.Pow(10, math.Ceil(math.Log10(slices.Max(ys)))))
 	}
 	return true
 }
@@ -200,12 +210,17 @@ func (a Axis) labelAt(share float64) string {
 	return a.Label(value)
 }
 
-// rowLabels labels the top row, the bottom one and, in a tall chart, the middle.
+// rowLabels labels the top row, the bottom one and, in a tall chart, the middle or each power of ten.
 func (a Axis) rowLabels(height int) (labels []string, widest int) {
 	labels = make([]string, max(2, height))
 	labels[0], labels[len(labels)-1] = a.labelAt(1), a.labelAt(0)
-	if height >= 5 {
-		labels[height/2] = a.labelAt(0.5)
+	parts := 2
+	if a.Log {
+		parts = int(math.Round(math.Log10(a.most / a.least)))
+	}
+	for part := 1; part < parts && height > 2*parts; part++ {
+		share := float64(part) / float64(parts)
+		labels[dotRow(share, height)/dotsDown] = a.labelAt(share)
 	}
 	return labels, lipgloss.Width(Stack(labels...))
 }

@@ -10,9 +10,16 @@ import (
 // Clock writes a time from the start of a run as minutes and seconds.
 func Clock(seconds float64) string { return fmt.Sprintf("%d:%02d", int(seconds)/60, int(seconds)%60) }
 
+// shortestPause, in seconds, is more than the rounding of points that follow one another.
+const shortestPause = 0.02
+
 func overTime(name string, series runs.Series, value func(runs.Point) (y float64, measured bool)) Curve {
 	curve := Curve{Name: name}
-	for _, point := range series {
+	for i, point := range series {
+		// No line is drawn across the pause between two rooms.
+		if i > 0 && point.AtSeconds > series[i-1].AtSeconds+series[i-1].Seconds+shortestPause {
+			curve.Points = append(curve.Points, XY{point.AtSeconds, math.NaN()})
+		}
 		y, measured := value(point)
 		if !measured {
 			y = math.NaN()

@@ -55,19 +55,25 @@ func (c *Cursor) follow(page, rows int) {
 	c.top = max(0, min(max(c.top, c.Row-page+1), c.Row, rows-page))
 }
 
-// View draws the titles and the rows around a cursor. With a nil cursor it draws the first rows, and marks none.
+// View draws the titles, if any, and the rows around a cursor. With a nil cursor it draws the first rows, and marks none.
 func (t Table) View(cursor *Cursor, size Size) string {
-	page, top, chosen, margin := size.Height-1, 0, -1, ""
+	margin := ""
 	if cursor != nil {
-		cursor.follow(page, t.Rows)
-		top, chosen, margin = cursor.top, cursor.Row, "  "
+		margin = "  "
 	}
 	widths := t.widths(size.Width, len(margin))
-	var titles []string
+	var titles, lines []string
 	for _, column := range t.Columns {
 		titles = append(titles, column.Title)
 	}
-	lines := []string{margin + Muted.Render(t.line(titles, widths))}
+	if strings.Join(titles, "") != "" {
+		lines = append(lines, margin+Muted.Render(t.line(titles, widths)))
+	}
+	page, top, chosen := size.Height-len(lines), 0, -1
+	if cursor != nil {
+		cursor.follow(page, t.Rows)
+		top, chosen = cursor.top, cursor.Row
+	}
 	for row := top; row < min(t.Rows, top+page); row++ {
 		line := t.line(t.Cells(row), widths)
 		if row == chosen {

@@ -53,12 +53,7 @@ func (b *Board) Say(message string) {
 func (b *Board) Status(status runner.Status) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	series := b.state.series
-	// An empty point breaks the curves, which would otherwise join two different results.
-	if last := b.state.status; last != nil && last.Result != status.Result {
-		series = appendKeeping(series, runs.Point{AtSeconds: status.Point.AtSeconds}, keptPoints)
-	}
-	b.state.status, b.state.series = &status, appendKeeping(series, status.Point, keptPoints)
+	b.state.status, b.state.series = &status, appendKeeping(b.state.series, status.Point, keptPoints)
 }
 
 // Finding notes a finding.

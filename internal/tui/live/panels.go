@@ -70,21 +70,30 @@ func (m *model) generatorPanel(size draw.Size) string {
 }
 
 func (m *model) roomsPanel(size draw.Size) string {
+	var open, finished []room
+	for _, room := range slices.Backward(m.rooms) {
+		if room.finished {
+			finished = append(finished, room)
+		} else {
+			open = append(open, room)
+		}
+	}
+	rooms := slices.Concat(open, finished)
 	table := draw.Table{
 		Columns: []draw.Column{
 			{Title: "Room"}, {Title: "Players", Width: 7, Right: true}, {Title: "Ticks/s", Width: 7, Right: true, From: 56},
-			{Title: "Cost", Width: 12, Right: true, From: 66}, {Title: "State", Width: 12},
+			{Title: "Played", Width: 8, Right: true, From: 66}, {Title: "State", Width: min(16, size.Width/3)},
 		},
-		Rows: len(m.rooms),
+		Rows: len(rooms),
 		Cells: func(row int) []string {
-			room := m.rooms[len(m.rooms)-1-row]
-			state := draw.Good.Render("open")
+			room, played, state := rooms[row], draw.Unknown, draw.Good.Render("open")
 			if room.finished {
+				played = format.Seconds(room.PlayedSeconds)
 				state = draw.Muted.Render(format.Text(cmp.Or(room.Ending, "finished")))
 			}
 			return []string{
 				format.Text(room.Name), format.Count(room.Players),
-				draw.Optional(room.TicksPerSecond, format.Number), draw.Optional(room.ListCostUSD, format.USD), state,
+				draw.Optional(room.TicksPerSecond, format.Number), played, state,
 			}
 		},
 	}

@@ -1,0 +1,115 @@
+package tui
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/exp/golden"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+// TestScreens rewrites its golden files when given -update. Reports' own text is left to their tests.
+func TestScreens(t *testing.T) {
+	world := offline(savedRuns(t))
+	for name, keys := range map[string]string{
+		"start": "n right down 500", "limits": "2 down", "limits-charts": "2 right", "rooms": "3", "room": "3 enter",
+		"profile": "4 down down", "estimator": "5", "estimator-chart": "5 c", "help": "3 ?",
+	} {
+		t.Run(name, func(t *testing.T) { golden.RequireEqual(t, newUser(t, world).press(keys).screen()) })
+	}
+	for name, keys := range map[string]string{"limits": "2", "estimator": "5"} {
+		t.Run(name+"-160x48", func(t *testing.T) { golden.RequireEqual(t, newUser(t, world).resize(160, 48).press(keys).screen()) })
+	}
+	t.Run("empty", func(t *testing.T) { golden.RequireEqual(t, newUser(t, offline("nowhere")).screen()) })
+}
+
+func TestAnyKeysAtAnySizeFillTheScreen(t *testing.T) {
+	keys := strings.Fields("1 2 3 4 5 tab enter enter esc up down left right pgdown backspace G g / s S o m n r ? 界")
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, world := range []outside{offline(savedRuns(t)), offline("nowhere")} {
+		world.launch = func([]string) tea.Cmd { return send(finishedMsg{}) }
+		u := newUser(t, world)
+		for range 400 {
+			u.resize(40+random.IntN(130), 10+random.IntN(45)).press(keys[random.IntN(len(keys))]).screen()
+		}
+	}
+}
+
+func TestRunsAreListedOpenedAndCompared(t *testing.T) {
+	u := newUser(t, offline(savedRuns(t))).sees("▸ Dec 10 12:00 rates FAIL 20.0 s 1 50 players", "Dec 10 11:00 rates PASS", "r200 was awake")
+	u.press("down enter").sees("20261210-110000-rates-a", "Roomscope rates: PASS")
+	u.press("esc c").sees("◆ baseline").press("up c").sees("rates-a → 20261210-120000-rates-b", "commandMs.p50")
+	if u.press("q"); !u.quit {
+		t.Error("q does not quit")
+	}
+}
+
+func TestOtherScreensFollowTheChosenRun(t *testing.T) {
+	newUser(t, offline(savedRuns(t))).press("4").sees("encode").press("1 down 4").sees("This run has no profile")
+	u := newUser(t, offline("nowhere"))
+	for _, tab := range []string{"2", "3", "4"} {
+		u.press(tab).sees("Press 1 for Runs, then n")
+	}
+}
+
+func TestADamagedRunIsListedWithItsReason(t *testing.T) {
+	runsDir := savedRuns(t)
+	if err := os.WriteFile(filepath.Join(runsDir, "20261210-120000-rates-b", "run.json"), []byte("{"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	newUser(t, offline(runsDir)).resize(200, 30).sees("UNREADABLE", "rates PASS", "damaged").press("2").sees("damaged")
+}
+
+func TestTheFormStartsWhatItShows(t *testing.T) {
+	var launched []string
+	world, problem := offline("nowhere"), "It could not run"
+	world.launch = func(args []string) tea.Cmd {
+		launched = args
+		return send(finishedMsg{problem})
+	}
+	u := newUser(t, world).press("n left enter").sees("Name the scenario to play")
+	u.press("quest1.yaml down game down 5s enter").sees("$ roomscope play quest1.yaml --project game --duration 5s", problem)
+	if want := []string{"play", "quest1.yaml", "--project", "game", "--duration", "5s"}; u.quit || !slices.Equal(launched, want) {
+		t.Errorf("launched %q, want %q", launched, want)
+	}
+	problem = ""
+	u.press("enter").sees("No runs have been saved")
+}
+
+func TestProfileFollowsCalls(t *testing.T) {
+	u := newUser(t, offline(savedRuns(t))).press("4").sees("▸ encode 60%", "broadcast 60%")
+	u.press("right enter").sees("Callers of broadcast", "tick 75%", "encode 60%").press("s").sees("▸ tick 0% 100%")
+}
+
+func TestEstimatorShowsTheBillOfTheNumbersShown(t *testing.T) {
+	game := newEstimatorScreen().game
+	bill := func(matches float64) string {
+		game.MatchesPerDay = matches
+		estimate, err := estimator.ListPrices().EstimateGame(game, estimator.DefaultPeak)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprintf("%s a month, %s unrounded", format.USD(estimate.TotalUSD), format.USD(estimate.UnroundedUSD))
+	}
+	u := newUser(t, offline(savedRuns(t))).press("5").sees(bill(1000))
+	u.press("right").sees("Matches a day 1,200", bill(1200))
+	u.press("enter 25000 enter").sees("Matches a day 25,000", bill(25000))
+	u.press("down down enter 0 enter").sees("Players 10", "Players is 0", bill(25000))
+	u.press("up left").sees("Mode event", "Rows for a move")
+	u.press("m").sees("Measured: 50 players", "The run did not pass").press("m").sees("The game, modelled")
+}
+
+func TestPagerRewrapsSentencesAndScrollsTables(t *testing.T) {
+	sentence := strings.Repeat("word ", 19) + "five\nwords"
+	u := newUser(t, offline("nowhere"))
+	u.run(send(openMsg{&pager{text: sentence + "\nfirst" + strings.Repeat(" ", 90) + "last"}}))
+	u.sees("word five words", "first").press("right right").sees("word five words", "last")
+}
