@@ -138,6 +138,8 @@ func kindOf(stack []*profile.Function) string {
 			return "garbage collection"
 		case depth == 0 && strings.HasPrefix(name, meterMark):
 			return "meter"
+		case depth == 0 && native && name == "run" && len(stack) > 1 && strings.HasPrefix(stack[1].Name, meterMark):
+			return "meter"
 		case native && (name == "send" || name == "close"):
 			return "sending"
 		case native && nativeStorage.MatchString(name):

@@ -9,12 +9,15 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// eachPlay visits each result, and after it each of its groups.
+// eachPlay visits each result, and after it each of its groups and regions.
 func eachPlay(results []runs.Result, visit func(name []string, play runs.Play)) {
 	for _, result := range results {
 		visit(nameOf(result), result.Play)
 		for _, group := range sortedKeys(result.Groups) {
 			visit(cells("· "+group), result.Groups[group])
+		}
+		for _, region := range sortedKeys(result.Regions) {
+			visit(cells("· from "+region), result.Regions[region])
 		}
 	}
 }

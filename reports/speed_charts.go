@@ -116,24 +116,28 @@ func percentileChart(results []runs.Result) []chart {
 	return xyChart(title, x, msScale, lines...)
 }
 
+// roundTripLines returns a longest and a mean line for each stretch of play, so that none is drawn across a pause.
+func roundTripLines(points runs.Series) (lines []series) {
+	end := math.Inf(-1)
+	for _, point := range points {
+		if point.Answers == 0 {
+			continue
+		}
+		if point.AtSeconds > end+2*point.Seconds {
+			lines = append(lines, series{color: palette[1]}, series{color: palette[0]})
+		}
+		end = point.AtSeconds + point.Seconds
+		lines[len(lines)-2].add(end-point.Seconds/2, point.CommandMsMax)
+		lines[len(lines)-1].add(end-point.Seconds/2, point.CommandMsSum/float64(point.Answers))
+	}
+	return lines
+}
+
 func timeChart(results []runs.Result) []chart {
 	restarts, stalls := series{name: "Restart", color: palette[2], as: asMarks}, series{name: "Stall", color: palette[5], as: asMarks}
 	var lines []series
 	for _, result := range results {
-		// A line for each result, so that none is drawn across the pause between two.
-		longest, mean := series{color: palette[1]}, series{color: palette[0]}
-		for _, point := range result.Series {
-			if at := point.AtSeconds + point.Seconds/2; point.Answers > 0 {
-				longest.add(at, point.CommandMsMax)
-				mean.add(at, point.CommandMsSum/float64(point.Answers))
-			}
-		}
-		if len(lines) == 0 {
-			longest.name, mean.name = "Longest", "Mean"
-		}
-		if len(mean.points) > 0 {
-			lines = append(lines, longest, mean)
-		}
+		lines = append(lines, roundTripLines(result.Series)...)
 		for _, stall := range result.Stalls {
 			stalls.add(stall.AtSeconds, 0)
 		}
@@ -142,6 +146,9 @@ func timeChart(results []runs.Result) []chart {
 				restarts.add(restart.AtSeconds, 0)
 			}
 		}
+	}
+	if len(lines) > 0 {
+		lines[0].name, lines[1].name = "Longest", "Mean"
 	}
 	return xyChart("Latency over time", scale{axis: axis{"Time into the run (s)", plain}}, msScale, append([]series{restarts, stalls}, lines...)...)
 }

@@ -63,7 +63,7 @@ func describeCost(result runs.Result) string {
 }
 
 func highlightsOf(run *runs.Run) (highlights []highlight) {
-	highlights = append(highlights, highlight{"Verdict", strings.ToUpper(string(run.Verdict))}, highlight{"Findings", format.Count(len(run.Findings))})
+	highlights = append(highlights, highlight{"Verdict", string(run.Verdict)}, highlight{"Findings", format.Count(len(run.Findings))})
 	if run.Limit != nil {
 		highlights = append(highlights, highlight{"Players that a room holds", format.Count(run.Limit.Holds)})
 	}

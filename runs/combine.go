@@ -15,6 +15,7 @@ func (r Result) Plus(other Result) Result {
 	r.Partial = r.Partial || other.Partial
 	r.Play = r.Play.Plus(other.Play)
 	r.Groups = addMaps(r.Groups, other.Groups, Play.Plus)
+	r.Regions = addMaps(r.Regions, other.Regions, Play.Plus)
 	r.Usage = addBoth(r.Usage, other.Usage, estimator.Usage.Plus)
 	r.UsageByClass = addMaps(r.UsageByClass, other.UsageByClass, estimator.Usage.Plus)
 	r.UsageByPhase = addBoth(r.UsageByPhase, other.UsageByPhase, func(a, b Phases) Phases {

@@ -18,6 +18,8 @@ type Result struct {
 	Play
 	// Groups is present when the players were not all alike.
 	Groups map[string]Play `json:"groups,omitempty"`
+	// Regions is present when shards had labels.
+	Regions map[string]Play `json:"regions,omitempty"`
 	// KeptUp says whether the median player had 95% of the asked ticks, and as many frames.
 	KeptUp *bool `json:"keptUp,omitempty"`
 	// Spread is present when several rooms have rates to compare.

@@ -20,8 +20,10 @@ type Run struct {
 	Command   string    `json:"command"`
 	StartedAt time.Time `json:"startedAt"`
 	Seconds   float64   `json:"seconds"`
-	Seed      uint64    `json:"seed"`
-	Target    Target    `json:"target"`
+	// Shard is set for one machine's share of a run, whose budgets are judged only once it is merged.
+	Shard  *Shard `json:"shard,omitempty"`
+	Seed   uint64 `json:"seed"`
+	Target Target `json:"target"`
 	// Scenario is what was asked for, with placeholders unfilled, so it holds no secret from the environment.
 	Scenario json.RawMessage `json:"scenario,omitempty"`
 	Versions Versions        `json:"versions"`
@@ -115,7 +117,7 @@ func Judge(findings []Finding) Verdict {
 		}
 	}
 	for _, finding := range findings {
-		if finding.Severity == SeverityFail && (!timingFaults[finding.Code] || !unsound[finding.Result]) {
+		if finding.Severity == SeverityFail && (!timingFaults[finding.Code] || !unsound[finding.Result] && !unsound[""]) {
 			return Fail
 		}
 	}
@@ -124,4 +126,5 @@ func Judge(findings []Finding) Verdict {
 
 var testFaults = map[string]bool{
 	"generator-lag": true, "generator-limit": true, "runtime-starved": true, "runtime-shared": true, "mostly-refused": true,
+	"shard-missing": true, "shard-repeated": true, "shard-mismatched": true, "shard-cut-short": true, "shard-late": true,
 }

@@ -29,18 +29,24 @@ type Rates struct {
 // Play measures each row.
 func (r Rates) Play(ctx context.Context, recorder *runner.Recorder) error {
 	for _, row := range r.Rows {
-		if err := runner.CheckRoomFor(row.Players); err != nil {
+		if err := recorder.CheckRoomFor(row.Players); err != nil {
 			return err
 		}
 	}
+	if _, _, err := recorder.ShareOf(len(r.Rows) * r.Repeat); err != nil {
+		return err
+	}
 	used := map[string]int{}
-	for _, row := range r.Rows {
+	for i, row := range r.Rows {
 		name := row.Label()
 		if used[name]++; used[name] > 1 {
 			name = fmt.Sprintf("%s #%d", name, used[name])
 		}
-		for range r.Repeat {
-			if _, err := r.rowPlay(name, row).play(ctx, recorder); err != nil {
+		for repeat := range r.Repeat {
+			if !recorder.Shard().Has(i*r.Repeat + repeat) {
+				// Its players' numbers, which seed them, are still used up.
+				recorder.NextRoom(row.Players)
+			} else if _, err := r.rowPlay(name, row).play(ctx, recorder); err != nil {
 				return err
 			}
 		}

@@ -8,9 +8,11 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// Apply judges each of a run's results by each of its budgets, and adds the findings.
+// Apply judges each of a run's results by each of its budgets, and adds the findings. A shard is not judged.
 func Apply(run *runs.Run) error {
-	run.BudgetOutcomes = nil
+	if run.BudgetOutcomes = nil; run.Shard != nil {
+		return nil
+	}
 	run.Findings = slices.DeleteFunc(run.Findings, func(finding runs.Finding) bool {
 		return finding.Code == "budget" || finding.Code == "budget-not-measured"
 	})

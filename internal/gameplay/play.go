@@ -59,6 +59,9 @@ type playing struct {
 	trial   *runner.Trial
 	stage   script.Stage
 	players int
+	// Of the scenario's rooms at a time, lanes, this machine plays those numbered mine.
+	lanes int
+	mine  []int
 	// series sets this trial's rooms apart from those of others in the run.
 	series string
 
@@ -69,11 +72,16 @@ type playing struct {
 }
 
 func (p Play) play(ctx context.Context, recorder *runner.Recorder, spec runner.Spec, players int) (runner.Outcome, error) {
-	spec.PlayersAtOnce, spec.JoinsPerSecond = spec.RoomsAtOnce*players, cast.JoinsPerSecond(p.Game.JoinRate)
+	lanes := spec.RoomsAtOnce
+	mine, part, err := recorder.ShareOf(lanes)
+	if err != nil {
+		return runner.Outcome{}, err
+	}
+	spec.RoomsAtOnce, spec.PlayersAtOnce, spec.JoinsPerSecond = len(mine), len(mine)*players, part*cast.JoinsPerSecond(p.Game.JoinRate)
 	spec.Rolling, spec.Checks = p.Game.Until != nil, []string{"awake-alone", "not-hibernating", "stall", swarm.StarvedPlayer, swarm.Crosstalk}
 	return recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) error {
 		g := &playing{
-			Game: p.Game, trial: trial, players: players, series: trial.NextSeries(), judged: map[string]bool{}, warned: map[string]bool{},
+			Game: p.Game, trial: trial, players: players, lanes: lanes, mine: mine, series: trial.NextSeries(), judged: map[string]bool{}, warned: map[string]bool{},
 			stage: script.Stage{Site: trial.Site, Client: target.NewClient(), Seed: trial.Seed, Trace: p.Trace},
 		}
 		defer g.stage.Client.CloseIdleConnections()
@@ -130,8 +138,8 @@ func (g *playing) playTogether(ctx context.Context) {
 	rooms := make([]room, g.trial.Spec.RoomsAtOnce)
 	var opening errgroup.Group
 	opening.SetLimit(setUpsAtOnce)
-	for number := range rooms {
-		opening.Go(func() error { rooms[number] = g.open(ctx, number); return nil })
+	for i, number := range g.mine {
+		opening.Go(func() error { rooms[i] = g.open(ctx, number); return nil })
 	}
 	_ = opening.Wait()
 	var in atomic.Int64
@@ -158,14 +166,14 @@ func (g *playing) playTogether(ctx context.Context) {
 
 // playMatches has each lane play one match after another, in fresh rooms, until the time is up.
 func (g *playing) playMatches(ctx context.Context) {
-	start, lanes := netloop.Now(), g.trial.Spec.RoomsAtOnce
+	start := netloop.Now()
 	inTime, stop := context.WithTimeout(ctx, g.length())
 	defer stop()
 	var watching sync.WaitGroup
 	var completed atomic.Bool
 	g.trial.Steady(ctx, start, g.length(), func() {
-		each(make([]struct{}, lanes), func(lane int, _ struct{}) {
-			for number := lane; inTime.Err() == nil; number += lanes {
+		each(g.mine, func(_, lane int) {
+			for number := lane; inTime.Err() == nil; number += g.lanes {
 				r := g.open(inTime, number)
 				if r.Join(inTime) > 0 {
 					r.Play(inTime, netloop.Now(), g.length())

@@ -44,12 +44,12 @@ const (
 
 // Play runs the search, and leaves its answer in the run.
 func (s Search) Play(ctx context.Context, recorder *runner.Recorder) error {
-	if err := runner.CheckRoomFor(s.Least); err != nil {
+	if err := recorder.CheckRoomFor(s.Least); err != nil {
 		return err
 	}
 	judge := &judge{Search: s}
 	limit, err := s.find(func(players int) (*failure, error) {
-		if err := runner.CheckRoomFor(players); err != nil {
+		if err := recorder.CheckRoomFor(players); err != nil {
 			return &failure{gaveMachine, err.Error()}, nil //nolint:nilerr // this is an answer, not a fault
 		}
 		outcome, err := s.Room.Probe(ctx, recorder, format.Plural(players, "player"), players)

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
+	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,6 +18,13 @@ type epollPoller struct {
 	// would add up to one to every round trip.
 	alarm   int
 	alarmAt Instant
+	// The loop waits by parking on its epoll descriptor in Go's own poller.
+	file      *os.File
+	parking   syscall.RawConn
+	collector func(uintptr) bool
+	ready     int
+	overdue   bool
+
 	sockets []*epollSocket // by descriptor
 	events  [256]unix.EpollEvent
 	buffer  [128 << 10]byte
@@ -27,9 +37,12 @@ func newPoller() (poller, error) {
 	p.wakeup, wakeupErr = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
 	p.alarm, alarmErr = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC|unix.TFD_NONBLOCK)
 	// Edge-triggered, so that neither has to be read after it fires.
-	err := errors.Join(epollErr, wakeupErr, alarmErr,
+	err := errors.Join(epollErr, wakeupErr, alarmErr, unix.SetNonblock(p.epoll, true),
 		p.control(unix.EPOLL_CTL_ADD, p.wakeup, unix.EPOLLIN|unix.EPOLLET),
 		p.control(unix.EPOLL_CTL_ADD, p.alarm, unix.EPOLLIN|unix.EPOLLET))
+	if p.file, p.collector = os.NewFile(uintptr(p.epoll), "epoll"), p.collect; err == nil {
+		p.parking, err = p.file.SyscallConn()
+	}
 	if err != nil {
 		p.close()
 		return nil, fmt.Errorf("event loop: %w", err)
@@ -45,16 +58,30 @@ func (p *epollPoller) wake() {
 	_, _ = unix.Write(p.wakeup, []byte{1, 0, 0, 0, 0, 0, 0, 0})
 }
 
+// raw makes a system call that never blocks without telling the scheduler. A loop that
+// does tell it keeps its monitor thread polling, which costs a third as much again.
+func raw(call uintptr, fd int, data unsafe.Pointer, size int) (int, error) {
+	n, _, errno := unix.RawSyscall6(call, uintptr(fd), uintptr(data), uintptr(size), 0, 0, 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
+}
+
+// collect reports whether the wait is over.
+func (p *epollPoller) collect(uintptr) bool {
+	p.ready, _ = raw(unix.SYS_EPOLL_PWAIT, p.epoll, unsafe.Pointer(&p.events[0]), len(p.events))
+	return p.ready > 0 || p.overdue
+}
+
 func (p *epollPoller) wait(deadline Instant) {
-	timeout := -1
-	if left := deadline.Sub(Now()); left <= 0 {
-		timeout = 0
-	} else if deadline != p.alarmAt && deadline != Never {
+	left := deadline.Sub(Now())
+	if p.overdue = left <= 0; !p.overdue && deadline != p.alarmAt && deadline != Never {
 		p.alarmAt = deadline
 		_ = unix.TimerfdSettime(p.alarm, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(left))}, nil)
 	}
-	ready, _ := unix.EpollWait(p.epoll, p.events[:], timeout)
-	for _, event := range p.events[:max(ready, 0)] {
+	_ = p.parking.Read(p.collector)
+	for _, event := range p.events[:p.ready] {
 		switch fd := int(event.Fd); {
 		case fd == p.alarm:
 			p.alarmAt = Never
@@ -94,9 +121,7 @@ func (p *epollPoller) close() {
 			socket.Close()
 		}
 	}
-	for _, fd := range []int{p.epoll, p.wakeup, p.alarm} {
-		_ = unix.Close(fd)
-	}
+	_, _, _ = p.file.Close(), unix.Close(p.wakeup), unix.Close(p.alarm)
 }
 
 type epollSocket struct {
@@ -119,7 +144,7 @@ func (s *epollSocket) handle(events uint32) {
 	if events&^unix.EPOLLOUT == 0 {
 		return
 	}
-	n, err := unix.Read(s.fd, s.poller.buffer[:])
+	n, err := raw(unix.SYS_READ, s.fd, unsafe.Pointer(&s.poller.buffer), len(s.poller.buffer))
 	switch {
 	case n > 0:
 		s.receiver.Received(s.poller.buffer[:n])

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/cpu"
@@ -47,16 +48,27 @@ func megabytes(bytes uint64) float64 { return math.Round(float64(bytes)/1e5) / 1
 const spareFiles = 100
 
 // CheckRoomFor fails if this machine cannot hold so many connections.
-func CheckRoomFor(players int) error {
+func (r *Recorder) CheckRoomFor(players int) error {
 	if needed, limit := players+spareFiles, openFilesLimit(); needed > limit {
 		return fmt.Errorf("%s need about %s open files and the limit is %s; raise it with: ulimit -n %d",
 			format.Plural(players, "player"), format.Count(needed), format.Count(limit), 1<<bits.Len(uint(needed)))
 	}
 	var first, last int
 	text, _ := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
-	if _, err := fmt.Sscan(string(text), &first, &last); err == nil && players > last-first {
-		return fmt.Errorf("%s need as many local ports and there are %s; widen net.ipv4.ip_local_port_range",
+	if _, err := fmt.Sscan(string(text), &first, &last); err == nil && players > (last-first)*max(1, len(r.from)) {
+		return fmt.Errorf("%s need as many local ports and there are %s; give several addresses with --local-addr",
 			format.Plural(players, "player"), format.Count(last-first))
 	}
 	return nil
+}
+
+// keepHeapTight has the collector run sooner for a large swarm, whose heap is mostly
+// compression history that Go would otherwise leave as much room again for.
+func keepHeapTight(players int) (restore func()) {
+	const largeSwarm, headroomPercent = 1000, 25
+	if players < largeSwarm || os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	usual := debug.SetGCPercent(headroomPercent)
+	return func() { debug.SetGCPercent(usual) }
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -74,6 +75,7 @@ type Status struct {
 type Recorder struct {
 	Options
 
+	from                   []net.IP
 	tag                    string
 	series, rooms          int
 	players, profilesTaken int
@@ -155,17 +157,6 @@ func (r *Recorder) Find(finding runs.Finding) {
 	r.Watcher.Finding(finding)
 }
 
-// withResult returns the results with one more, which is added to any of the same name.
-func withResult(results []runs.Result, result runs.Result) []runs.Result {
-	results = slices.Clone(results)
-	i := slices.IndexFunc(results, func(earlier runs.Result) bool { return earlier.Name == result.Name })
-	if i < 0 {
-		return append(results, result)
-	}
-	results[i] = results[i].Plus(result)
-	return results
-}
-
 // checkpoint saves the run as it would be if it were killed now.
 func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	r.mutex.Lock()
@@ -174,7 +165,7 @@ func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	run.Seconds = r.Since(time.Now())
 	run.Results = slices.Clone(run.Results)
 	for _, result := range unfinished {
-		run.Results = withResult(run.Results, result)
+		run.Results = runs.With(run.Results, result)
 	}
 	for i := range run.Results {
 		run.Results[i].Derive(r.Prices)
@@ -185,7 +176,7 @@ func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 func (r *Recorder) addResult(result runs.Result) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.run.Results = withResult(r.run.Results, result)
+	r.run.Results = runs.With(r.run.Results, result)
 }
 
 // End judges and saves the run, given the error that stopped it, if any. It

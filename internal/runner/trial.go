@@ -63,7 +63,7 @@ type Trial struct {
 // Trial opens the target, calls play, and records what it measured, even if
 // play fails or ctx ends.
 func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Context, *Trial) error) (Outcome, error) {
-	if err := CheckRoomFor(spec.PlayersAtOnce); err != nil {
+	if err := r.CheckRoomFor(spec.PlayersAtOnce); err != nil {
 		return Outcome{}, err
 	}
 	spec.Profile = cmp.Or(spec.Profile, r.Profile)
@@ -75,7 +75,8 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 	if err := r.startSaving(site); err != nil {
 		return Outcome{}, err
 	}
-	players, err := swarm.Start(swarm.Options{Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond, Redact: r.Secrets.Text})
+	defer keepHeapTight(spec.PlayersAtOnce)()
+	players, err := swarm.Start(swarm.Options{Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond, Redact: r.Secrets.Text, From: r.from})
 	if err != nil {
 		return Outcome{}, err
 	}

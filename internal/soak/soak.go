@@ -44,12 +44,16 @@ type soaking struct {
 // Play runs the soak.
 func (s Soak) Play(ctx context.Context, recorder *runner.Recorder) error {
 	_, most := s.Game.Players()
-	spec := runner.Spec{
-		Name: "soak", RoomsAtOnce: s.Lanes, PlayersAtOnce: s.Lanes * (most + 1),
-		JoinsPerSecond: s.Game.JoinsPerSecond(), Checks: checks, Rolling: true,
+	mine, part, err := recorder.ShareOf(s.Lanes)
+	if err != nil {
+		return err
 	}
-	_, err := recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) (err error) {
-		trial.Say("%s at a time for %s", format.Plural(s.Lanes, "room"), s.duration())
+	spec := runner.Spec{
+		Name: "soak", RoomsAtOnce: len(mine), PlayersAtOnce: len(mine) * (most + 1),
+		JoinsPerSecond: part * s.Game.JoinsPerSecond(), Checks: checks, Rolling: true,
+	}
+	_, err = recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) (err error) {
+		trial.Say("%s at a time for %s", format.Plural(len(mine), "room"), s.duration())
 		start := netloop.Now()
 		run := &soaking{Soak: s, trial: trial, ends: start.Add(s.duration()), playing: map[*story]bool{}}
 		trial.Steady(ctx, start, s.duration(), func() { err = run.playLanes(ctx, start) })
@@ -62,7 +66,7 @@ func (s Soak) Play(ctx context.Context, recorder *runner.Recorder) error {
 func (s *soaking) playLanes(ctx context.Context, start netloop.Instant) error {
 	lanes, ctx := errgroup.WithContext(ctx)
 	lanes.Go(func() error { return s.restartEverything(ctx, start) })
-	for lane := range s.Lanes {
+	for _, lane := range s.trial.Shard().Numbers(s.Lanes) {
 		lanes.Go(func() error {
 			for round := 0; ctx.Err() == nil && (round == 0 || s.ends.Sub(netloop.Now()) >= shortestStay); round++ {
 				if err := s.playRoom(ctx, s.planOf(s.trial, lane, round)); err != nil {

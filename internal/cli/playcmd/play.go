@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/cli"
+
 	"github.com/roomscope/roomscope/internal/cli/runflags"
 
 	"github.com/spf13/cobra"
@@ -30,7 +32,7 @@ func New() *cobra.Command {
 			"  roomscope play roomscope.yaml --url wss://game.example\n  roomscope play latency",
 		Args: cobra.MaximumNArgs(1),
 	}
-	run := runflags.Add(command, 0, "the steady window (default: the scenario's own)")
+	run := runflags.Add(command, 0, "the steady window (default: the scenario's own)").Spreadable()
 	game := gameflags.Add(command, run)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		name := append(args, "roomscope.yaml")[0]
@@ -38,7 +40,9 @@ func New() *cobra.Command {
 		if _, err := os.Stat(name); !builtIn && err != nil && !strings.ContainsAny(name, "./\\") {
 			return fmt.Errorf("there is no file or built-in scenario %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(benchplay.BuiltIns))))
 		}
-		if !builtIn {
+		if flag := cli.Changed(command, "shard", "agents"); builtIn && flag != "" {
+			return fmt.Errorf("%s does not go with %s, whose rooms are too few to share", flag, name)
+		} else if !builtIn {
 			game.Scenario = name
 		}
 		return game.Run(func(play gameplay.Play) runflags.Plan {

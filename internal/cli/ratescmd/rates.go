@@ -39,7 +39,7 @@ func New() *cobra.Command {
 	flags.Var(cli.Whole(&o.row.Players), "players", "players in the room")
 	runflags.AddShapeFlags(command, &o.row)
 	flags.Var(cli.Whole(&o.repeat), "repeat", "fresh rooms for each row, to show the spread")
-	run := runflags.Add(command, 5*time.Second, "the steady window of each row")
+	run := runflags.Add(command, 5*time.Second, "the steady window of each row").Spreadable()
 	command.RunE = func(*cobra.Command, []string) error {
 		rows, err := o.rows(command)
 		if err != nil {

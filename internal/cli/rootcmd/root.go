@@ -4,6 +4,9 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli/agentcmd"
+	"github.com/roomscope/roomscope/internal/cli/mergecmd"
+
 	"github.com/roomscope/roomscope/internal/cli/benchcmd"
 	"github.com/roomscope/roomscope/internal/cli/measurecmd"
 	"github.com/roomscope/roomscope/internal/cli/roomscmd"
@@ -49,6 +52,8 @@ func New() *cobra.Command {
 		estimatecmd.New(),
 		profilecmd.New(),
 		comparecmd.New(),
+		mergecmd.New(),
+		agentcmd.New(),
 		reportcmd.New(),
 		benchcmd.New(),
 	)

@@ -2,11 +2,10 @@
 package runflags
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
 	"time"
 
 	"github.com/roomscope/roomscope/runs"
@@ -24,7 +23,6 @@ import (
 
 	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/target"
-	"github.com/roomscope/roomscope/reports"
 )
 
 // Bounds on --duration: load is always bounded in time.
@@ -39,18 +37,18 @@ type Flags struct {
 	Where
 	Budgets []string
 
-	command                              *cobra.Command
-	out                                  string
-	crowd, prices, profile, junit, plots string
-	json                                 bool
-	seed                                 uint64
-	progress                             *progress
-	secrets                              redact.List
+	*Saving
+	spread         spread
+	crowd, profile string
+	localAddresses []string
+	seed           uint64
+	progress       *progress
+	secrets        redact.List
 }
 
 // Add gives a command the flags of a run.
 func Add(command *cobra.Command, duration time.Duration, durationHelp string) *Flags {
-	f := &Flags{Duration: duration, command: command, progress: newProgress(command.ErrOrStderr())}
+	f := &Flags{Duration: duration, progress: newProgress(command.ErrOrStderr())}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.Var(cli.Duration(&f.Duration), "duration", durationHelp)
@@ -58,12 +56,9 @@ func Add(command *cobra.Command, duration time.Duration, durationHelp string) *F
 	flags.StringVar(&f.crowd, "crowd", "", "give the bench's players groups (bad links, versions, churn) and a joinRate, from a `FILE` or JSON text")
 	flags.StringVar(&f.profile, "profile", "", "take a profile of this `KIND`, cpu or heap, in each steady window")
 	flags.StringArrayVar(&f.Budgets, "budget", nil, "hold a figure of each result to a `BOUND`, such as 'commandMs.p99 < 150'")
-	flags.StringVar(&f.junit, "junit", "", "write the outcome as JUnit XML to `FILE`")
-	flags.StringVar(&f.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
-	cli.AddPricesFlag(command, &f.prices)
-	flags.StringVar(&f.out, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
-	flags.BoolVar(&f.json, "json", false, "print run.json, and nothing else, on standard output")
+	flags.StringSliceVar(&f.localAddresses, "local-addr", nil, "connect from each `IP` of this machine in turn, which lifts the limit on ports")
 	flags.Uint64Var(&f.seed, "seed", 1, "the seed `N` of every random choice in the plan")
+	f.Saving = AddSaving(command)
 	return f
 }
 
@@ -103,8 +98,7 @@ type Plan interface {
 	Play(ctx context.Context, recorder *runner.Recorder) error
 }
 
-// Run plays a plan, saves and prints the run, and returns its exit code as an error.
-func (f *Flags) Run(where target.Target, plan Plan) error {
+func (f *Flags) check() error {
 	if f.command.Flags().Changed("duration") {
 		if err := cli.Between("duration", f.Duration, shortestRun, longestRun); err != nil {
 			return err
@@ -118,13 +112,41 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 			return err
 		}
 	}
-	prices, err := cli.ReadPrices(f.prices)
+	return nil
+}
+
+// begin waits for the run's start, if it has one. It returns the findings to add once the run has somewhere to keep them.
+func (f *Flags) begin(where target.Target, plan Plan) (*runner.Recorder, []runs.Finding, error) {
+	prices, pricesErr := cli.ReadPrices(f.prices)
+	from, fromErr := parseAddresses(f.localAddresses)
+	shard, shardErr := f.spread.parseShard()
+	if err := cmp.Or(pricesErr, fromErr, shardErr); err != nil {
+		return nil, nil, err
+	}
+	late, err := f.spread.awaitStart(f.command.Context(), f.Say)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	recorder, err := runner.Begin(runner.Options{
-		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress, Secrets: &f.secrets, Prices: prices, Profile: f.profile, Budgets: f.Budgets,
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress,
+		Secrets: &f.secrets, Prices: prices, Profile: f.profile, Budgets: f.Budgets,
 	})
+	if err == nil {
+		recorder.Spread(shard, from)
+	}
+	return recorder, lateStart(late), err
+}
+
+// Run plays a plan, saves and prints the run, and returns its exit code as an error.
+func (f *Flags) Run(where target.Target, plan Plan) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	if cli.Changed(f.command, "agents") != "" {
+		return f.coordinate()
+	}
+	f.command.SetContext(tethered(f.command.Context()))
+	recorder, findings, err := f.begin(where, plan)
 	if err != nil {
 		return err
 	}
@@ -132,6 +154,11 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 	defer hide()
 	stopped := plan.Play(ctx, recorder)
 	hide()
+	if stopped == nil {
+		for _, finding := range findings {
+			recorder.Find(finding)
+		}
+	}
 	run, err := recorder.End(ctx, stopped)
 	if stopped != nil {
 		stopped = errors.New(f.secrets.Text(stopped.Error()))
@@ -152,22 +179,4 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 		return err
 	}
 	return cli.ExitFor(run.Verdict)
-}
-
-// show writes a finished run everywhere that it was asked for.
-func (f *Flags) show(run *runs.Run, dir string) error {
-	annotate(f.command.ErrOrStderr(), run.Findings)
-	page, report, out := cli.RunPage(dir, run), filepath.Join(dir, "report.html"), f.command.OutOrStdout()
-	err := errors.Join(cli.WriteFile(report, page.WriteHTML), cli.WritePlots(f.command, page, f.plots))
-	if f.junit != "" {
-		err = errors.Join(err, cli.WriteFile(f.junit, func(w io.Writer) error { return reports.JUnit(w, run) }))
-	}
-	if f.json {
-		return errors.Join(err, run.Encode(out))
-	}
-	err = errors.Join(err, page.WriteText(out))
-	if f.command.Name() == "measure" {
-		fmt.Fprintln(out, "The report is", report)
-	}
-	return err
 }

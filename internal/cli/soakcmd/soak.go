@@ -29,7 +29,7 @@ func New() *cobra.Command {
 	lanes, slack := 10, time.Duration(0)
 	command.Flags().Var(cli.Whole(&lanes), "lanes", "rooms at a time")
 	command.Flags().Var(cli.Duration(&slack), "slack", "how long a room may stay awake after its last player (default 3s locally, 60s deployed)")
-	run := runflags.Add(command, 2*time.Minute, "how long to go on starting rooms")
+	run := runflags.Add(command, 2*time.Minute, "how long to go on starting rooms").Spreadable()
 	game := gameflags.Add(command, run).WithScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		if cli.Changed(command, "slack") == "" {

@@ -1,0 +1,38 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestMeasureFindsTheGameInItsFolderAndEndsInPlainSentences(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	if err := os.CopyFS(u.dir, os.DirFS("../examples/arena")); err != nil {
+		t.Fatal(err)
+	}
+	out := u.run("roomscope measure --duration 1s --max-players 8 --out run")
+	_, ending, _ := strings.Cut(strings.Join(strings.Fields(out.stdout.String()), " "), "In short")
+	for _, text := range []string{"A room ", "in the soak", "the hottest function", "A match costs", "The report is run/report.html"} {
+		equal(t, text+" in "+ending, strings.Contains(ending, text), true)
+	}
+	report, _ := os.ReadFile(filepath.Join(u.dir, "run", "report.html"))
+	for _, chart := range []string{"Ticks held", "by percentile", "over time", "Time awake", "by kind of frame", "monthly bill", "Flame graph"} {
+		equal(t, "the report has "+chart, strings.Contains(string(report), chart), true)
+	}
+	u.run("roomscope report run --format csv").exits(0).says("commandMs.p99", "heaviest room,1,")
+	u.run("roomscope report run --format markdown").exits(0).says("## Limits")
+}
+
+func TestEveryCommandHasAnExampleInItsHelp(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run("roomscope --version").exits(0).says("roomscope version")
+	u.run("roomscope completion bash").exits(0).says("__start_roomscope")
+	for _, command := range strings.Split("measure,rates,soak,limits,play,init,estimate,rooms-report,report,compare,merge,agent,"+
+		"profile top,profile diff,profile growth,profile convert,profile capture,bench up,bench down,bench list,bench sweep", ",") {
+		u.run("roomscope " + command + " --help").exits(0).says("Examples:")
+	}
+}

@@ -1,0 +1,94 @@
+package fleet
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	beat = time.Second
+	// silence is how long a key lasts, and so how soon an agent or a coordinator counts as lost.
+	silence = 8 * beat
+
+	workStream  = "ROOMSCOPE_WORK"
+	workSubject = "roomscope.work"
+)
+
+// board is what a coordinator and its agents share.
+type board struct {
+	js       jetstream.JetStream
+	queue    jetstream.Consumer
+	presence jetstream.KeyValue
+	results  jetstream.ObjectStore
+}
+
+// openBoard makes whatever is not there yet, so either side may come first.
+func openBoard(ctx context.Context, conn *nats.Conn) (b *board, err error) {
+	b = &board{}
+	if b.js, err = jetstream.New(conn); err != nil {
+		return nil, err
+	}
+	stream, err := b.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+		Name: workStream, Subjects: []string{workSubject}, Retention: jetstream.WorkQueuePolicy, MaxAge: time.Hour,
+	})
+	if err == nil {
+		b.queue, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: "agents", AckPolicy: jetstream.AckExplicitPolicy, MaxDeliver: 1})
+	}
+	if err == nil {
+		b.presence, err = b.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: "roomscope-presence", TTL: silence})
+	}
+	if err == nil {
+		b.results, err = b.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: "roomscope-results", TTL: 25 * time.Hour})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("NATS JetStream: %w", err)
+	}
+	return b, nil
+}
+
+// order is the coordinator's key. The start is zero until every shard has an agent.
+type order struct {
+	StartAt time.Time
+	Stop    bool
+}
+
+// standing is an agent's key.
+type standing struct {
+	Done bool
+	// Problem is why the shard could not be played.
+	Problem string
+	// Result and Point are where it has got to.
+	Result string
+	Point  runs.Point
+	Failed int
+}
+
+func orderKey(run string) string            { return run + ".order" }
+func shardKey(run string, index int) string { return fmt.Sprintf("%s.%d", run, index) }
+
+func (b *board) put(ctx context.Context, key string, value any) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, 2*beat)
+		defer cancel()
+		_, err = b.presence.Put(ctx, key, data)
+	}
+	return err
+}
+
+func (b *board) get(ctx context.Context, key string, into any) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*beat)
+	defer cancel()
+	entry, err := b.presence.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(entry.Value(), into)
+}

@@ -1,0 +1,95 @@
+package reports
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const hostileResult = "=1+1 <script>x</script>\x1b[2J"
+
+// runOf repeats a real result at rising sizes.
+func runOf(t *testing.T, results int) *runs.Run {
+	run, err := runs.Read("../runs/testdata/format1/rates.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := run.Results[0]
+	run.Results = nil
+	for i := range results {
+		result := model
+		result.Name, result.Players = fmt.Sprint(hostileResult, i), model.Players*(i+1)
+		result.Played = &estimator.Played{MatchesPerDay: 500, MatchSeconds: 600}
+		result.PerMatch = &estimator.Measured{Players: 8, PerSecond: estimator.Usage{AwakeSeconds: 1}}
+		result.Derive(estimator.ListPrices())
+		if i > 0 {
+			result.Estimate = nil
+		}
+		run.Results = append(run.Results, result)
+	}
+	return run
+}
+
+func TestEveryFormatOfARunKeepsNamesAsText(t *testing.T) {
+	run := runOf(t, 3)
+	var text, html, csv bytes.Buffer
+	if err := errors.Join(Run(run).WriteText(&text), Run(run).WriteHTML(&html), WriteRunCSV(&csv, run)); err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(text.String()) {
+		if ansi.StringWidth(line) > textWidth || strings.Contains(line, "\x1b") {
+			t.Errorf("the line %q", line)
+		}
+	}
+	if strings.Contains(html.String(), "<script") || regexp.MustCompile(`(src|href)="http`).Match(html.Bytes()) {
+		t.Error("the page runs a script or needs the network")
+	}
+	if findings, limits := strings.Index(html.String(), "Verdict"), strings.Index(html.String(), "<h2>Limits"); findings < 0 || limits < findings || strings.Index(html.String(), "<svg") < limits {
+		t.Error("the verdict, the limits and the charts are out of order")
+	}
+	if rows := strings.Split(csv.String(), "\n"); len(rows) != 5 || !strings.HasPrefix(rows[1], "'=1+1") {
+		t.Errorf("the CSV is %q", rows)
+	}
+}
+
+func TestChartsHaveAsFewLabelsWithFiveHundredRowsAsWithSix(t *testing.T) {
+	labels := func(results int) (counts []int) {
+		for _, s := range Run(runOf(t, results)).sections {
+			for _, c := range s.charts {
+				svg, err := c.svg(narrowChart)
+				if err != nil || bytes.Contains(svg, []byte("NaN")) {
+					t.Fatalf("%s: %v", c.title, err)
+				}
+				counts = append(counts, bytes.Count(svg, []byte("<text")))
+			}
+		}
+		return counts
+	}
+	one, few, many := labels(1), labels(6), labels(500)
+	if len(one) != 8 || len(many) != 8 {
+		t.Fatalf("%d and %d charts", len(one), len(many))
+	}
+	for i := range many {
+		if many[i] > few[i]+2 {
+			t.Errorf("chart %d has %d labels, and %d with six rows", i, many[i], few[i])
+		}
+	}
+}
+
+func TestPlotsAreWrittenInBothFormats(t *testing.T) {
+	dir := t.TempDir()
+	estimate := runOf(t, 1).Results[0].Estimate
+	count, err := Estimate(*estimate).WritePlots(dir)
+	if files, _ := os.ReadDir(dir); err != nil || count != 2 || len(files) != 4 {
+		t.Errorf("%d charts in %v: %v", count, files, err)
+	}
+}
