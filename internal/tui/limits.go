@@ -93,9 +93,10 @@ func resultsTable(results []runs.Result) draw.Table {
 			if result.Partial {
 				name += " (cut short)"
 			}
-			players := draw.Unknown
+			// A soak restarts its rooms on purpose, so keeping up is not asked of it.
+			players, keptUp := draw.Unknown, draw.Unknown
 			if hasOneSize(result) {
-				players = format.Count(playersInRoom(result))
+				players, keptUp = format.Count(playersInRoom(result)), draw.Optional(result.KeptUp, yesOrNo)
 			}
 			return []string{
 				name, format.Count(result.Rooms), players,
@@ -103,7 +104,7 @@ func resultsTable(results []runs.Result) draw.Table {
 				draw.Optional(result.FramesPerSecond, func(rate runs.Rate) string { return format.Number(rate.Worst) }),
 				draw.Optional(roundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P50) }),
 				draw.Optional(roundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P99) }),
-				draw.Optional(result.RoomHourUSD, format.USD), draw.Optional(result.KeptUp, yesOrNo),
+				draw.Optional(result.RoomHourUSD, format.USD), keptUp,
 			}
 		},
 	}
