@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml"
-
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/roomscope/roomscope/runs"

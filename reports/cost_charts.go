@@ -16,7 +16,7 @@ func awakeChart(run *runs.Run) []chart {
 	for _, finding := range run.Findings {
 		leaked[finding.Room] = leaked[finding.Room] || finding.Code == "awake-alone"
 	}
-	rooms, leaks := series{name: "A room", color: palette[0], as: asDots}, series{name: "Awake with nobody in it", color: palette[5], as: asCrosses}
+	rooms, leaks := series{name: "A room", color: palette[0], as: asDots}, series{name: "Awake with nobody in it", color: palette[5], as: asTriangles}
 	silent := series{name: "Held by silent sockets, within its timeout", color: palette[4], as: asDots}
 	var longest float64
 	for _, result := range run.Results {
@@ -65,7 +65,7 @@ func bytesCharts(results []runs.Result) []chart {
 		kinds = append(kinds, bar{label: kind, value: new(float64(result.Traffic[kind].Bytes) / float64(max(1, result.Joins.OK)))})
 	}
 	addEncodings := func(name string, play runs.Play) {
-		if play.SentKBPerSecond != nil {
+		if play.WireKBPerSecond != nil {
 			encoded = append(encoded, bar{label: name + " on the wire", value: &play.WireKBPerSecond.Median})
 		}
 	}
@@ -102,12 +102,15 @@ func monthChart(e estimator.Estimate) []chart {
 	if len(e.Curve) == 0 {
 		return nil
 	}
-	cloudflare, here := series{name: "Cloudflare", color: palette[0]}, series{name: "This game", color: palette[0], as: asCrosses}
+	cloudflare, here := series{name: "Cloudflare", color: palette[0]}, series{name: "This game", color: palette[5], as: asTriangles}
 	breakEven, lines := series{color: guide, as: asMarks}, make([]series, len(e.Hosts))
 	for _, point := range e.Curve {
 		cloudflare.add(point.MatchesPerDay, point.TotalUSD)
 		for i, usd := range point.HostsUSD {
 			lines[i].name, lines[i].color = e.Hosts[i].Name, palette[(i+1)%len(palette)]
+			if e.Curve[0].HostsUSD[i] == 0 {
+				lines[i].name += " (free at first)"
+			}
 			lines[i].add(point.MatchesPerDay, usd)
 		}
 	}

@@ -11,9 +11,10 @@ import (
 	"github.com/roomscope/roomscope/profiles"
 )
 
+const flameRow vg.Length = 19
+
 const (
-	flameRow      vg.Length = 19
-	flameMostRows           = 24
+	flameMostRows = 24
 	// Boxes under this share would be a hair wide.
 	flameThinnest = 0.003
 )

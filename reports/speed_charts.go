@@ -19,7 +19,7 @@ var msScale = scale{axis: axis{"Round trip (ms)", plain}}
 // ticking returns the results that have one size of ticking room, the smallest first.
 func ticking(results []runs.Result) []runs.Result {
 	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool {
-		return r.TicksPerSecond == nil || r.TicksPerSecond.Asked == 0 || r.Soak != nil || r.Rooms == 0
+		return r.TicksPerSecond == nil || r.FramesPerSecond == nil || r.TicksPerSecond.Asked == 0 || r.Soak != nil || r.Rooms == 0
 	})
 	slices.SortStableFunc(results, func(a, b runs.Result) int { return a.Players/a.Rooms - b.Players/b.Rooms })
 	return results

@@ -35,8 +35,8 @@ func inShort(run *runs.Run) (sentences []string) {
 }
 
 func describeSoak(result runs.Result) string {
-	outcome := func(code, clear, found string) string {
-		return map[runs.Check]string{runs.Clear: clear, runs.Found: found, runs.NotChecked: code + " was not checked"}[result.Checks[code]]
+	outcome := func(code, sound, found string) string {
+		return map[runs.Check]string{runs.Clear: sound, runs.Found: found, runs.NotChecked: code + " was not checked"}[result.Checks[code]]
 	}
 	var slowest float64
 	for _, restarts := range result.Soak.Restarts {
@@ -90,7 +90,7 @@ func addLimitsTable(p *Page, run *runs.Run) {
 		return cmp.Or(cmp.Compare(family(a), family(b)), a.Players/max(1, a.Rooms)-b.Players/max(1, b.Rooms))
 	})
 	for _, result := range results {
-		if result.Soak != nil || result.FramesPerSecond == nil {
+		if result.Soak != nil || result.FramesPerSecond == nil || result.Rooms == 0 {
 			continue
 		}
 		name := result.Name
@@ -98,7 +98,7 @@ func addLimitsTable(p *Page, run *runs.Run) {
 			name = family(result) + map[bool]string{true: " (profiled)"}[len(result.Profiles) > 0]
 		}
 		t.add(cells(name, format.Count(result.Players/result.Rooms)), medianAndWorst(result.TicksPerSecond)[:1], medianAndWorst(result.FramesPerSecond)[:1],
-			p50p99Max(roundTripsOf(result))[1:2], cells(format.Number(result.WireKBPerSecond.Median), optional(result.RoomHourUSD, format.USD),
+			p50p99Max(roundTripsOf(result))[1:2], cells(optional(result.WireKBPerSecond, func(rate runs.Rate) string { return format.Number(rate.Median) }), optional(result.RoomHourUSD, format.USD),
 				optional(result.KeptUp, func(kept bool) string { return map[bool]string{true: "yes", false: "no"}[kept] })))
 	}
 	p.addSection(section{title: "Limits", table: t, notOnTerminal: true, notes: []string{

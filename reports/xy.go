@@ -21,8 +21,8 @@ const (
 	asDots
 	asLineWithDots
 	asDashes
-	// asCrosses stand out from dots by shape as well as colour.
-	asCrosses
+	// asTriangles stand out from dots by shape as well as colour.
+	asTriangles
 	// asRanges joins each pair of points, and asMarks is a vertical line at each x.
 	asRanges
 	asMarks
@@ -111,7 +111,7 @@ func (s series) Plot(canvas draw.Canvas, p *plot.Plot) {
 		switch {
 		case s.as == asDots || s.as == asLineWithDots || s.as == asLine && len(points) == 1:
 			canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: s.color, Radius: 3.5, Shape: draw.CircleGlyph{}}, point)
-		case s.as == asCrosses:
+		case s.as == asTriangles:
 			canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: s.color, Radius: 7, Shape: draw.PyramidGlyph{}}, point)
 		case s.as == asRanges && i%2 == 1:
 			canvas.StrokeLines(stroke, points[i-1:i+1])

@@ -159,7 +159,9 @@ func (r *Result) Derive(prices estimator.Prices) {
 		r.ListCostUSD = new(prices.ListCost(*r.Usage))
 		r.CostByMeter = slices.DeleteFunc(prices.Charges(*r.Usage), func(charge estimator.Charge) bool { return charge.Quantity == 0 })
 	}
-	if ticks := r.TicksPerSecond; ticks != nil && ticks.Asked > 0 && r.FramesPerSecond != nil {
+	// A soak's rooms are restarted on purpose, so they are not held to their rate.
+	r.Soak = summariseSoak(r.RoomRows)
+	if ticks := r.TicksPerSecond; ticks != nil && ticks.Asked > 0 && r.FramesPerSecond != nil && r.Soak == nil {
 		r.KeptUp = new(min(ticks.Median, r.FramesPerSecond.Median) >= 0.95*ticks.Asked)
 	}
 	if r.UsageByPhase != nil && r.Steady.PlayerSeconds > 0 {
@@ -186,7 +188,7 @@ func (r *Result) Derive(prices estimator.Prices) {
 	}
 	r.Matches = countMatches(r.RoomRows)
 	r.derivePerMatch(prices)
-	if r.Soak = summariseSoak(r.RoomRows); r.Soak == nil && len(frames) > 1 {
+	if r.Soak == nil && len(frames) > 1 {
 		r.Spread = &Spread{TicksPerSecond: rangeOf(ticks), FramesPerSecond: rangeOf(frames)}
 	}
 }

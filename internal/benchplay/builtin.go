@@ -7,13 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/tickflare"
-
-	"github.com/roomscope/roomscope/internal/target"
-
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/tickflare"
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
 )

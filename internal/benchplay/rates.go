@@ -8,7 +8,6 @@ import (
 
 	"github.com/roomscope/roomscope/internal/bench"
 	"github.com/roomscope/roomscope/internal/cast"
-
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/runner"

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/cast"
-
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/swarm"

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/roomscope/roomscope/internal/format"
-
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/suggest"
 	"github.com/roomscope/roomscope/reports"
 )

@@ -9,20 +9,19 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roomscope/roomscope/scenarios"
-
-	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/runs"
-
 	"golang.org/x/sync/errgroup"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cast"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/script"
+	"github.com/roomscope/roomscope/internal/soak"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/runs"
+	"github.com/roomscope/roomscope/scenarios"
 )
 
 // Play is a scenario to play.
@@ -207,6 +206,7 @@ func (g *playing) record(ctx context.Context, r room, report swarm.Report, vigil
 	if report.Joined > 0 && g.SeesCrosstalk() {
 		g.trial.Checked(swarm.Crosstalk)
 	}
+	g.trial.JudgeLater(r.name, r.table.Owns, "its last player closed", max(g.linger(), soak.Slack(true)))
 	g.trial.Record(report, row)
 	if ctx.Err() == nil {
 		g.judge(vigil, r.name, occupied, report)

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/profileview"
-
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/deploy"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/profileview"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"

@@ -16,11 +16,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/budget"
-
-	"github.com/roomscope/roomscope/internal/redact"
-
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/budget"
+	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/version"

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/roomscope/roomscope/internal/redact"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/template"
 )

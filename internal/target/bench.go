@@ -4,9 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 
-	"github.com/roomscope/roomscope/internal/meter"
-
 	"github.com/roomscope/roomscope/internal/bench"
+	"github.com/roomscope/roomscope/internal/meter"
 	"github.com/roomscope/roomscope/internal/workerd"
 	"github.com/roomscope/roomscope/runs"
 )

@@ -122,7 +122,7 @@ func (h *Handshake) upgrade(stream io.ReadWriter, address Address) error {
 	header.Del("Host")
 	dialer := ws.Dialer{
 		Protocols: address.Subprotocols,
-		Host: address.Header.Get("Host"),
+		Host:      address.Header.Get("Host"),
 		Header:    ws.HandshakeHeaderHTTP(header),
 		OnStatusError: func(status int, _ []byte, response io.Reader) {
 			_ = h.tcp.SetReadDeadline(time.Now().Add(time.Second))

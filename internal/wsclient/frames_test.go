@@ -115,7 +115,9 @@ func TestBadFramesEndTheConnectionWithTheirCause(t *testing.T) {
 func TestARoomsCloseIsAnsweredAndReported(t *testing.T) {
 	conn, heard := offlineConn()
 	conn.Received(ws.MustCompileFrame(ws.NewCloseFrame(ws.NewCloseFrameBody(4001, "full"))))
-	answer, _ := ws.ReadFrame(bytes.NewReader(conn.socket.(*nullSocket).written))
+	written := conn.socket.(*nullSocket).written
+	header, _ := ws.ReadHeader(bytes.NewReader(written))
+	answer := ws.Frame{Header: header, Payload: written[ws.HeaderSize(header):]}
 	if code, _ := ws.ParseCloseFrameData(ws.UnmaskFrame(answer).Payload); code != 4001 {
 		t.Errorf("answered with %d", code)
 	}

@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/cli/runflags"
-
-	"github.com/roomscope/roomscope/internal/cli/gameflags"
-	"github.com/roomscope/roomscope/internal/gameplay"
-
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/gameflags"
+	"github.com/roomscope/roomscope/internal/cli/runflags"
+	"github.com/roomscope/roomscope/internal/gameplay"
 	"github.com/roomscope/roomscope/internal/limits"
 	"github.com/roomscope/roomscope/scenarios"
 )

@@ -10,14 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/cli"
-
-	"github.com/roomscope/roomscope/internal/cli/runflags"
-
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
+	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/gameflags"
+	"github.com/roomscope/roomscope/internal/cli/runflags"
 	"github.com/roomscope/roomscope/internal/gameplay"
 	"github.com/roomscope/roomscope/internal/suggest"
 	"github.com/roomscope/roomscope/scenarios"

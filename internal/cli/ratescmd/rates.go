@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/cli/runflags"
-
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/benchplay"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/runflags"
 	"github.com/roomscope/roomscope/scenarios"
 )
 

@@ -8,21 +8,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomscope/roomscope/runs"
-
-	"github.com/roomscope/roomscope/internal/cli"
-
-	"github.com/roomscope/roomscope/internal/budget"
-
-	"github.com/roomscope/roomscope/internal/redact"
-
-	"github.com/roomscope/roomscope/internal/quantity"
-	"github.com/roomscope/roomscope/scenarios"
-
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/budget"
+	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/runs"
+	"github.com/roomscope/roomscope/scenarios"
 )
 
 // Bounds on --duration: load is always bounded in time.
@@ -52,7 +47,7 @@ func Add(command *cobra.Command, duration time.Duration, durationHelp string) *F
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.Var(cli.Duration(&f.Duration), "duration", durationHelp)
-	f.Where.addFlags(command)
+	f.addFlags(command)
 	flags.StringVar(&f.crowd, "crowd", "", "give the bench's players groups (bad links, versions, churn) and a joinRate, from a `FILE` or JSON text")
 	flags.StringVar(&f.profile, "profile", "", "take a profile of this `KIND`, cpu or heap, in each steady window")
 	flags.StringArrayVar(&f.Budgets, "budget", nil, "hold a figure of each result to a `BOUND`, such as 'commandMs.p99 < 150'")

@@ -3,10 +3,9 @@ package runflags
 import (
 	"fmt"
 
-	"github.com/roomscope/roomscope/internal/cli"
-
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
