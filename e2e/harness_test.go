@@ -35,7 +35,7 @@ func installAndRun(m *testing.M) (code int, err error) {
 	}
 	defer os.RemoveAll(binDir)
 	install := exec.Command("go", "install", "../cmd/...")
-	install.Env = append(os.Environ(), "GOBIN="+binDir, "CGO_ENABLED=0")
+	install.Env = append(os.Environ(), "GOBIN="+binDir)
 	if output, err := install.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("%w\n%s", err, output)
 	}
