@@ -54,6 +54,6 @@ func TestBadInputGetsOneMessageAndExitTwo(t *testing.T) {
 		out := u.run(line).exits(2).says(message)
 		equal(t, "lines for "+line, strings.Count(out.stderr.String(), "\n"), 1)
 	}
-	newUser(t, "BENCH_KEY=wrong").run("rates --url", url).exits(2).says("the key in BENCH_KEY is wrong")
+	newUser(t, "BENCH_KEY=another-key").run("rates --url", url).exits(2).says("the key in BENCH_KEY is wrong")
 	newUser(t, "PATH=", "ROOMSCOPE_WORKERD=", "ROOMSCOPE_CACHE="+t.TempDir()).run("rates").exits(2).says("npm")
 }

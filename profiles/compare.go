@@ -14,6 +14,8 @@ type Taken struct {
 	// Ticks is the number run while it was taken, or 0 if that is not known.
 	Ticks   float64
 	Players int
+	// CPUMsPerTick is the whole runtime's, by the operating system, or 0 if that is not known.
+	CPUMsPerTick float64
 }
 
 // Difference is what changed between two profiles.
@@ -47,6 +49,11 @@ func (t Taken) rate(value int64, divisor float64) rate {
 	each := float64(t.Total) / float64(t.Samples)
 	samples := float64(value) / each
 	return rate{float64(value) / divisor, math.Sqrt(samples+1) * each / divisor, samples}
+}
+
+// shareOfCPU does not depend on how much of the time was sampled, which is less in a light room and on a busy machine.
+func (t Taken) shareOfCPU(samples float64) float64 {
+	return samples / float64(t.Samples) * t.CPUMsPerTick
 }
 
 func (t Taken) flats() map[string]int64 {
@@ -139,7 +146,8 @@ func FasterThanPlayers(taken []Taken) (found []Growth, err error) {
 			exponent := func(from, to float64) float64 {
 				return math.Log(to/from) / math.Log(float64(large.Players)/float64(small.Players))
 			}
-			if least := exponent(a.amount+2*a.noise, b.amount-2*b.noise); least > best.LeastExponent {
+			if least := exponent(a.amount+2*a.noise, b.amount-2*b.noise); least > best.LeastExponent &&
+				(small.CPUMsPerTick == 0 || exponent(small.shareOfCPU(a.samples+1), large.shareOfCPU(b.samples)) > faster) {
 				best = Growth{function, exponent(max(a.amount, a.noise), b.amount), [2]int{small.Players, large.Players}, [2]float64{a.amount, b.amount}, least}
 			}
 		}

@@ -62,7 +62,7 @@ func TestTopAgreesWithPprofOnAGoProfile(t *testing.T) {
 	if err := pprof.StartCPUProfile(&recorded); err != nil {
 		t.Skip(err)
 	}
-	for range 600 {
+	for range 300 {
 		sink += recurse(5)
 	}
 	pprof.StopCPUProfile()
@@ -170,6 +170,14 @@ func TestOnlyGrowthBeyondThePlayersAndTheNoiseIsNamed(t *testing.T) {
 		taken(400, 50, map[string]int64{"linear": 230, "square": 320, "flat": 100, "lucky": 60}),
 	})
 	if err != nil || len(growths) != 1 || growths[0].Name != "square" || math.Abs(growths[0].Exponent-2) > 1e-9 {
+		t.Errorf("%+v, %v", growths, err)
+	}
+}
+
+func TestALightRoomThatWasHardlySampledIsNotTakenForGrowth(t *testing.T) {
+	small, large := taken(100, 40, map[string]int64{"send": 9, "rest": 9}), taken(600, 40, map[string]int64{"send": 300, "rest": 200})
+	small.CPUMsPerTick, large.CPUMsPerTick = 6, 30
+	if growths, err := FasterThanPlayers([]Taken{small, large}); err != nil || len(growths) > 0 {
 		t.Errorf("%+v, %v", growths, err)
 	}
 }

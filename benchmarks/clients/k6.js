@@ -1,5 +1,5 @@
 // k6 at its cheapest: 100 sockets for each virtual user, and no parsing.
-import { WebSocket } from "k6/websockets";
+import { WebSocket } from "k6/experimental/websockets";
 
 const SOCKETS_FOR_EACH_USER = 100;
 

@@ -76,6 +76,9 @@ func openResult(dir string, result runs.Result) (Opened, error) {
 			return opened, err
 		}
 		parts, opened.Ticks, opened.Players = append(parts, part), opened.Ticks+saved.Ticks, saved.Players
+		if saved.CPUMsPerTick != nil {
+			opened.CPUMsPerTick += *saved.CPUMsPerTick / float64(len(result.Profiles))
+		}
 	}
 	var err error
 	if opened.Profile, err = profile.Merge(parts); err == nil {

@@ -101,7 +101,9 @@ export class Faults {
  * @param {string} id
  */
 function findSeat(seats, id) {
-  for (const seat of seats) if (seat.id.toUpperCase() === id.toUpperCase()) return seat;
+  let found;
+  for (const seat of seats) if (seat.id.toUpperCase() === id.toUpperCase()) found = seat;
+  return found;
 }
 
 function hitch() {
