@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -24,6 +25,11 @@ type epollPoller struct {
 	collector func(uintptr) bool
 	ready     int
 	overdue   bool
+
+	// counted events have come since countedFrom, and busy is the verdict on the count before.
+	counted     int
+	countedFrom Instant
+	busy        bool
 
 	sockets []*epollSocket // by descriptor
 	events  [256]unix.EpollEvent
@@ -74,7 +80,30 @@ func (p *epollPoller) collect(uintptr) bool {
 	return p.ready > 0 || p.overdue
 }
 
+const (
+	// Waking for a frame costs more than reading it, so a loop with this many events a second lets them collect.
+	busyFrom  = 8000
+	gatherFor = 300 * time.Microsecond
+	countFor  = 100 * time.Millisecond
+	// A loop that found this many events at once is collecting enough already.
+	fullBatch = 8
+)
+
+// gather rests a busy loop, which delays a frame by gatherFor at the most. It delays no timer.
+func (p *epollPoller) gather(deadline Instant) {
+	now := Now()
+	p.counted += p.ready
+	if counting := now.Sub(p.countedFrom); counting > countFor {
+		p.busy, p.counted, p.countedFrom = float64(p.counted) > busyFrom*counting.Seconds(), 0, now
+	}
+	if rest := min(gatherFor, deadline.Sub(now)); p.busy && p.ready < fullBatch && rest > 0 {
+		length := unix.NsecToTimespec(int64(rest))
+		_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&length)), 0, 0)
+	}
+}
+
 func (p *epollPoller) wait(deadline Instant) {
+	p.gather(deadline)
 	left := deadline.Sub(Now())
 	if p.overdue = left <= 0; !p.overdue && deadline != p.alarmAt && deadline != Never {
 		p.alarmAt = deadline
