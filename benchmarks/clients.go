@@ -50,7 +50,6 @@ var nodeWS = &client{
 	},
 }
 
-// k6 compresses only without context takeover, which workerd does not offer by default, so it has no deflated case.
 var k6 = &client{
 	name: "k6", prepare: []string{"k6", "version"},
 	command: func(c benchCase, f *feed) *exec.Cmd {
