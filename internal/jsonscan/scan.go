@@ -5,6 +5,7 @@
 package jsonscan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 )
@@ -17,6 +18,7 @@ var (
 	ErrMalformed = errors.New("malformed JSON")
 	ErrTooDeep   = fmt.Errorf("JSON nested more than %d deep", MaxDepth)
 	ErrNotObject = errors.New("JSON that is not an object")
+	ErrNotArray  = errors.New("JSON that is not an array")
 )
 
 // The skip functions return the offset after what they skipped, or one of these.
@@ -36,10 +38,7 @@ func Check(doc []byte) error {
 func Fields(doc []byte, visit func(key, value []byte)) error {
 	at := skipSpace(doc, 0)
 	if peek(doc, at) != '{' {
-		if err := Check(doc); err != nil {
-			return err
-		}
-		return ErrNotObject
+		return cmp.Or(Check(doc), ErrNotObject)
 	}
 	at = skipSpace(doc, at+1)
 	if peek(doc, at) == '}' {
@@ -72,6 +71,28 @@ func Fields(doc []byte, visit func(key, value []byte)) error {
 		at = skipSpace(doc, at+1)
 	}
 	return ErrMalformed
+}
+
+// Elements is like Fields, for an array.
+func Elements(doc []byte, visit func(value []byte)) error {
+	at := skipSpace(doc, 0)
+	if peek(doc, at) != '[' {
+		return cmp.Or(Check(doc), ErrNotArray)
+	}
+	if end := skipSpace(doc, at+1); peek(doc, end) == ']' {
+		return finish(doc, end+1)
+	}
+	for {
+		start := skipSpace(doc, at+1)
+		end := skipValue(doc, start, MaxDepth-1)
+		if end < 0 {
+			return finish(doc, end)
+		}
+		visit(doc[start:end:end])
+		if at = skipSpace(doc, end); peek(doc, at) != ',' {
+			return finish(doc, closeWith(']', doc, at))
+		}
+	}
 }
 
 // finish turns the end of the outermost value into the document's verdict.

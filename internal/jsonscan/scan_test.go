@@ -10,6 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/roomscope/roomscope/internal/jsonscan"
@@ -97,7 +99,7 @@ func TestValuesOfOneTypeAreRead(t *testing.T) {
 
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
-		`{}`, ` [ ] `, `{"a":[1,-0.5e+3,true,false,null,{"b":"\u00e9\n"}],"a":{}}`, "\"\xff\"", nested(65),
+		`{}`, ` [ ] `, `[ 1 , [2],{"a":3} ]`, `{"a":[1,-0.5e+3,true,false,null,{"b":"\u00e9\n"}],"a":{}}`, "\"\xff\"", nested(65),
 		`01`, `1.`, `-`, `1e`, `.5`, `tru`, `nulll`, `"\x"`, `"\u12g4"`, "\"\n\"", `"a`, `[1,]`, `[1}`, `[,1]`,
 		`{"a"}`, `{"a":1]`, `{"a":{"b":1,}}`, `{"a":{1:2}}`, `{"a":1}{`, "{}\x00", `{"a":1 "b":2}`,
 		`{"p":{"a":[12],"b":[1.5],"c":3,"d" :0}}`, `{"p":{"a":[01]}}`, `{"p":{"a":01}}`, `{"p":{"a":[1}}`,
@@ -116,6 +118,13 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		}
 		if valid := json.Valid(doc); valid != (err == nil) {
 			t.Fatalf("json.Valid gave %v and Check %v", valid, err)
+		}
+		var gotElements, wantElements []json.RawMessage
+		elementsErr := jsonscan.Elements(doc, func(value []byte) { gotElements = append(gotElements, value) })
+		if isArray := json.Unmarshal(doc, &wantElements) == nil && wantElements != nil; isArray != (elementsErr == nil) {
+			t.Fatalf("Elements gave %v", elementsErr)
+		} else if diff := cmp.Diff(wantElements, gotElements, cmpopts.EquateEmpty()); isArray && diff != "" {
+			t.Fatalf("elements (-want +got):\n%s", diff)
 		}
 		// encoding/json repairs keys that are not UTF-8.
 		var want map[string]json.RawMessage

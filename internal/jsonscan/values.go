@@ -21,6 +21,9 @@ func Uint(value []byte) (uint64, bool) {
 
 // Float reads a raw value that is a number within the range of a float64.
 func Float(value []byte) (float64, bool) {
+	if whole, ok := Uint(value); ok {
+		return float64(whole), true
+	}
 	if skipNumber(value, 0) != len(value) {
 		return 0, false
 	}

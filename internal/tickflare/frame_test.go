@@ -154,8 +154,8 @@ func FuzzReadBinary(f *testing.F) {
 		if frame.ReadBinary(data) != nil {
 			return
 		}
-		d := decoder{keys: []string{"a", "b"}}
-		_, err := d.decode(&frame)
+		d := binaryDecoder{keys: []string{"a", "b"}}
+		_, err := d.decode(nil, &frame)
 		if err == nil && d.at != len(frame.Body) {
 			t.Fatalf("the decoder read %d of %d bytes", d.at, len(frame.Body))
 		}

@@ -2,9 +2,7 @@ package tickflare
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 )
 
 var (
@@ -15,75 +13,103 @@ var (
 	errGap         = fmt.Errorf("%w: array that grows by elements which the patch does not give", ErrOutOfStep)
 )
 
-// applyEntry returns what held becomes, which may be held itself, changed in place.
-func applyEntry(held, entry any) (any, error) {
-	switch entry := entry.(type) {
-	case map[string]any:
-		return patchObject(held, entry)
-	case []any:
-		if len(entry) == 1 {
-			return entry[0], nil
-		}
-		if len(entry) == 2 {
-			return patchArray(held, entry[0], entry[1])
-		}
+type editKind uint8
+
+const (
+	setValue editKind = iota
+	deleteKey
+	editObject
+	editArray
+)
+
+// edit is one entry of a patch, text or binary. A patch is a flat list, in which each edit is
+// followed by those inside it: a tree of maps costs a witness as much as ten other players.
+type edit struct {
+	kind editKind
+	// key is the edit's place in an object, and index its place in an array.
+	key   string
+	index int
+	// value is what setValue sets, and length what editArray does.
+	value  any
+	length int
+	// inside is how many of the edits that follow belong to this one.
+	inside int
+}
+
+// apply returns what held becomes by the first of the edits, which may be held itself, changed in place.
+func apply(held any, edits []edit) (any, error) {
+	switch first, inside := &edits[0], edits[1:1+edits[0].inside]; first.kind {
+	case setValue:
+		return first.value, nil
+	case editObject:
+		return applyToObject(held, inside)
+	case editArray:
+		return applyToArray(held, inside, first.length)
 	}
 	return nil, errEntry
 }
 
-func patchObject(held any, patch map[string]any) (any, error) {
+func afterFirst(edits []edit) []edit { return edits[1+edits[0].inside:] }
+
+func applyToObject(held any, edits []edit) (any, error) {
 	object, ok := held.(map[string]any)
 	if held == nil {
 		object = map[string]any{}
 	} else if !ok {
 		return nil, errOtherType
 	}
-	for key, entry := range patch {
-		if entry == 0.0 {
-			delete(object, key)
-			continue
+	for ; len(edits) > 0; edits = afterFirst(edits) {
+		switch first := &edits[0]; first.kind {
+		case deleteKey:
+			delete(object, first.key)
+		case setValue:
+			object[first.key] = first.value
+		default:
+			value, err := apply(object[first.key], edits)
+			if err != nil {
+				return nil, err
+			}
+			object[first.key] = value
 		}
-		value, err := applyEntry(object[key], entry)
-		if err != nil {
-			return nil, err
-		}
-		object[key] = value
 	}
 	return object, nil
 }
 
-func patchArray(held, rawChanges, rawLength any) (any, error) {
-	changes, ok := rawChanges.(map[string]any)
-	if !ok {
-		return nil, errEntry
-	}
-	number, ok := rawLength.(float64)
-	if !ok || number < 0 || number > MaxArrayLength || number != math.Trunc(number) {
-		return nil, errArrayLength
-	}
+func applyToArray(held any, edits []edit, length int) (any, error) {
 	array, ok := held.([]any)
 	if held == nil {
 		array = []any{}
 	} else if !ok {
 		return nil, errOtherType
 	}
-
-	length, kept := int(number), min(int(number), len(array))
-	// Every new element must be in the patch, so a few bytes cannot claim megabytes.
-	for index := kept; index < length; index++ {
-		if _, given := changes[strconv.Itoa(index)]; !given {
-			return nil, errGap
-		}
+	kept := min(length, len(array))
+	if !givesAll(edits, kept, length) {
+		return nil, errGap
 	}
 	array = append(slices.Delete(array, kept, len(array)), make([]any, length-kept)...)
-	for key, entry := range changes {
-		index, err := strconv.Atoi(key)
-		if err != nil || index < 0 || index >= length || key != strconv.Itoa(index) {
+	for ; len(edits) > 0; edits = afterFirst(edits) {
+		index := edits[0].index
+		if index >= length {
 			return nil, errIndex
 		}
-		if array[index], err = applyEntry(array[index], entry); err != nil {
+		var err error
+		if array[index], err = apply(array[index], edits); err != nil {
 			return nil, err
 		}
 	}
 	return array, nil
+}
+
+// givesAll reports whether there is an edit for each new element, so that a few bytes cannot claim megabytes.
+func givesAll(edits []edit, from, to int) bool {
+	if to-from > len(edits) {
+		return false
+	}
+	given := make([]bool, to-from)
+	for ; len(edits) > 0; edits = afterFirst(edits) {
+		if index := edits[0].index; index >= from && index < to {
+			given[index-from] = true
+		}
+	}
+	return !slices.Contains(given, false)
 }

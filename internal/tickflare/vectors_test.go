@@ -31,18 +31,18 @@ func TestBinaryVectorsEqualTheirJSON(t *testing.T) {
 		t.Fatalf("read %d vectors, with error %v", len(connections), err)
 	}
 	// One decoder for all, since the first frame of each connection must make it forget.
-	var d decoder
+	var d binaryDecoder
 	for _, connection := range connections {
 		for _, vector := range connection.Frames {
 			var got, want Frame
-			var wantPatch map[string]any
-			err := errors.Join(got.read(bytesOf(vector.Hex)), want.ReadText(vector.Frame), json.Unmarshal(want.Body, &wantPatch))
-			gotPatch, decodeErr := d.decode(&got)
-			if err := errors.Join(err, decodeErr); err != nil {
+			err := errors.Join(got.read(bytesOf(vector.Hex)), want.ReadText(vector.Frame))
+			wantPatch, textErr := decodeText(nil, &want)
+			gotPatch, binaryErr := d.decode(nil, &got)
+			if err := errors.Join(err, textErr, binaryErr); err != nil {
 				t.Fatalf("%s: %v", connection.Name, err)
 			}
 			diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Frame{}, "Binary", "ForgetKeys", "Body")) +
-				cmp.Diff(wantPatch, gotPatch) + cmp.Diff(vector.Keys, d.keys, cmpopts.EquateEmpty())
+				cmp.Diff(wantPatch, gotPatch, cmp.AllowUnexported(edit{})) + cmp.Diff(vector.Keys, d.keys, cmpopts.EquateEmpty())
 			if diff != "" {
 				t.Errorf("%s (-want +got):\n%s", connection.Name, diff)
 			}

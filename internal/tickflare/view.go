@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 )
 
 // Limits on what a few bytes from a room can make a View hold. All else costs the room as many
@@ -24,7 +25,7 @@ type View struct {
 	state  any
 	seq    uint64
 	seats  roster
-	binary decoder
+	binary binaryDecoder
 }
 
 // Apply brings the view up to date with a frame, and keeps none of the frame's bytes. Frames
@@ -66,21 +67,25 @@ func (v *View) replace(f *Frame) error {
 	return nil
 }
 
+// scratchEdits spares each view a list of its own, in a run where every player has one.
+var scratchEdits = sync.Pool{New: func() any { return new([]edit) }}
+
 func (v *View) patch(f *Frame) error {
 	if f.HasFrom && f.From != v.seq {
 		return fmt.Errorf("%w: patch from seq %d for a view at seq %d", ErrOutOfStep, f.From, v.seq)
 	}
-	var patch map[string]any
-	var err error
+	scratch := scratchEdits.Get().(*[]edit)
+	defer func() { clear(*scratch); scratchEdits.Put(scratch) }()
+	decode := decodeText
 	if f.Binary {
-		patch, err = v.binary.decode(f)
-	} else {
-		err = unmarshal(f.Body, &patch)
+		decode = v.binary.decode
 	}
+	var err error
+	*scratch, err = decode((*scratch)[:0], f)
 	if err != nil {
 		return err
 	}
-	state, err := patchObject(v.state, patch)
+	state, err := apply(v.state, *scratch)
 	if err != nil {
 		return err
 	}

@@ -1,24 +1,22 @@
 package tickflare
 
-import (
-	"fmt"
-	"strconv"
-)
+import "fmt"
 
-// decoder turns one connection's binary patches into the form that JSON patches have once they
-// are unmarshalled, so that a single function applies both.
-type decoder struct {
+// binaryDecoder reads one connection's binary patches, and remembers the keys that they define.
+type binaryDecoder struct {
 	cursor
-	keys []string
+	keys  []string
+	edits []edit
 }
 
-func (d *decoder) decode(f *Frame) (map[string]any, error) {
+// decode appends the edits of a patch.
+func (d *binaryDecoder) decode(edits []edit, f *Frame) ([]edit, error) {
 	// A caller may have built the frame by hand, and what follows trusts its counts and depth.
 	if err := checkBinaryBody(f.Body); err != nil {
 		return nil, err
 	}
-	d.cursor = cursor{data: f.Body}
-	defer func() { d.data = nil }()
+	d.cursor, d.edits = cursor{data: f.Body}, edits
+	defer func() { d.data, d.edits = nil, nil }()
 	if f.ForgetKeys {
 		d.keys = nil
 	}
@@ -29,21 +27,11 @@ func (d *decoder) decode(f *Frame) (map[string]any, error) {
 	for range added {
 		d.keys = append(d.keys, string(d.text()))
 	}
-	patch := d.members(d.entry)
-	return patch, d.err
+	d.entry(edit{}, tagPatch)
+	return d.edits, d.err
 }
 
-// members reads a count and that many keys, each with whatever read makes of what follows it.
-func (d *decoder) members(read func(tag byte) any) map[string]any {
-	members := map[string]any{}
-	for n := d.count(); n > 0 && d.err == nil; n-- {
-		key := d.key()
-		members[key] = read(d.byte())
-	}
-	return members
-}
-
-func (d *decoder) key() string {
+func (d *binaryDecoder) key() string {
 	number := d.varint()
 	if number == 0 {
 		return string(d.text())
@@ -55,21 +43,28 @@ func (d *decoder) key() string {
 	return d.keys[number-1]
 }
 
-func (d *decoder) entry(tag byte) any {
+// entry adds an edit that has only its place so far, and those inside it.
+func (d *binaryDecoder) entry(e edit, tag byte) {
+	at := len(d.edits)
+	d.edits = append(d.edits, edit{})
 	switch tag {
 	case tagDelete:
-		return 0.0
+		e.kind = deleteKey
 	case tagPatch:
-		return d.members(d.entry)
-	case tagArrayPatch:
-		length, changes := d.varint(), map[string]any{}
+		e.kind = editObject
 		for n := d.count(); n > 0 && d.err == nil; n-- {
-			index := strconv.FormatUint(d.varint(), 10)
-			changes[index] = d.entry(d.byte())
+			d.entry(edit{key: d.key()}, d.byte())
 		}
-		return []any{changes, float64(length)}
+	case tagArrayPatch:
+		e.kind, e.length = editArray, int(d.varint())
+		for n := d.count(); n > 0 && d.err == nil; n-- {
+			d.entry(edit{index: int(d.varint())}, d.byte())
+		}
+	default:
+		e.kind, e.value = setValue, d.value(tag)
 	}
-	return []any{d.value(tag)}
+	e.inside = len(d.edits) - at - 1
+	d.edits[at] = e
 }
 
 var divisors = [...]float64{
@@ -78,7 +73,7 @@ var divisors = [...]float64{
 	tagHundredths: 100, tagNegativeHundredths: -100,
 }
 
-func (d *decoder) value(tag byte) any {
+func (d *binaryDecoder) value(tag byte) any {
 	switch tag {
 	case tagNull:
 		return nil
@@ -95,7 +90,12 @@ func (d *decoder) value(tag byte) any {
 		}
 		return elements
 	case tagObject:
-		return d.members(d.value)
+		members := map[string]any{}
+		for n := d.count(); n > 0 && d.err == nil; n-- {
+			key := d.key()
+			members[key] = d.value(d.byte())
+		}
+		return members
 	}
 	return float64(d.varint()) / divisors[tag]
 }
