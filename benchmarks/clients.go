@@ -2,13 +2,10 @@ package main
 
 import (
 	"embed"
-	"encoding/pem"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -16,12 +13,18 @@ import (
 //go:embed clients
 var clientFiles embed.FS
 
-// client is a program under test. prepare runs in the work folder before its first case.
+// client is a program under test. It runs in the work folder, as does prepare before the first case.
 type client struct {
-	name    string
-	prepare []string
-	command func(c benchCase, f *feed) *exec.Cmd
+	name      string
+	prepare   []string
+	arguments func(c benchCase, f *feed) []string
+	// savesRun is set for a client that keeps a run in runDir.
+	savesRun bool
 }
+
+const runDir = "run"
+
+var clientEnv = []string{"BENCH_KEY=feed", "K6_NO_USAGE_REPORT=true", "K6_AUTO_EXTENSION_RESOLUTION=false"}
 
 func unpackClients(dir string) error {
 	files, _ := fs.Sub(clientFiles, "clients")
@@ -30,47 +33,48 @@ func unpackClients(dir string) error {
 
 func socketURL(f *feed) string { return strings.Replace(f.URL, "http", "ws", 1) + "/rooms/feed" }
 
-func withEnv(command *exec.Cmd, env ...string) *exec.Cmd {
-	command.Env = append(os.Environ(), env...)
-	return command
-}
-
 var floor = &client{
 	name: "floor", prepare: []string{"cc", "-O2", "-o", "floor", "floor.c"},
-	command: func(c benchCase, f *feed) *exec.Cmd {
+	arguments: func(c benchCase, f *feed) []string {
 		address, _ := url.Parse(f.URL)
-		return exec.Command("./floor", address.Port(), strconv.Itoa(c.players))
+		return []string{"./floor", address.Port(), strconv.Itoa(c.players)}
 	},
 }
 
 var nodeWS = &client{
 	name: "Node ws", prepare: []string{"npm", "install", "--silent", "--no-audit", "--prefix", ".", "ws@8"},
-	command: func(c benchCase, f *feed) *exec.Cmd {
-		return exec.Command("node", "node-ws.mjs", socketURL(f), strconv.Itoa(c.players), c.encoding)
+	arguments: func(c benchCase, f *feed) []string {
+		return []string{"node", "node-ws.mjs", socketURL(f), strconv.Itoa(c.players), c.encoding}
 	},
 }
 
 var k6 = &client{
 	name: "k6", prepare: []string{"k6", "version"},
-	command: func(c benchCase, f *feed) *exec.Cmd {
-		return withEnv(exec.Command("k6", "run", "--quiet", "--no-usage-report", "--address", "127.0.0.1:0", "k6.js"),
-			"K6_NO_USAGE_REPORT=true", "K6_AUTO_EXTENSION_RESOLUTION=false", "URL="+socketURL(f), "PLAYERS="+strconv.Itoa(c.players))
+	arguments: func(c benchCase, f *feed) []string {
+		return []string{
+			"k6", "run", "--quiet", "--no-usage-report", "--address", "127.0.0.1:0",
+			"-e", "URL=" + socketURL(f), "-e", "PLAYERS=" + strconv.Itoa(c.players), "-e", "ENCODING=" + c.encoding, "k6.js",
+		}
 	},
 }
 
-// roomscope is the real program, with every player measured, its witnesses on, and one core for Go.
-func roomscope(dir string) *client {
-	return &client{name: "Roomscope", command: func(c benchCase, f *feed) *exec.Cmd {
-		env := []string{"BENCH_KEY=feed", "GOMAXPROCS=1"}
-		if f.TLS != nil {
-			trusted := filepath.Join(dir, "feed.pem")
-			_ = os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.Certificate().Raw}), 0o600)
-			env = append(env, "SSL_CERT_FILE="+trusted)
+// rates is the real program, with every player measured and its witnesses on.
+var rates = &client{
+	name: "Roomscope", savesRun: true,
+	arguments: func(c benchCase, f *feed) []string {
+		joinsPerSecond := 2000
+		if c.encoding == secure {
+			joinsPerSecond = 500
 		}
-		row := fmt.Sprintf(`[{"units":50,"players":%d,"rate":%d,"deflate":%t,"joinRate":"2000/s"}]`, c.players, c.rate, c.encoding == deflated)
-		if f.TLS != nil {
-			row = strings.Replace(row, "2000/s", "500/s", 1)
-		}
-		return withEnv(exec.Command("./roomscope", "rates", "--url", f.URL, "--table", row, "--duration", "5m", "--out", "run"), env...)
-	}}
+		row := fmt.Sprintf(`[{"units":50,"players":%d,"rate":%d,"deflate":%t,"joinRate":"%d/s"}]`, c.players, c.rate, c.encoding == deflated, joinsPerSecond)
+		return []string{"./roomscope", "rates", "--url", f.URL, "--table", row, "--duration", "5m", "--out", runDir}
+	},
+}
+
+// play reads the same frames as a game's own protocol. Its file sets the number of players.
+var play = &client{
+	name: "Roomscope scenario", savesRun: true,
+	arguments: func(_ benchCase, f *feed) []string {
+		return []string{"./roomscope", "play", "scenario.yaml", "--url", f.URL, "--out", runDir}
+	},
 }

@@ -2,9 +2,10 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
+	"encoding/pem"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -13,45 +14,20 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/runner"
+
 	"github.com/gobwas/httphead"
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
-	"github.com/klauspost/compress/flate"
 	"github.com/tidwall/gjson"
 )
 
-const (
-	patchBytes = 1000
-	// scriptFrames outlasts any case. Every player is sent the same frames from the first, so they are compressed once.
-	scriptFrames = 3000
-	slotEvery    = time.Millisecond
-)
-
-// script holds the feed's patches as WebSocket frames, plain and deflated with context takeover.
-var script = sync.OnceValue(func() (frames [2][][]byte) {
-	random := rand.New(rand.NewPCG(1, 1))
-	var compressed bytes.Buffer
-	writer, _ := flate.NewWriter(&compressed, flate.DefaultCompression)
-	for tick := 1; tick <= scriptFrames; tick++ {
-		patch := fmt.Appendf(nil, `{"t":"patch","seq":%d,"tick":%[1]d,"p":{"units":[{`, tick)
-		for unit := 0; len(patch) < patchBytes-20; unit++ {
-			patch = fmt.Appendf(patch, `"%d":{"x":[%d],"y":[%d]},`, unit, random.IntN(1000), random.IntN(1000))
-		}
-		patch = append(patch[:len(patch)-1], "},50]}}"...)
-		compressed.Reset()
-		_, _ = writer.Write(patch)
-		_ = writer.Flush()
-		deflated := ws.NewTextFrame(compressed.Bytes()[:compressed.Len()-4])
-		deflated.Header.Rsv = ws.Rsv(true, false, false)
-		frames[0], frames[1] = append(frames[0], ws.MustCompileFrame(ws.NewTextFrame(patch))), append(frames[1], ws.MustCompileFrame(deflated))
-	}
-	return frames
-})
+const slotEvery = time.Millisecond
 
 // feed looks like a bench, and sends each player a patch at its own moment of each tick.
 type feed struct {
 	*httptest.Server
-	players, sent atomic.Int64
+	players, compressed, sent atomic.Int64
 
 	mutex   sync.Mutex
 	slots   [][]*listener
@@ -79,9 +55,14 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/health" {
 		return
 	}
-	encoding := 0
+	frames := script().plain
 	upgrader := ws.HTTPUpgrader{Negotiate: func(offer httphead.Option) (httphead.Option, error) {
-		encoding = 1
+		f.compressed.Add(1)
+		if _, forgets := offer.Parameters.Get("server_no_context_takeover"); forgets {
+			frames = script().forgetful
+			return offer.Clone(), nil
+		}
+		frames = script().deflated
 		return httphead.Option{Name: bytes.Clone(offer.Name)}, nil
 	}}
 	conn, _, _, err := upgrader.Upgrade(r, w)
@@ -93,7 +74,7 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = wsutil.WriteServerText(conn, []byte(`{"t":"welcome","v":3,"seq":0,"tick":0,"players":[],"state":{"units":[`+units+`]}}`))
 	f.mutex.Lock()
 	slot := int(f.players.Add(1)) % len(f.slots)
-	f.slots[slot] = append(f.slots[slot], &listener{conn, script()[encoding]})
+	f.slots[slot] = append(f.slots[slot], &listener{conn, frames})
 	f.mutex.Unlock()
 	for {
 		command, err := wsutil.ReadClientText(conn)
@@ -104,6 +85,32 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			_, _ = conn.Write(ws.MustCompileFrame(ws.NewTextFrame([]byte(`{"t":"ack","seq":0,"id":` + id.Raw + `}`))))
 		}
 	}
+}
+
+func (f *feed) certificate() []byte {
+	if f.TLS == nil {
+		return nil
+	}
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.Certificate().Raw})
+}
+
+func (f *feed) awaitPlayers(ctx context.Context, c benchCase) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for f.players.Load() < int64(c.players) {
+		if !runner.Sleep(ctx, 50*time.Millisecond) {
+			return fmt.Errorf("only %d players joined", f.players.Load())
+		}
+	}
+	if compressed := f.compressed.Load(); (compressed > 0) != (c.encoding == deflated) {
+		return fmt.Errorf("%d players asked for compression", compressed)
+	}
+	return nil
+}
+
+// framesPerSecond is what the feed sends when it keeps up.
+func (f *feed) framesPerSecond() float64 {
+	return float64(f.players.Load()) / (slotEvery.Seconds() * float64(len(f.slots)))
 }
 
 // send runs until stop. It waits for a client that falls behind, which then shows as fewer frames sent.

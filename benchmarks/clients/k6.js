@@ -7,7 +7,7 @@ export const options = { vus: Number(__ENV.PLAYERS) / SOCKETS_FOR_EACH_USER, dur
 
 export default function () {
   for (let opened = 0; opened < SOCKETS_FOR_EACH_USER; opened++) {
-    const socket = new WebSocket(__ENV.URL);
+    const socket = new WebSocket(__ENV.URL, null, __ENV.ENCODING === "deflated" ? { compression: "deflate" } : {});
     socket.onmessage = () => {};
   }
 }
