@@ -115,7 +115,7 @@ func TestDiffThenApplyIsTheIdentity(t *testing.T) {
 func replay(t *rapid.T, views []map[string]any, frames [][]byte, binary bool, shown uint64) {
 	var view tickflare.View
 	var frame tickflare.Frame
-	read := frame.ReadText
+	read := func(data []byte) error { return frame.ReadText(data, nil) }
 	if binary {
 		read = frame.ReadBinary
 	}

@@ -174,7 +174,7 @@ func (p *player) read() (tickflare.Frame, error) {
 	if kind == websocket.MessageBinary {
 		check(p.t, frame.ReadBinary(data))
 	} else {
-		check(p.t, frame.ReadText(data))
+		check(p.t, frame.ReadText(data, nil))
 	}
 	check(p.t, p.view.Apply(&frame))
 	return frame, nil

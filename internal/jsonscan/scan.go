@@ -35,7 +35,10 @@ func Check(doc []byte) error {
 // Fields calls visit with each member of the object doc, in order: the key unescaped, the value
 // as it is written. Both alias doc, except a key that has escapes. The whole document is
 // validated, but only as it is walked, so visit may have been called when an error is returned.
-func Fields(doc []byte, visit func(key, value []byte)) error {
+func Fields(doc []byte, visit func(key, value []byte)) error { return (*Memo)(nil).Fields(doc, visit) }
+
+// Fields is the function of that name, with a memory.
+func (m *Memo) Fields(doc []byte, visit func(key, value []byte)) error {
 	at := skipSpace(doc, 0)
 	if peek(doc, at) != '{' {
 		return cmp.Or(Check(doc), ErrNotObject)
@@ -54,7 +57,7 @@ func Fields(doc []byte, visit func(key, value []byte)) error {
 			break
 		}
 		start := skipSpace(doc, colon+1)
-		end := skipValue(doc, start, MaxDepth-1)
+		end := m.skipMember(doc, start)
 		if end < 0 {
 			return finish(doc, end)
 		}

@@ -64,7 +64,7 @@ func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len
 
 func (w *anyProtocol) Read(p *swarm.Player, data []byte, binary bool) (string, error) {
 	w.traceMessage("←", data, binary)
-	message, err := w.parse(data, binary)
+	message, err := w.parse(p, data, binary)
 	if err != nil {
 		return "", err
 	}
@@ -93,7 +93,7 @@ func (w *anyProtocol) Read(p *swarm.Player, data []byte, binary bool) (string, e
 	return kindOf(message, game.kindAt), nil
 }
 
-func (w *anyProtocol) parse(data []byte, binary bool) (gjson.Result, error) {
+func (w *anyProtocol) parse(p *swarm.Player, data []byte, binary bool) (gjson.Result, error) {
 	if binary && w.game.readsBinary {
 		w.hexed = hex.AppendEncode(append(w.hexed[:0], hexPrefix...), data)
 		return template.Message(view(w.hexed), false), nil
@@ -103,7 +103,7 @@ func (w *anyProtocol) parse(data []byte, binary bool) (gjson.Result, error) {
 		return template.Message(text, false), nil
 	}
 	// A game may send any text, so only absurd nesting is a bad frame.
-	err := jsonscan.Check(data)
+	err := p.Memo().Check(data)
 	if errors.Is(err, jsonscan.ErrTooDeep) {
 		return gjson.Result{}, err
 	}

@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"github.com/roomscope/roomscope/internal/jsonscan"
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
@@ -43,6 +44,9 @@ type Player struct {
 
 // Loop returns the loop that the player lives on.
 func (p *Player) Loop() *netloop.Loop { return p.room.crew.Loop }
+
+// Memo is shared by the players of a loop, who often read the same JSON one after another.
+func (p *Player) Memo() *jsonscan.Memo { return &p.room.crew.memo }
 
 // In reports whether the room has let the player in, and the player is not leaving.
 func (p *Player) In() bool { return p.stage == stageIn && !p.leaving }

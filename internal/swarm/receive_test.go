@@ -3,12 +3,19 @@ package swarm_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/script"
+	"github.com/roomscope/roomscope/scenarios"
 
 	"github.com/coder/websocket"
 	"github.com/gobwas/ws"
@@ -36,7 +43,40 @@ func deflated(message []byte) ws.Frame {
 	return frame
 }
 
+const ownProtocol = `
+protocol: websocket
+path: /
+joined: {t: welcome}
+rejected: {t: error}
+until: {t: over}
+rules:
+  - when: {t: turn, player: "{player}"}
+    send: {t: pass}
+`
+
+func ownProtocolSeat(t *testing.T) swarm.Seat {
+	file := filepath.Join(t.TempDir(), "game.yaml")
+	writeErr := os.WriteFile(file, []byte(ownProtocol), 0o600)
+	scenario, err := scenarios.Read(file)
+	if err := errors.Join(writeErr, err); err != nil {
+		t.Fatal(err)
+	}
+	game, err := script.Compile(scenario, os.LookupEnv, &redact.List{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return game.Seat(script.Stage{}, "room", 1, 1).Spec().Seats[0]
+}
+
 func TestTheReceivePathAllocatesNothing(t *testing.T) {
+	t.Run("tickflare", func(t *testing.T) {
+		receiveWithoutAllocating(t, swarm.Seat{Role: &swarm.Role{}, Protocol: &tickplay.Client{}}, 0)
+	})
+	// There the welcome is a frame too.
+	t.Run("websocket", func(t *testing.T) { receiveWithoutAllocating(t, ownProtocolSeat(t), 1) })
+}
+
+func receiveWithoutAllocating(t *testing.T, seat swarm.Seat, framesOnJoining int64) {
 	server := httptest.NewServer(http.HandlerFunc(welcomeOnly))
 	defer server.Close()
 	address, _ := url.Parse(server.URL)
@@ -45,12 +85,10 @@ func TestTheReceivePathAllocatesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer players.Stop()
-	room := players.Open(swarm.RoomSpec{FrameEveryTick: true, Seats: []swarm.Seat{{
-		Role: &swarm.Role{}, Protocol: &tickplay.Client{},
-		Address: func(context.Context, *swarm.Player) (wsclient.Address, error) {
-			return wsclient.Address{URL: address, Compression: true}, nil
-		},
-	}}})
+	seat.Address = func(context.Context, *swarm.Player) (wsclient.Address, error) {
+		return wsclient.Address{URL: address, Compression: true}, nil
+	}
+	room := players.Open(swarm.RoomSpec{FrameEveryTick: true, Seats: []swarm.Seat{seat}})
 	defer room.Finish()
 	room.Join(t.Context())
 
@@ -75,7 +113,7 @@ func TestTheReceivePathAllocatesNothing(t *testing.T) {
 			}
 		})
 	}
-	if got := players.Totals().Groups[""].FramesReceived; got != 3*(warmUp+runs+1) {
+	if got := players.Totals().Groups[seat.Role.Group].FramesReceived; got != framesOnJoining+3*(warmUp+runs+1) {
 		t.Errorf("%d frames were read", got)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/jsonscan"
+
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
@@ -135,6 +137,7 @@ const lagProbeEvery = 7 * time.Millisecond
 // crew is one loop with the counters of the players on it.
 type crew struct {
 	wsclient.Shared
+	memo        jsonscan.Memo
 	tallies     map[string]*tally
 	uncounted   *tally
 	point       runs.Point

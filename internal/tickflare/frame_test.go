@@ -23,7 +23,7 @@ func (f *Frame) read(data []byte, binary bool) error {
 	if binary {
 		return f.ReadBinary(data)
 	}
-	return f.ReadText(data)
+	return f.ReadText(data, nil)
 }
 
 var goodFrames = map[string]Frame{
@@ -109,7 +109,7 @@ func TestABinaryPatchCutAnywhereIsRefused(t *testing.T) {
 func TestKindsAreNamedAsOnTheWire(t *testing.T) {
 	for kind := Welcome; kind < Pong; kind++ {
 		var frame Frame
-		err := frame.ReadText([]byte(`{"t":"` + kind.String() + `","id":1,"p":{}}`))
+		err := frame.ReadText([]byte(`{"t":"`+kind.String()+`","id":1,"p":{}}`), nil)
 		if err != nil || frame.Kind != kind {
 			t.Errorf("%s was read as %s, with error %v", kind, frame.Kind, err)
 		}
@@ -133,7 +133,7 @@ func FuzzReadText(f *testing.F) {
 	addSeeds(f, func(data []byte, _ bool) { f.Add(data) })
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var frame Frame
-		if err := frame.ReadText(data); err != nil {
+		if err := frame.ReadText(data, nil); err != nil {
 			if !errors.Is(err, ErrMalformed) {
 				t.Fatalf("%v is not ErrMalformed", err)
 			}

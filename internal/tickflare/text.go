@@ -8,15 +8,15 @@ import (
 )
 
 // ReadText reads a text message. It validates all of the JSON, and allocates only for an error or
-// for escapes in a top-level key, You or Reason. After an error the Frame is empty.
-func (f *Frame) ReadText(data []byte) error {
+// for escapes in a top-level key, You or Reason. After an error the Frame is empty. memo may be nil.
+func (f *Frame) ReadText(data []byte, memo *jsonscan.Memo) error {
 	*f = Frame{}
 	if string(data) == "pong" {
 		f.Kind = Pong
 		return nil
 	}
 	var fields textFields
-	if err := jsonscan.Fields(data, fields.keep); err != nil {
+	if err := memo.Fields(data, fields.keep); err != nil {
 		return fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
 	fields.fill(f)

@@ -35,7 +35,7 @@ func TestBinaryVectorsEqualTheirJSON(t *testing.T) {
 	for _, connection := range connections {
 		for _, vector := range connection.Frames {
 			var got, want Frame
-			err := errors.Join(got.read(bytesOf(vector.Hex)), want.ReadText(vector.Frame))
+			err := errors.Join(got.read(bytesOf(vector.Hex)), want.ReadText(vector.Frame, nil))
 			wantPatch, textErr := decodeText(nil, &want)
 			gotPatch, binaryErr := d.decode(nil, &got)
 			if err := errors.Join(err, textErr, binaryErr); err != nil {

@@ -49,7 +49,7 @@ func (c *Client) Opened(*swarm.Player) {
 // Read implements swarm.Protocol.
 func (c *Client) Read(p *swarm.Player, data []byte, binary bool) (string, error) {
 	frame := &c.frame
-	if err := c.parse(data, binary); err != nil {
+	if err := c.parse(p, data, binary); err != nil {
 		return "", err
 	}
 	if c.View != nil {
@@ -89,11 +89,11 @@ func (c *Client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 	return frame.Kind.String(), nil
 }
 
-func (c *Client) parse(data []byte, binary bool) (err error) {
+func (c *Client) parse(p *swarm.Player, data []byte, binary bool) (err error) {
 	if binary {
 		err = c.frame.ReadBinary(data)
 	} else {
-		err = c.frame.ReadText(data)
+		err = c.frame.ReadText(data, p.Memo())
 	}
 	switch {
 	case err != nil:
