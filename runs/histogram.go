@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
@@ -18,8 +19,31 @@ const (
 // constant memory. Its least and greatest values are exact, and merging loses
 // nothing. The zero value is empty.
 type Histogram struct {
-	counts          *hdr.Histogram
+	counts          *counts
 	least, greatest float64
+}
+
+// counts keeps its last encoding, since a run is saved again and again and most of it has not changed.
+type counts struct {
+	*hdr.Histogram
+	encoded atomic.Pointer[encoding]
+}
+
+type encoding struct {
+	// total tells whether it is still true, because counts only grow.
+	total int64
+	text  string
+}
+
+func (c *counts) encode() (string, error) {
+	if last := c.encoded.Load(); last != nil && last.total == c.TotalCount() {
+		return last.text, nil
+	}
+	text, err := c.Encode(hdr.V2CompressedEncodingCookieBase)
+	if err == nil {
+		c.encoded.Store(&encoding{c.TotalCount(), string(text)})
+	}
+	return string(text), err
 }
 
 // Record adds a value. It allocates only the first time.
@@ -30,7 +54,7 @@ func (h *Histogram) Record(value float64) {
 
 func (h *Histogram) include(least, greatest float64) {
 	if h.counts == nil {
-		h.counts = hdr.New(1, largestStep, significantDigits)
+		h.counts = &counts{Histogram: hdr.New(1, largestStep, significantDigits)}
 		h.least, h.greatest = least, greatest
 	}
 	h.least, h.greatest = min(h.least, least), max(h.greatest, greatest)
@@ -40,7 +64,7 @@ func (h *Histogram) include(least, greatest float64) {
 func (h *Histogram) Merge(other *Histogram) {
 	if other.Count() > 0 {
 		h.include(other.least, other.greatest)
-		h.counts.Merge(other.counts)
+		h.counts.Merge(other.counts.Histogram)
 	}
 }
 
@@ -68,7 +92,7 @@ func (h *Histogram) Clone() *Histogram {
 	if h.Count() == 0 {
 		return &Histogram{}
 	}
-	return &Histogram{counts: hdr.Import(h.counts.Export()), least: h.least, greatest: h.greatest}
+	return &Histogram{counts: &counts{Histogram: h.counts.Clone()}, least: h.least, greatest: h.greatest}
 }
 
 type savedHistogram struct {
@@ -82,11 +106,11 @@ func (h *Histogram) MarshalJSON() ([]byte, error) {
 	if h.Count() == 0 {
 		return []byte("null"), nil
 	}
-	encoded, err := h.counts.Encode(hdr.V2CompressedEncodingCookieBase)
+	encoded, err := h.counts.encode()
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(savedHistogram{h.least, h.greatest, string(encoded)})
+	return json.Marshal(savedHistogram{h.least, h.greatest, encoded})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
@@ -101,10 +125,11 @@ func (h *Histogram) UnmarshalJSON(data []byte) (err error) {
 			err = fmt.Errorf("damaged histogram: %v", cause)
 		}
 	}()
-	if h.counts, err = hdr.Decode([]byte(saved.HDR)); err != nil {
+	decoded, err := hdr.Decode([]byte(saved.HDR))
+	if err != nil {
 		return fmt.Errorf("damaged histogram: %w", err)
 	}
-	h.least, h.greatest = saved.Min, saved.Max
+	h.counts, h.least, h.greatest = &counts{Histogram: decoded}, saved.Min, saved.Max
 	return nil
 }
 

@@ -23,6 +23,9 @@ func TestMergedHistogramsEqualOneAndKeepThreeDigits(t *testing.T) {
 		for i, value := range values {
 			whole.Record(value)
 			halves[i%2].Record(value)
+			if i == 0 {
+				_, _ = json.Marshal(&whole) // as a checkpoint does, which must leave nothing stale
+			}
 		}
 		var saved Distribution
 		data, _ := json.Marshal(halves[0].Distribution())

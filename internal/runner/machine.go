@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/cpu"
@@ -60,15 +59,4 @@ func (r *Recorder) CheckRoomFor(players int) error {
 			format.Plural(players, "player"), format.Count(last-first))
 	}
 	return nil
-}
-
-// keepHeapTight has the collector run sooner for a large swarm, whose heap is mostly
-// compression history that Go would otherwise leave as much room again for.
-func keepHeapTight(players int) (restore func()) {
-	const largeSwarm, headroomPercent = 1000, 25
-	if players < largeSwarm || os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	usual := debug.SetGCPercent(headroomPercent)
-	return func() { debug.SetGCPercent(usual) }
 }

@@ -75,7 +75,6 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 	if err := r.startSaving(site); err != nil {
 		return Outcome{}, err
 	}
-	defer keepHeapTight(spec.PlayersAtOnce)()
 	players, err := swarm.Start(swarm.Options{Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond, Redact: r.Secrets.Text, From: r.from})
 	if err != nil {
 		return Outcome{}, err
@@ -228,6 +227,7 @@ func (t *Trial) watch(ctx context.Context) error {
 			return errors.Join(errors.New("the local runtime ended by itself"), t.Site.Runtime.Err())
 		case <-ticker.C:
 			sampled = t.sample(sampled)
+			fitHeadroom()
 		}
 	}
 }

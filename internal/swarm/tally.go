@@ -39,6 +39,8 @@ type tally struct {
 	traffic    map[string]*runs.Traffic
 	uploaders  []runs.Uploader
 	histograms [histogramCount]runs.Histogram
+	// copies are handed out again until their histograms change, as those of joins soon cease to.
+	copies [histogramCount]runs.Histogram
 }
 
 func newTally(redact func(string) string) *tally {
@@ -61,8 +63,11 @@ func (t *tally) clone() *tally {
 		clone.traffic[kind] = new(*traffic)
 	}
 	for i := range t.histograms {
-		clone.histograms[i] = *t.histograms[i].Clone()
+		if t.copies[i].Count() != t.histograms[i].Count() {
+			t.copies[i] = *t.histograms[i].Clone()
+		}
 	}
+	clone.histograms = t.copies
 	return &clone
 }
 
