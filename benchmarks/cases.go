@@ -9,6 +9,8 @@ type load struct {
 	players, rate int
 	// oneCore gives the client one core and the feed another. Otherwise they share all.
 	oneCore bool
+	// ownFrames sends neighbours different patches, as a room does whose players each have a view.
+	ownFrames bool
 }
 
 type benchCase struct {
@@ -19,22 +21,32 @@ type benchCase struct {
 
 func (c benchCase) String() string {
 	name := fmt.Sprintf("%s %s %d@%d", c.name, c.encoding, c.players, c.rate)
+	if c.ownFrames {
+		name += ", own frames"
+	}
 	if c.oneCore {
-		return name + ", one core"
+		name += ", one core"
 	}
 	return name
 }
 
 func allCases() []benchCase {
-	usual := load{2000, 10, false}
+	usual, own := load{players: 2000, rate: 10}, load{players: 2000, rate: 10, ownFrames: true}
+	alone := func(players, rate int) load {
+		return load{players: players, rate: rate, oneCore: true, ownFrames: true}
+	}
 	cases := []benchCase{
 		{floor, plain, usual}, {rates, plain, usual}, {nodeWS, plain, usual}, {k6, plain, usual}, {play, plain, usual},
 		{rates, deflated, usual}, {nodeWS, deflated, usual}, {k6, deflated, usual},
 		{rates, secure, usual}, {nodeWS, secure, usual},
+		{floor, plain, own}, {rates, plain, own}, {nodeWS, plain, own}, {rates, deflated, own}, {nodeWS, deflated, own},
 	}
+	// Node cannot keep up with the usual load deflated, so it is also measured where it can.
+	light := load{players: 2000, rate: 4, ownFrames: true}
+	cases = append(cases, benchCase{floor, plain, light}, benchCase{rates, deflated, light}, benchCase{nodeWS, deflated, light})
 	// The first three send as many frames a second, so only the number of players differs.
-	for _, scale := range []load{{1000, 15, true}, {5000, 3, true}, {15_000, 1, true}, {10_000, 5, true}} {
+	for _, scale := range []load{alone(1000, 15), alone(5000, 3), alone(15_000, 1), alone(10_000, 5)} {
 		cases = append(cases, benchCase{floor, plain, scale}, benchCase{rates, plain, scale})
 	}
-	return append(cases, benchCase{rates, deflated, load{1000, 5, true}}, benchCase{rates, deflated, load{6000, 5, true}})
+	return append(cases, benchCase{rates, deflated, alone(1000, 5)}, benchCase{rates, deflated, alone(6000, 5)})
 }

@@ -27,11 +27,12 @@ const slotEvery = time.Millisecond
 // feed looks like a bench, and sends each player a patch at its own moment of each tick.
 type feed struct {
 	*httptest.Server
-	players, compressed, sent atomic.Int64
+	scripts                      []frameLists
+	dialled, players, compressed atomic.Int64
 
-	mutex   sync.Mutex
-	slots   [][]*listener
-	stopped bool
+	mutex    sync.Mutex
+	slots    [][]*listener
+	nextSlot int
 }
 
 type listener struct {
@@ -39,15 +40,17 @@ type listener struct {
 	frames [][]byte
 }
 
-func startFeed(rate int, secure bool) *feed {
-	f := &feed{slots: make([][]*listener, time.Second/slotEvery/time.Duration(rate))}
-	if f.Server = httptest.NewUnstartedServer(f); secure {
+func startFeed(c benchCase) *feed {
+	f := &feed{scripts: scripts()[:1], slots: make([][]*listener, time.Second/slotEvery/time.Duration(c.rate))}
+	if c.ownFrames {
+		f.scripts = scripts()
+	}
+	if f.Server = httptest.NewUnstartedServer(f); c.encoding == secure {
 		f.TLS = &tls.Config{}
 		f.StartTLS()
 	} else {
 		f.Start()
 	}
-	script()
 	return f
 }
 
@@ -55,14 +58,16 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/health" {
 		return
 	}
-	frames := script().plain
+	number := int(f.dialled.Add(1))
+	script := f.scripts[number%len(f.scripts)]
+	frames := script.plain
 	upgrader := ws.HTTPUpgrader{Negotiate: func(offer httphead.Option) (httphead.Option, error) {
 		f.compressed.Add(1)
 		if _, forgets := offer.Parameters.Get("server_no_context_takeover"); forgets {
-			frames = script().forgetful
+			frames = script.forgetful
 			return offer.Clone(), nil
 		}
-		frames = script().deflated
+		frames = script.deflated
 		return httphead.Option{Name: bytes.Clone(offer.Name)}, nil
 	}}
 	conn, _, _, err := upgrader.Upgrade(r, w)
@@ -73,9 +78,10 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	units := strings.Repeat(`{"x":0,"y":0},`, 49) + `{"x":0,"y":0}`
 	_ = wsutil.WriteServerText(conn, []byte(`{"t":"welcome","v":3,"seq":0,"tick":0,"players":[],"state":{"units":[`+units+`]}}`))
 	f.mutex.Lock()
-	slot := int(f.players.Add(1)) % len(f.slots)
+	slot := number % len(f.slots)
 	f.slots[slot] = append(f.slots[slot], &listener{conn, frames})
 	f.mutex.Unlock()
+	f.players.Add(1)
 	for {
 		command, err := wsutil.ReadClientText(conn)
 		if err != nil {
@@ -113,31 +119,22 @@ func (f *feed) framesPerSecond() float64 {
 	return float64(f.players.Load()) / (slotEvery.Seconds() * float64(len(f.slots)))
 }
 
-// send runs until stop. It waits for a client that falls behind, which then shows as fewer frames sent.
-func (f *feed) send() {
-	for turn, start := 0, time.Now(); ; turn++ {
+// send sends for this long, or until ctx ends. A feed that cannot keep up sends fewer frames.
+func (f *feed) send(ctx context.Context, length time.Duration) (frames int64) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	for turn, start := 0, time.Now(); time.Since(start) < length && ctx.Err() == nil; turn++ {
 		time.Sleep(time.Until(start.Add(time.Duration(turn) * slotEvery)))
-		f.mutex.Lock()
-		slot, stopped := f.slots[turn%len(f.slots)], f.stopped
-		f.mutex.Unlock()
-		if stopped {
-			return
-		}
-		for _, player := range slot {
+		for _, player := range f.slots[f.nextSlot] {
 			if len(player.frames) == 0 {
 				continue
 			}
 			if _, err := player.conn.Write(player.frames[0]); err == nil {
 				player.frames = player.frames[1:]
-				f.sent.Add(1)
+				frames++
 			}
 		}
+		f.nextSlot = (f.nextSlot + 1) % len(f.slots)
 	}
-}
-
-func (f *feed) stop() {
-	f.mutex.Lock()
-	f.stopped = true
-	f.mutex.Unlock()
-	f.Close()
+	return frames
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,8 +47,8 @@ func measure(ctx context.Context, dir string, c benchCase, window time.Duration)
 	if err := runIn(dir, "taskset", "--all-tasks", "--pid", "--cpu-list", feedCores, strconv.Itoa(os.Getpid())); err != nil {
 		return m, err
 	}
-	f := startFeed(c.rate, c.encoding == secure)
-	defer f.stop()
+	f := startFeed(c)
+	defer f.Close()
 	trusted := filepath.Join(dir, "feed.pem")
 	if err := os.WriteFile(trusted, f.certificate(), 0o600); err != nil {
 		return m, err
@@ -70,25 +71,40 @@ func measure(ctx context.Context, dir string, c benchCase, window time.Duration)
 	if err := f.awaitPlayers(ctx, c); err != nil {
 		return m, err
 	}
-	go f.send()
-	runner.Sleep(ctx, c.warmUp())
-
 	running := &process.Process{Pid: int32(command.Process.Pid)}
-	before, beforeErr := running.Times()
-	sent, started := f.sent.Load(), time.Now()
-	runner.Sleep(ctx, window)
-	after, afterErr := running.Times()
-	frames, seconds := float64(f.sent.Load()-sent), time.Since(started).Seconds()
-	memory, err := running.MemoryInfo()
-	if err = errors.Join(ctx.Err(), beforeErr, afterErr, err); err != nil {
+	sentInWarmUp := f.send(ctx, c.warmUp())
+	before, beforeErr := cpuOnceIdle(ctx, running)
+	frames := float64(f.send(ctx, window))
+	memory, memoryErr := running.MemoryInfo()
+	after, afterErr := cpuOnceIdle(ctx, running)
+	if err = errors.Join(beforeErr, memoryErr, afterErr); err != nil {
 		return m, err
 	}
-	cpu := after.User + after.System - before.User - before.System
+	cpu, seconds := after-before, window.Seconds()
 	m = measured{microseconds: cpu / frames * 1e6, core: cpu / seconds, megabytes: float64(memory.RSS) / 1e6, sentShare: frames / seconds / f.framesPerSecond()}
 	if c.savesRun {
-		m.lagMs, err = lagOf(filepath.Join(dir, runDir), c, sent)
+		m.lagMs, err = lagOf(filepath.Join(dir, runDir), c, sentInWarmUp)
 	}
 	return m, err
+}
+
+// cpuOnceIdle waits for a client to work off its backlog, which would otherwise make a slow one look cheap.
+func cpuOnceIdle(ctx context.Context, running *process.Process) (seconds float64, err error) {
+	const step, idleShare = 200 * time.Millisecond, 0.11
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for last := math.Inf(-1); ; last = seconds {
+		times, err := running.Times()
+		if err != nil {
+			return 0, err
+		}
+		if seconds = times.User + times.System; seconds-last < idleShare*step.Seconds() {
+			return seconds, nil
+		}
+		if !runner.Sleep(ctx, step) {
+			return 0, fmt.Errorf("waiting for the client to catch up: %w", ctx.Err())
+		}
+	}
 }
 
 // lagOf also makes sure that every player was still being measured, and that the frames were being read.

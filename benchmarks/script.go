@@ -12,8 +12,10 @@ import (
 
 const (
 	patchBytes = 1000
-	// scriptFrames outlasts any case. Every player is sent the same frames from the first, so they are compressed once.
-	scriptFrames = 3000
+	// scriptFrames outlasts any case. Players are sent a script from its first frame, so it is compressed once.
+	scriptFrames = 1200
+	// scriptCount shares no factor with the number of a feed's slots, so no two players in a row have one script.
+	scriptCount = 7
 )
 
 // frameLists holds the same patches as WebSocket frames of each kind.
@@ -23,8 +25,15 @@ type frameLists struct {
 	forgetful [][]byte
 }
 
-var script = sync.OnceValue(func() (frames frameLists) {
-	random := rand.New(rand.NewPCG(1, 1))
+var scripts = sync.OnceValue(func() (all []frameLists) {
+	for seed := range uint64(scriptCount) {
+		all = append(all, newScript(seed))
+	}
+	return all
+})
+
+func newScript(seed uint64) (frames frameLists) {
+	random := rand.New(rand.NewPCG(1, seed))
 	var compressed bytes.Buffer
 	deflate := func(writer *flate.Writer, patch []byte) []byte {
 		compressed.Reset()
@@ -48,4 +57,4 @@ var script = sync.OnceValue(func() (frames frameLists) {
 		frames.forgetful = append(frames.forgetful, deflate(forgetting, patch))
 	}
 	return frames
-})
+}
