@@ -100,7 +100,10 @@ func judge(a, b rate, counted bool) string {
 	const enoughSamples, smallestChange = 100, 0.05
 	switch change := b.amount - a.amount; {
 	case math.Abs(change) > max(sigmas*math.Hypot(a.noise, b.noise), smallestChange*a.amount):
-		return map[bool]string{true: "grew", false: "shrank"}[change > 0]
+		if change > 0 {
+			return "grew"
+		}
+		return "shrank"
 	case counted && min(a.samples, b.samples) < enoughSamples:
 		return "too few samples"
 	}

@@ -17,7 +17,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 	t := newTable(words("Figure"), figures("", "Old", "New", "Change"), words("Verdict"))
 	var notable []string
 	for _, result := range c.Results {
-		prefix := map[bool]string{true: result.Name + ": "}[len(c.Results) > 1]
+		prefix := format.Either(len(c.Results) > 1, result.Name+": ", "")
 		for _, figure := range result.Figures {
 			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), signed(figure.Percent, percent), figure.Verdict))
 			if figure.Verdict == "worse" || figure.Verdict == "better" {
@@ -42,7 +42,7 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 	for _, meter := range money.Meters {
 		name, verdict := strings.ToLower(meter.Label)+" for each "+money.Each, ""
 		if meter.Notable {
-			verdict = map[bool]string{true: "rose", false: "fell"}[meter.New > meter.Old]
+			verdict = format.Either(meter.New > meter.Old, "rose", "fell")
 			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.", prefix, name, verdict, format.Number(meter.Old), format.Number(meter.New), priceOfChange(meter, money.Each)))
 		}
 		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), signed(meter.ListChangeUSD, format.USD), verdict))

@@ -71,7 +71,7 @@ func bytesCharts(results []runs.Result) []chart {
 	}
 	if result.SentKBPerSecond != nil && len(result.Groups) == 0 {
 		encoded = append(encoded, bar{label: "As the room sent it", value: &result.SentKBPerSecond.Median})
-		addEncodings(map[bool]string{true: "Deflated,", false: "Not deflated,"}[result.Joins.Compressed > 0], result.Play)
+		addEncodings(format.Either(result.Joins.Compressed > 0, "Deflated,", "Not deflated,"), result.Play)
 	}
 	for _, group := range sortedKeys(result.Groups) {
 		addEncodings(group, result.Groups[group])

@@ -33,7 +33,7 @@ func Estimate(e estimator.Estimate) Page {
 }
 
 func describeFreePlan(free estimator.FreePlan) string {
-	text := map[bool]string{true: "It fits the Free plan.", false: "It does not fit the Free plan."}[free.Fits]
+	text := format.Either(free.Fits, "It fits the Free plan.", "It does not fit the Free plan.")
 	switch {
 	case free.Unavailable:
 		return text + " That plan has no " + strings.ToLower(free.Label) + "."

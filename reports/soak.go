@@ -41,7 +41,7 @@ func addChecks(p *Page, results []runs.Result) {
 			outcomes[code] = outcomes[code].Plus(outcome)
 		}
 		if answered := result.AnsweredAfterIdle; answered != nil {
-			items = append(items, map[bool]string{true: "The room still answered after being idle.", false: "The room did not answer after being idle."}[*answered])
+			items = append(items, format.Either(*answered, "The room still answered after being idle.", "The room did not answer after being idle."))
 		}
 	}
 	for _, outcome := range []runs.Check{runs.Found, runs.Clear, runs.NotChecked} {

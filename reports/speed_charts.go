@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/roomscope/roomscope/internal/curve"
+
 	"gonum.org/v1/plot"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -40,15 +42,18 @@ func ticksChart(run *runs.Run) []chart {
 	}
 	first, last := results[0], results[len(results)-1]
 	oneShape := !slices.ContainsFunc(results, func(r runs.Result) bool { return family(r) != family(first) })
-	y, joined := axis{"Share of the asked rate (%)", plain}, asDots
+	y, joined, level := axis{"Share of the asked rate (%)", plain}, asDots, 100.0
 	if oneShape {
-		y.title, joined = "A second, for the median player", asLineWithDots
+		y.title, joined, level = "A second, for the median player", asLineWithDots, first.TicksPerSecond.Asked
 	}
 	ticks, frames := series{name: "Ticks", color: palette[0], as: joined}, series{name: "Frames", color: palette[1], as: joined}
 	spread, asked := series{name: "Spread: worst player to best room", color: palette[4], as: asRanges}, series{name: "Asked", color: guide, as: asDashes}
 	knee := series{color: palette[5], as: asMarks}
-	for i, result := range results {
-		players, unit := float64(result.Players/result.Rooms), map[bool]float64{true: 1, false: 100 / result.TicksPerSecond.Asked}[oneShape]
+	for _, result := range results {
+		players, unit := float64(result.Players/result.Rooms), 1.0
+		if !oneShape {
+			unit = level / result.TicksPerSecond.Asked
+		}
 		ticks.add(players, result.TicksPerSecond.Median*unit)
 		frames.add(players, result.FramesPerSecond.Median*unit)
 		best := result.FramesPerSecond.Median
@@ -57,32 +62,17 @@ func ticksChart(run *runs.Run) []chart {
 		}
 		spread.add(players, result.FramesPerSecond.Worst*unit)
 		spread.add(players, best*unit)
-		if run.Limit == nil && oneShape && knee.name == "" && i+1 < len(results) && keptUp(result) && !keptUp(results[i+1]) {
-			knee.markKnee(int(players))
-		}
 	}
-	if run.Limit != nil && run.Limit.FailsAt > 0 && run.Limit.Holds > 0 {
-		knee.markKnee(run.Limit.Holds)
+	if players := curve.Knee(results, run.Limit); players > 0 && (oneShape || run.Limit != nil) {
+		knee.name = "The knee: " + format.Plural(players, "player")
+		knee.add(float64(players), 0)
 	}
-	level := map[bool]float64{true: first.TicksPerSecond.Asked, false: 100}[oneShape]
 	asked.add(0, level)
 	asked.add(float64(last.Players/last.Rooms), level)
 	return xyChart("Ticks held against players", scale{axis: axis{"Players in the room", plain}}, scale{axis: y}, asked, spread, frames, ticks, knee)
 }
 
 func keptUp(result runs.Result) bool { return result.KeptUp != nil && *result.KeptUp }
-
-func (s *series) markKnee(players int) {
-	s.name = "The knee: " + format.Plural(players, "player")
-	s.add(float64(players), 0)
-}
-
-func roundTripsOf(result runs.Result) *runs.Distribution {
-	if result.Relay != nil {
-		return result.Relay.DelayMs
-	}
-	return result.CommandMs
-}
 
 // spaced keeps as many items as there are colours, evenly from first to last.
 func spaced[T any](items []T) []T {
@@ -97,8 +87,8 @@ func spaced[T any](items []T) []T {
 }
 
 func percentileChart(results []runs.Result) []chart {
-	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool { return roundTripsOf(r) == nil })
-	slices.SortStableFunc(results, func(a, b runs.Result) int { return cmp.Compare(roundTripsOf(a).P99, roundTripsOf(b).P99) })
+	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool { return curve.RoundTrips(r) == nil })
+	slices.SortStableFunc(results, func(a, b runs.Result) int { return cmp.Compare(curve.RoundTrips(a).P99, curve.RoundTrips(b).P99) })
 	title, shown := "Latency by percentile", spaced(results)
 	if len(shown) < len(results) {
 		title += fmt.Sprintf(": %d of %d results, from the quickest to the slowest", len(shown), len(results))
@@ -107,7 +97,7 @@ func percentileChart(results []runs.Result) []chart {
 	var lines []series
 	x := scale{axis: axis{"Percentile", plain}, ticks: []plot.Tick{{Value: 0, Label: "0"}, {Value: 1, Label: "90"}, {Value: 2, Label: "99"}, {Value: 3, Label: "99.9"}}}
 	for i, result := range shown {
-		line, histogram := series{name: result.Name, color: palette[i]}, roundTripsOf(result).Histogram
+		line, histogram := series{name: result.Name, color: palette[i]}, curve.RoundTrips(result).Histogram
 		for step := 0.0; step <= 60 && math.Pow(10, step/20) <= float64(histogram.Count()); step++ {
 			line.add(step/20, histogram.Percentile(max(1, 100-100/math.Pow(10, step/20))))
 		}

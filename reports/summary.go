@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/internal/curve"
+
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -95,11 +97,11 @@ func addLimitsTable(p *Page, run *runs.Run) {
 		}
 		name := result.Name
 		if run.Limit != nil && result.Shape != nil {
-			name = family(result) + map[bool]string{true: " (profiled)"}[len(result.Profiles) > 0]
+			name = family(result) + format.Either(len(result.Profiles) > 0, " (profiled)", "")
 		}
 		t.add(cells(name, format.Count(result.Players/result.Rooms)), medianAndWorst(result.TicksPerSecond)[:1], medianAndWorst(result.FramesPerSecond)[:1],
-			p50p99Max(roundTripsOf(result))[1:2], cells(optional(result.WireKBPerSecond, func(rate runs.Rate) string { return format.Number(rate.Median) }), optional(result.RoomHourUSD, format.USD),
-				optional(result.KeptUp, func(kept bool) string { return map[bool]string{true: "yes", false: "no"}[kept] })))
+			p50p99Max(curve.RoundTrips(result))[1:2], cells(optional(result.WireKBPerSecond, func(rate runs.Rate) string { return format.Number(rate.Median) }), optional(result.RoomHourUSD, format.USD),
+				optional(result.KeptUp, func(kept bool) string { return format.Either(kept, "yes", "no") })))
 	}
 	p.addSection(section{title: "Limits", table: t, notOnTerminal: true, notes: []string{
 		"For the median player, with the p99 round trip and bytes on the wire. A room keeps up with 95% of its ticks and frames. " + describeTarget(run) + "."}})

@@ -55,7 +55,10 @@ var figures = []figure{
 	{"ticksPerSecond.median", true, 0.05, 0, of(func(r Result) *Rate { return r.TicksPerSecond }, medianOf), func(p Point) float64 { return perPlayer(p.Ticks, p) }},
 	{"framesPerSecond.median", true, 0.1, 0, of(func(r Result) *Rate {
 		// Without ticks, fewer frames are not slower ones.
-		return map[bool]*Rate{true: r.FramesPerSecond}[r.TicksPerSecond != nil]
+		if r.TicksPerSecond == nil {
+			return nil
+		}
+		return r.FramesPerSecond
 	}, medianOf), func(p Point) float64 { return perPlayer(p.Frames, p) }},
 	{"commandMs.p50", false, 0.25, 3, of(roundTrips, func(d *Distribution) float64 { return d.P50 }),
 		func(p Point) float64 { return nanUnless(p.Answers > 0, p.CommandMsSum/float64(p.Answers)) }},
@@ -84,7 +87,10 @@ func compareFigures(before, after Result) (changes []FigureChange) {
 func (f figure) test(before, after Series, better bool) string {
 	// The fewest seconds on each side with which the test can reach its 5%.
 	const fewestSamples = 4
-	verdict := map[bool]string{true: "better", false: "worse"}[better]
+	verdict := "worse"
+	if better {
+		verdict = "better"
+	}
 	if f.sample == nil {
 		return verdict
 	}

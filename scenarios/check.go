@@ -26,15 +26,6 @@ func invalid(path, format string, args ...any) error {
 	return &keyError{path, fmt.Sprintf(format, args...)}
 }
 
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func within(path string, value, least, most float64) error {
 	if value >= least && value <= most {
 		return nil

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -100,7 +101,7 @@ func (g Group) check() error {
 	case g.Link != nil && (g.Link.Delay+g.Link.Jitter+g.Link.ReadEvery).Seconds() > 20:
 		return invalid("link", "holds bytes back for more than the limit of 20s")
 	case g.Version != 0:
-		return firstError(within("version", float64(g.Version), 1, 3), within("seats", float64(g.Seats), 0, MaxPlayersInRoom))
+		return cmp.Or(within("version", float64(g.Version), 1, 3), within("seats", float64(g.Seats), 0, MaxPlayersInRoom))
 	}
 	return within("seats", float64(g.Seats), 0, MaxPlayersInRoom)
 }

@@ -94,7 +94,7 @@ func (s *Scenario) check() error {
 	if s.Keepalive != nil {
 		errs = append(errs, secondsWithin("keepalive.every", s.Keepalive.Every, 0.1, day))
 	}
-	return firstError(errs...)
+	return cmp.Or(errs...)
 }
 
 func secondsWithin(path string, value Duration, least, most float64) error {
@@ -112,7 +112,7 @@ func (s *Scenario) checkProtocol() error {
 				return invalid(key, "is for protocol websocket; with tickflare the protocol itself says this")
 			}
 		}
-		return firstError(
+		return cmp.Or(
 			oneOf("tickflare.mode", s.Tickflare.Mode, "event", "sync", "lockstep"),
 			within("tickflare.version", float64(cmp.Or(s.Tickflare.Version, 1)), 1, 3))
 	}
@@ -138,5 +138,5 @@ func (s *Scenario) checkTogether() error {
 	case s.Until == nil && s.Match.Length == 0:
 		return invalid("match.length", "is missing; a game with no until needs it")
 	}
-	return firstError(within("match.perDay", s.Match.PerDay, 0.001, 1e9), secondsWithin("match.length", s.Match.Length, 0, 31*day))
+	return cmp.Or(within("match.perDay", s.Match.PerDay, 0.001, 1e9), secondsWithin("match.length", s.Match.Length, 0, 31*day))
 }

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"os"
 	"path/filepath"
@@ -28,7 +29,7 @@ func TestThePublishedSchemaIsCurrentAndTakesEveryExample(t *testing.T) {
 	for _, path := range append(examples, "../internal/cli/initcmd/roomscope.yaml") {
 		text, _ := os.ReadFile(path)
 		var value any
-		if err := firstError(yaml.Unmarshal(text, &value), schema.Validate(value)); err != nil {
+		if err := cmp.Or(yaml.Unmarshal(text, &value), schema.Validate(value)); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 	}

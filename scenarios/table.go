@@ -2,6 +2,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -102,7 +103,7 @@ func (r Row) Check() error {
 	if r.Moving != nil {
 		moving = *r.Moving
 	}
-	return firstError(
+	return cmp.Or(
 		within("units", float64(r.Units), 0, mostUnits),
 		within("sight", float64(r.Sight), 0, 1e6),
 		within("players", float64(r.Players), 1, MaxPlayersInRoom),

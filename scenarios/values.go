@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -119,7 +120,7 @@ func (d *Delay) UnmarshalText(text []byte) error {
 	if !isRange {
 		most = least
 	}
-	if err := firstError(d.Least.UnmarshalText([]byte(least)), d.Most.UnmarshalText([]byte(most))); err != nil {
+	if err := cmp.Or(d.Least.UnmarshalText([]byte(least)), d.Most.UnmarshalText([]byte(most))); err != nil {
 		return err
 	}
 	if d.Least > d.Most {

@@ -46,7 +46,10 @@ func (b Budget) Judge(result runs.Result) runs.Budget {
 	judged := runs.Budget{Result: result.Name, Figure: b.Figure, Bound: fmt.Sprintf("%s %g", b.operator, b.limit), Outcome: runs.BudgetNotMeasured}
 	if value, measured := lookUp(reflect.ValueOf(result), strings.Split(b.Figure, ".")); measured {
 		met := map[string]bool{"<": value < b.limit, "<=": value <= b.limit, ">": value > b.limit, ">=": value >= b.limit, "=": value == b.limit}[b.operator]
-		judged.Value, judged.Outcome = &value, map[bool]runs.BudgetOutcome{true: runs.BudgetMet, false: runs.BudgetBroken}[met]
+		judged.Value, judged.Outcome = &value, runs.BudgetBroken
+		if met {
+			judged.Outcome = runs.BudgetMet
+		}
 	}
 	return judged
 }

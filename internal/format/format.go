@@ -110,3 +110,11 @@ func Precise(value float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 6, 64), 64)
 	return humanize.Commaf(rounded)
 }
+
+// Either is the first wording if the condition holds, and otherwise the second.
+func Either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -160,7 +160,7 @@ func (g *playing) playTogether(ctx context.Context) {
 		own, vigil = vigil.Split(r.table.Owns)
 		g.record(ctx, r, reports[i], own, occupied)
 	}
-	g.judgeShared(ctx, vigil, occupied, reports[0])
+	g.judge(ctx, vigil, "", occupied, reports[0])
 }
 
 // playMatches has each lane play one match after another, in fresh rooms, until the time is up.
@@ -194,10 +194,10 @@ func (g *playing) playMatches(ctx context.Context) {
 		g.trial.Find(runs.Finding{Code: "no-match-ended", Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
 			"No match reached its until in %s, so there is none to price. Play for longer, or check until against --trace.", g.length())})
 	}
-	g.judgeShared(ctx, g.watch(ctx, g.isUnjudged), nil, swarm.Report{})
+	g.judge(ctx, g.watch(ctx, g.isUnjudged), "", nil, swarm.Report{})
 }
 
-func (g *playing) record(ctx context.Context, r room, report swarm.Report, vigil *runner.Vigil, occupied *occupancy) {
+func (g *playing) record(ctx context.Context, r room, report swarm.Report, vigil *runner.Vigil, occupied occupancy) {
 	row := g.trial.Row(report)
 	if g.Until != nil {
 		row.Completed = &report.Completed
@@ -208,7 +208,5 @@ func (g *playing) record(ctx context.Context, r room, report swarm.Report, vigil
 	}
 	g.trial.JudgeLater(r.name, r.table.Owns, "its last player closed", max(g.linger(), soak.Slack(true)))
 	g.trial.Record(report, row)
-	if ctx.Err() == nil {
-		g.judge(vigil, r.name, occupied, report)
-	}
+	g.judge(ctx, vigil, r.name, occupied, report)
 }

@@ -29,11 +29,9 @@ func (g *playing) isUnjudged(object meter.Object) bool {
 }
 
 // occupancy is the meter's objects, by id, while their players were still connected.
-type occupancy struct {
-	objects map[string]meter.Object
-}
+type occupancy map[string]meter.Object
 
-func (g *playing) lookAtOccupied() *occupancy {
+func (g *playing) lookAtOccupied() occupancy {
 	if g.trial.Site.Meter == nil {
 		return nil
 	}
@@ -41,22 +39,16 @@ func (g *playing) lookAtOccupied() *occupancy {
 	if err != nil {
 		return nil
 	}
-	occupied := &occupancy{map[string]meter.Object{}}
+	occupied := occupancy{}
 	for _, object := range reading.Objects {
-		occupied.objects[object.ID] = object
+		occupied[object.ID] = object
 	}
 	return occupied
 }
 
-// judgeShared judges the objects that belong to no one room, such as a lobby, by one of the rooms' play.
-func (g *playing) judgeShared(ctx context.Context, vigil *runner.Vigil, occupied *occupancy, report swarm.Report) {
-	if ctx.Err() == nil {
-		g.judge(vigil, "", occupied, report)
-	}
-}
-
-func (g *playing) judge(vigil *runner.Vigil, room string, occupied *occupancy, report swarm.Report) {
-	if vigil == nil {
+// judge takes no room for the objects that belong to none, such as a lobby, and judges them by one of the rooms' play.
+func (g *playing) judge(ctx context.Context, vigil *runner.Vigil, room string, occupied occupancy, report swarm.Report) {
+	if vigil == nil || ctx.Err() != nil {
 		return
 	}
 	g.trial.JudgeAlone(vigil, room, "the last player left", g.linger())
@@ -64,7 +56,7 @@ func (g *playing) judge(vigil *runner.Vigil, room string, occupied *occupancy, r
 	defer g.mutex.Unlock()
 	for _, object := range vigil.Objects {
 		if occupied != nil && report.Joined > 0 {
-			g.judgeHibernation(occupied.objects[object.ID], room, report)
+			g.judgeHibernation(occupied[object.ID], room, report)
 		}
 		if object.Awake || !object.AlarmAt.IsZero() {
 			g.judged[object.ID] = true
@@ -74,12 +66,8 @@ func (g *playing) judge(vigil *runner.Vigil, room string, occupied *occupancy, r
 	}
 }
 
-const (
-	// eventSeconds is how long an event keeps a room awake on Cloudflare, with a write to confirm.
-	eventSeconds = 0.02
-	// A room that sends fewer frames a second than this is not running a game loop.
-	slowestGameLoop = 2
-)
+// A room that sends fewer frames a second than this is not running a game loop.
+const slowestGameLoop = 2
 
 var curesForIdle = map[string]string{
 	meter.BecauseAcceptedSocket: "Its sockets are taken with accept(): use ctx.acceptWebSocket() and the webSocketMessage handler.",
@@ -89,7 +77,7 @@ var curesForIdle = map[string]string{
 // judgeHibernation warns, once for each class, of an object that was awake with nothing to do.
 func (g *playing) judgeHibernation(object meter.Object, room string, report swarm.Report) {
 	played, awake := report.LastLeft.Sub(report.FirstJoined).Seconds(), object.Usage.AwakeSeconds
-	needed := object.Events * eventSeconds
+	needed := object.Events * estimator.DefaultWakeSeconds
 	g.trial.Checked("not-hibernating")
 	looping := report.TicksPerSecond != nil || report.FramesPerSecond != nil && *report.FramesPerSecond >= slowestGameLoop
 	cure := curesForIdle[object.AwakeBecause]
@@ -97,7 +85,7 @@ func (g *playing) judgeHibernation(object meter.Object, room string, report swar
 		return
 	}
 	g.warned[object.Class] = true
-	wasted := g.trial.Prices.ListCost(estimator.Usage{AwakeSeconds: awake - needed})
+	wasted := g.trial.AwakeCost(awake - needed)
 	g.trial.Find(runs.Finding{Code: "not-hibernating", Severity: runs.SeverityWarning, Room: cmp.Or(room, g.trial.Secrets.Text(object.Name)), CostUSD: wasted, Message: fmt.Sprintf(
 		"%s was awake for %s, where its %s needed about %s (%s for each hour that a room is open). %s",
 		g.trial.Describe(object), format.Seconds(awake), format.Plural(object.Events, "event"), format.Seconds(needed), format.USD(wasted/awake*3600), cure)})

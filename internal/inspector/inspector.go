@@ -62,7 +62,11 @@ func Start(ctx context.Context, inspectorURL, kind string) (*Session, error) {
 // Stop ends the profile and returns it.
 func (s *Session) Stop(ctx context.Context) (*profiles.V8, error) {
 	defer func() { _ = s.conn.CloseNow() }()
-	data, err := s.call(ctx, call{Method: map[bool]string{false: "Profiler.stop", true: "HeapProfiler.stopSampling"}[s.heap]})
+	stop := call{Method: "Profiler.stop"}
+	if s.heap {
+		stop.Method = "HeapProfiler.stopSampling"
+	}
+	data, err := s.call(ctx, stop)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,10 @@ type occasion struct {
 }
 
 func (o *Object) addOccasion(next occasion) {
-	habit := &o.Habits[map[bool]int{false: 0, true: 1}[next.IsAlarm]]
+	habit := &o.Habits[0]
+	if next.IsAlarm {
+		habit = &o.Habits[1]
+	}
 	if habit.Usage = habit.Usage.Plus(next.Counts); next.Continues {
 		return
 	}

@@ -111,7 +111,10 @@ func Sweeps(dir string, results []runs.Result) (sweeps []Sweep) {
 		if result.Shape != nil {
 			shape = *result.Shape
 			// Commands are cheap beside a tick, unless there are more of them for each player.
-			shape.Players, shape.CPS = 0, map[bool]float64{true: shape.CPS}[shape.CPS > 2*float64(shape.Players)]
+			if shape.CPS <= 2*float64(shape.Players) {
+				shape.CPS = 0
+			}
+			shape.Players = 0
 		}
 		i := slices.IndexFunc(sweeps, func(sweep Sweep) bool { return sweep.shape == shape })
 		if i < 0 {

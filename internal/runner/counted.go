@@ -115,7 +115,10 @@ func (r *Recorder) countResult(result *runs.Result, why error) {
 		result.Checks["awake-alone"] = check
 	}
 	if missing > 0 {
-		severity := map[bool]runs.Severity{true: runs.SeverityInconclusive, false: runs.SeverityWarning}[judged]
+		severity := runs.SeverityWarning
+		if judged {
+			severity = runs.SeverityInconclusive
+		}
 		r.Find(runs.Finding{Code: "analytics-missing", Severity: severity, Result: result.Name, Message: r.Secrets.Text(fmt.Sprintf(
 			"Cloudflare's analytics lack %d of %s (%v), so the usage is left out and a room may have stayed awake unseen.",
 			missing, format.Plural(rooms, "room"), why))})
@@ -136,10 +139,10 @@ func (r *Recorder) judgeCounted(room awaitedRoom) runs.Check {
 	finding := runs.Finding{Code: "awake-alone", Severity: runs.SeverityFail, Result: room.result, Room: room.Name}
 	switch alone := room.count.AloneSeconds; {
 	case alone > room.Allowed.Seconds():
-		finding.CostUSD = r.awakeCost(alone)
+		finding.CostUSD = r.AwakeCost(alone)
 		money := format.USD(finding.CostUSD)
 		if room.count.StillAwake {
-			finding.MonthlyUSD = r.awakeCost(estimator.MonthSeconds)
+			finding.MonthlyUSD = r.AwakeCost(estimator.MonthSeconds)
 			money += "; " + format.USD(finding.MonthlyUSD) + " a month if it goes on"
 		}
 		finding.Message = fmt.Sprintf("By Cloudflare's count, %s was awake for at least %s after %s, where %s is allowed (%s). "+
@@ -156,10 +159,6 @@ func (r *Recorder) judgeCounted(room awaitedRoom) runs.Check {
 	return runs.Found
 }
 
-func (r *Recorder) awakeCost(seconds float64) float64 {
-	return r.Prices.ListCost(estimator.Usage{AwakeSeconds: seconds})
-}
-
 // fillRows adds the counts to the rooms' rows, once those are back from the journal.
 func (r *Recorder) fillRows() {
 	slices.SortFunc(r.awaited, func(a, b awaitedRoom) int { return cmp.Compare(a.Name, b.Name) })
@@ -172,7 +171,7 @@ func (r *Recorder) fillRows() {
 			}
 			room := r.awaited[at]
 			if row.Usage = &room.count.Usage; room.how != "" {
-				row.AwakeAloneSeconds, row.AloneCostUSD = new(math.Floor(room.count.AloneSeconds*1000)/1000), new(r.awakeCost(room.count.AloneSeconds))
+				row.AwakeAloneSeconds, row.AloneCostUSD = new(math.Floor(room.count.AloneSeconds*1000)/1000), new(r.AwakeCost(room.count.AloneSeconds))
 			}
 		}
 	}

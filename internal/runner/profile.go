@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/deploy"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/profileview"
@@ -92,7 +91,10 @@ func (t *Trial) saveProfile(result *runs.Result) {
 	// Where rooms come and go, the one that a deployed profile is of may have left it early.
 	if steady := result.Steady; steady.Ticks > 0 && (taken.Timeline != nil || !t.Spec.Rolling) {
 		// A local profile is of every room, and a deployed one of one.
-		over := map[bool]float64{true: steady.Seconds, false: steady.RoomSeconds}[taken.Timeline != nil]
+		over := steady.RoomSeconds
+		if taken.Timeline != nil {
+			over = steady.Seconds
+		}
 		saved.Ticks = math.Round(steady.Ticks / over * saved.Seconds)
 	}
 	if t.askedTicks > 0 {
@@ -143,7 +145,7 @@ func (r *Recorder) judgeGrowth() {
 	for _, sweep := range profileview.Sweeps(r.Dir, r.run.Results) {
 		growths, _ := profiles.FasterThanPlayers(sweep.Taken)
 		for _, growth := range growths {
-			hour := r.Prices.ListCost(estimator.Usage{AwakeSeconds: 3600})
+			hour := r.AwakeCost(time.Hour.Seconds())
 			r.Find(runs.Finding{Code: "superlinear", Severity: runs.SeverityWarning, Result: sweep.Largest, Message: fmt.Sprintf(
 				"%s grows faster than the players: from %s to %s a tick between %d and %d players, about their number to the power %.1f. "+
 					"It limits how many share a room's %s an hour. Look for a search through all players that is made for each player.",

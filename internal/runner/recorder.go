@@ -134,6 +134,11 @@ func (r *Recorder) Since(t time.Time) float64 {
 	return t.Sub(r.run.StartedAt).Round(time.Millisecond).Seconds()
 }
 
+// AwakeCost is the list cost of a room's time awake.
+func (r *Recorder) AwakeCost(seconds float64) float64 {
+	return r.Prices.ListCost(estimator.Usage{AwakeSeconds: seconds})
+}
+
 func (r *Recorder) startSaving(site *target.Site) (err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -34,11 +33,11 @@ func (t *Trial) judgeStalls(stalls []runs.Stall) {
 	if t.Site.Runtime != nil && t.Spec.RoomsAtOnce > 1 {
 		message += " Local rooms share a thread, so another room may be the cause."
 	}
-	var stalled estimator.Usage
+	var stalled float64
 	for _, stall := range stalls {
-		stalled.AwakeSeconds += stall.Ms / 1000
+		stalled += stall.Ms / 1000
 	}
-	cost := t.Prices.ListCost(stalled)
+	cost := t.AwakeCost(stalled)
 	t.Find(runs.Finding{
 		Code: "stall", Severity: runs.SeverityWarning, Room: longest.Room, CostUSD: cost,
 		Message: message + " The time stalled cost " + format.USD(cost) + ". Break up or move the work that blocks the room.",

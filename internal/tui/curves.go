@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/roomscope/roomscope/internal/curve"
+
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
 	"github.com/roomscope/roomscope/runs"
@@ -32,24 +34,8 @@ func sweepOf(results []runs.Result, chosen runs.Result) []runs.Result {
 	return results
 }
 
-func roundTrips(result runs.Result) *runs.Distribution {
-	if result.Relay != nil {
-		return result.Relay.DelayMs
-	}
-	return result.CommandMs
-}
-
-// knee is the search's answer, or else the last room that kept up before one that did not.
 func knee(sweep []runs.Result, limit *runs.Limit) *draw.Guide {
-	players := 0
-	if limit != nil && limit.FailsAt > 0 {
-		players = limit.Holds
-	}
-	for i := 1; limit == nil && players == 0 && i < len(sweep); i++ {
-		if smaller, larger := sweep[i-1].KeptUp, sweep[i].KeptUp; smaller != nil && larger != nil && *smaller && !*larger {
-			players = playersInRoom(sweep[i-1])
-		}
-	}
+	players := curve.Knee(sweep, limit)
 	if players == 0 {
 		return nil
 	}
@@ -67,8 +53,8 @@ func againstPlayers(sweep []runs.Result, limit *runs.Limit, empty string, names 
 	return chart
 }
 
-func addPoint(curve *draw.Curve, x, y float64) {
-	curve.Points = append(curve.Points, draw.XY{X: x, Y: y})
+func addPoint(line *draw.Curve, x, y float64) {
+	line.Points = append(line.Points, draw.XY{X: x, Y: y})
 }
 
 func ticksAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
@@ -91,7 +77,7 @@ func ticksAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
 func latencyAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
 	chart := againstPlayers(sweep, limit, "No command was answered.", "p50", "p99")
 	for _, result := range sweep {
-		if ms := roundTrips(result); ms != nil {
+		if ms := curve.RoundTrips(result); ms != nil {
 			addPoint(&chart.Curves[0], float64(playersInRoom(result)), ms.P50)
 			addPoint(&chart.Curves[1], float64(playersInRoom(result)), ms.P99)
 		}
@@ -102,13 +88,13 @@ func latencyAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
 // latencyByPercentile takes one step along its axis for each further nine, as far as there are samples for.
 func latencyByPercentile(result runs.Result) draw.Chart {
 	percentile := func(nines float64) float64 { return 100 - 100/math.Pow(10, nines) }
-	var curve draw.Curve
-	if ms := roundTrips(result); ms != nil {
-		curve.Name = format.Plural(ms.Count, "answer")
+	var line draw.Curve
+	if ms := curve.RoundTrips(result); ms != nil {
+		line.Name = format.Plural(ms.Count, "answer")
 		for step := 0.0; step <= 60 && math.Pow(10, step/20) <= float64(ms.Histogram.Count()); step++ {
-			addPoint(&curve, step/20, ms.Histogram.Percentile(max(1, percentile(step/20))))
+			addPoint(&line, step/20, ms.Histogram.Percentile(max(1, percentile(step/20))))
 		}
 	}
 	label := func(nines float64) string { return "p" + format.Precise(math.Round(percentile(nines)*10)/10) }
-	return draw.Chart{X: draw.Axis{Label: label}, Curves: []draw.Curve{curve}, Empty: "No command was answered."}
+	return draw.Chart{X: draw.Axis{Label: label}, Curves: []draw.Curve{line}, Empty: "No command was answered."}
 }

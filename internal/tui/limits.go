@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 
+	"github.com/roomscope/roomscope/internal/curve"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -102,8 +104,8 @@ func resultsTable(results []runs.Result) draw.Table {
 				name, format.Count(result.Rooms), players,
 				draw.Optional(result.TicksPerSecond, median), draw.Optional(result.FramesPerSecond, median),
 				draw.Optional(result.FramesPerSecond, func(rate runs.Rate) string { return format.Number(rate.Worst) }),
-				draw.Optional(roundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P50) }),
-				draw.Optional(roundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P99) }),
+				draw.Optional(curve.RoundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P50) }),
+				draw.Optional(curve.RoundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P99) }),
 				draw.Optional(result.RoomHourUSD, format.USD), keptUp,
 			}
 		},

@@ -96,7 +96,7 @@ func (l *roomList) view(size draw.Size) string {
 		columns[len(columns)-1].From = size.Width + 1
 	}
 	sortedBy := slices.IndexFunc(columns, func(column draw.Column) bool { return column.Title == roomOrders[l.order].column })
-	columns[sortedBy].Title += map[bool]string{false: "▼", true: "▲"}[l.reversed]
+	columns[sortedBy].Title += format.Either(l.reversed, "▲", "▼")
 	return draw.Table{Columns: columns, Rows: len(l.shown), Cells: func(row int) []string {
 		room := l.rooms[l.shown[row]]
 		return []string{

@@ -5,6 +5,7 @@
 package wsclient
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -69,9 +70,9 @@ const (
 func Dial(ctx context.Context, address Address) (*Handshake, error) {
 	target := *address.URL
 	secure := target.Scheme == "wss" || target.Scheme == "https"
-	port := target.Port()
-	if port == "" {
-		port = map[bool]string{false: "80", true: "443"}[secure]
+	port := cmp.Or(target.Port(), "80")
+	if secure {
+		port = cmp.Or(target.Port(), "443")
 	}
 	// Probes would keep a silent player's connection from being truly silent.
 	dialer := net.Dialer{KeepAlive: -1}

@@ -78,7 +78,7 @@ func newDown() *cobra.Command {
 func down(command *cobra.Command, account *deploy.Account, name string) error {
 	deleted, err := account.Down(command.Context(), name)
 	if err == nil {
-		_, err = fmt.Fprintln(command.OutOrStdout(), name, map[bool]string{true: "is deleted", false: "is already gone"}[deleted])
+		_, err = fmt.Fprintln(command.OutOrStdout(), name, format.Either(deleted, "is deleted", "is already gone"))
 	}
 	return err
 }

@@ -16,7 +16,7 @@ func annotate(w io.Writer, findings []runs.Finding) {
 		return
 	}
 	for _, finding := range findings[:min(len(findings), 20)] {
-		level := map[bool]string{true: "warning", false: "error"}[finding.Severity == runs.SeverityWarning]
+		level := format.Either(finding.Severity == runs.SeverityWarning, "warning", "error")
 		fmt.Fprintf(w, "::%s title=Roomscope %s::%s\n", level, finding.Code, strings.ReplaceAll(format.Text(finding.Message), "%", "%25"))
 	}
 }
