@@ -19,7 +19,6 @@ import (
 	"github.com/roomscope/roomscope/internal/script"
 	"github.com/roomscope/roomscope/internal/soak"
 	"github.com/roomscope/roomscope/internal/swarm"
-	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -81,7 +80,7 @@ func (p Play) play(ctx context.Context, recorder *runner.Recorder, spec runner.S
 	return recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) error {
 		g := &playing{
 			Game: p.Game, trial: trial, players: players, lanes: lanes, mine: mine, series: trial.NextSeries(), judged: map[string]bool{}, warned: map[string]bool{},
-			stage: script.Stage{Site: trial.Site, Client: target.NewClient(), Seed: trial.Seed, Trace: p.Trace},
+			stage: script.Stage{Site: trial.Site, Client: trial.NewClient(), Seed: trial.Seed, Trace: p.Trace},
 		}
 		defer g.stage.Client.CloseIdleConnections()
 		trial.Say("%s of %s joining", format.Plural(spec.RoomsAtOnce, "room"), format.Plural(players, "player"))

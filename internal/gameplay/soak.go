@@ -9,7 +9,6 @@ import (
 	"github.com/roomscope/roomscope/internal/script"
 	"github.com/roomscope/roomscope/internal/soak"
 	"github.com/roomscope/roomscope/internal/swarm"
-	"github.com/roomscope/roomscope/internal/target"
 )
 
 // SoakGame is a user's game as a soak plays it. It cannot be told to restart itself, or asked what it has saved.
@@ -32,7 +31,7 @@ func (g SoakGame) JoinsPerSecond() float64 { return cast.JoinsPerSecond(g.Game.J
 // Open implements soak.Game.
 func (g SoakGame) Open(ctx context.Context, trial *runner.Trial, plan soak.Plan) (*soak.Match, error) {
 	stage := script.Stage{
-		Site: trial.Site, Client: target.NewClient(), Seed: trial.Seed, Trace: g.Trace,
+		Site: trial.Site, Client: trial.NewClient(), Seed: trial.Seed, Trace: g.Trace,
 		Reconnect: true, WitnessEveryRoom: true, Quiet: plan.Ending == soak.Quiet,
 	}
 	table := g.Game.Seat(stage, plan.Name, plan.FirstPlayer, plan.Players)

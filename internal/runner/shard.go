@@ -3,6 +3,9 @@ package runner
 import (
 	"fmt"
 	"net"
+	"net/http"
+
+	"github.com/roomscope/roomscope/internal/target"
 
 	"github.com/roomscope/roomscope/runs"
 )
@@ -12,6 +15,9 @@ func (r *Recorder) Spread(shard *runs.Shard, from []net.IP) {
 	r.from = from
 	r.Amend(func(run *runs.Run) { run.Shard = shard })
 }
+
+// NewClient returns a client for the players' own HTTP requests.
+func (r *Recorder) NewClient() *http.Client { return target.NewClient(r.from...) }
 
 // Shard is this machine's share of the run, or nil if it plays all of it.
 func (r *Recorder) Shard() (shard *runs.Shard) {

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/wsclient"
@@ -116,9 +117,18 @@ func unreachable(site *Site, err error) error {
 }
 
 // NewClient returns an HTTP client that goes only where the user pointed: through no proxy and after no redirect.
-func NewClient() *http.Client {
+// It connects from each of the local addresses in turn, if any are given.
+func NewClient(from ...net.IP) *http.Client {
+	var dialled atomic.Uint64
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		var dialer net.Dialer
+		if len(from) > 0 {
+			dialer.LocalAddr = &net.TCPAddr{IP: from[dialled.Add(1)%uint64(len(from))]}
+		}
+		return dialer.DialContext(ctx, network, address)
+	}
 	return &http.Client{
-		Transport:     &http.Transport{MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second},
+		Transport:     &http.Transport{DialContext: dial, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
