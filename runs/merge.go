@@ -2,9 +2,11 @@ package runs
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -33,8 +35,9 @@ func (s *Shard) Numbers(rooms int) (numbers []int) {
 }
 
 // Merge joins shards into the run that one machine would have made. A shard that is missing,
-// repeated, cut short or of another plan gets a finding. The caller applies budgets, and then Judge.
-func Merge(shards []*Run, prices estimator.Prices) (*Run, error) {
+// repeated, cut short or of another plan gets a finding. It is priced as the shards were, unless
+// prices are given. The shards' findings are kept. The caller applies budgets, and then Judge.
+func Merge(shards []*Run, prices *estimator.Prices) (*Run, error) {
 	if len(shards) == 0 || slices.ContainsFunc(shards, func(run *Run) bool { return run.Shard == nil }) {
 		return nil, errors.New("only runs that were made with --shard can be merged")
 	}
@@ -53,7 +56,13 @@ func Merge(shards []*Run, prices estimator.Prices) (*Run, error) {
 			merged.StartedAt = shard.StartedAt
 		}
 	}
-	merged.addResults(shards, prices)
+	merged.warnOfDifferences(shards)
+	prices = cmp.Or(prices, model.Prices, new(estimator.ListPrices()))
+	if err := prices.Check(); err != nil {
+		return nil, fmt.Errorf("the shards' prices: %w", err)
+	}
+	merged.PricedAt(*prices)
+	merged.addResults(shards, *prices)
 	return &merged, nil
 }
 
@@ -71,6 +80,8 @@ func mismatch(model, run *Run) string {
 		return "target"
 	case !slices.Equal(run.Budgets, model.Budgets):
 		return "set of budgets"
+	case !reflect.DeepEqual(run.Prices, model.Prices):
+		return "list of prices"
 	}
 	return ""
 }
@@ -102,6 +113,24 @@ func (r *Run) admit(shards []*Run, model *Run) (admitted []*Run) {
 		}
 	}
 	return admitted
+}
+
+// warnOfDifferences names what leaves each shard true, but the whole less like one machine's run.
+func (r *Run) warnOfDifferences(shards []*Run) {
+	const mostSecondsApart = 5
+	warn := func(code, message string, args ...any) {
+		r.Findings = append(r.Findings, Finding{Code: code, Severity: SeverityWarning, Message: fmt.Sprintf(message, args...)})
+	}
+	if i := slices.IndexFunc(shards, func(run *Run) bool { return run.Versions.Roomscope != r.Versions.Roomscope }); i >= 0 {
+		warn("shard-versions", "Shard %d/%d was played by Roomscope %s, and others by %s.",
+			shards[i].Shard.Index, shards[i].Shard.Of, shards[i].Versions.Roomscope, r.Versions.Roomscope)
+	}
+	last := slices.MaxFunc(shards, func(a, b *Run) int { return a.StartedAt.Compare(b.StartedAt) })
+	// Local rooms share nothing with another shard's, whenever they are played.
+	if apart := last.StartedAt.Sub(r.StartedAt).Seconds(); apart > mostSecondsApart && r.Target.Kind == "url" {
+		warn("shards-apart", "Shard %d/%d began %.0f s after the first, so the target did not have the whole load at once. Give each the same --start-at.",
+			last.Shard.Index, last.Shard.Of, apart)
+	}
 }
 
 func (r *Run) addResults(shards []*Run, prices estimator.Prices) {

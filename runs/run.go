@@ -6,7 +6,10 @@ package runs
 
 import (
 	"encoding/json"
+	"reflect"
 	"time"
+
+	"github.com/roomscope/roomscope/estimator"
 )
 
 // Format is the version of run.json that this package writes.
@@ -27,9 +30,11 @@ type Run struct {
 	// Scenario is what was asked for, with placeholders unfilled, so it holds no secret from the environment.
 	Scenario json.RawMessage `json:"scenario,omitempty"`
 	Versions Versions        `json:"versions"`
-	Machine  Machine         `json:"machine"`
-	Results  []Result        `json:"results"`
-	Findings []Finding       `json:"findings"`
+	// Prices is set where they were not the built-in ones.
+	Prices   *estimator.Prices `json:"prices,omitempty"`
+	Machine  Machine           `json:"machine"`
+	Results  []Result          `json:"results"`
+	Findings []Finding         `json:"findings"`
 	// Budgets are the bounds as they were written, and BudgetOutcomes how each result fared.
 	Budgets        []string `json:"budgets,omitempty"`
 	BudgetOutcomes []Budget `json:"budgetOutcomes,omitempty"`
@@ -127,4 +132,11 @@ func Judge(findings []Finding) Verdict {
 var testFaults = map[string]bool{
 	"generator-lag": true, "generator-limit": true, "runtime-starved": true, "runtime-shared": true, "mostly-refused": true,
 	"shard-missing": true, "shard-repeated": true, "shard-mismatched": true, "shard-cut-short": true, "shard-late": true,
+}
+
+// PricedAt records the prices that the run's figures come from.
+func (r *Run) PricedAt(prices estimator.Prices) {
+	if r.Versions.Prices, r.Prices = prices.AsOf, nil; !reflect.DeepEqual(prices, estimator.ListPrices()) {
+		r.Prices = &prices
+	}
 }

@@ -38,7 +38,7 @@ func (s Series) Append(point Point) Series {
 		return s
 	}
 	if s = append(s, point); len(s) > maxPoints {
-		return s.thinned(2 * s[0].Seconds)
+		return s.thinned(s[0].AtSeconds, 2*s[0].Seconds)
 	}
 	return s
 }
@@ -61,12 +61,12 @@ func (p Point) Plus(other Point) Point {
 }
 
 // thinned joins the points whose middles fall in the same step.
-func (s Series) thinned(step float64) Series {
+func (s Series) thinned(start, step float64) Series {
 	step = max(1, math.Round(step))
 	var thin Series
 	previous := -1.0
 	for _, point := range s {
-		slot := math.Floor((point.AtSeconds + point.Seconds/2 - s[0].AtSeconds) / step)
+		slot := math.Floor((point.AtSeconds + point.Seconds/2 - start) / step)
 		if slot == previous {
 			thin[len(thin)-1] = thin[len(thin)-1].Plus(point)
 		} else {
@@ -82,7 +82,47 @@ func (s Series) plus(other Series) Series {
 		return slices.Concat(s, other)
 	}
 	both := slices.Concat(s, other)
+	start, end := min(s[0].AtSeconds, other[0].AtSeconds), max(s.end(), other.end())
+	step := max(1, math.Round(max(s[0].Seconds, other[0].Seconds)), math.Ceil((end-start)/(maxPoints-1)))
+	// Machines sample at moments of their own, and points that overlapped would each seem to hold fewer players.
+	if max(s[0].AtSeconds, other[0].AtSeconds) < min(s.end(), other.end()) {
+		start, both = 0, both.cutAtSteps(step)
+	}
 	slices.SortStableFunc(both, func(a, b Point) int { return cmp.Compare(a.AtSeconds, b.AtSeconds) })
-	span := both[len(both)-1].AtSeconds - both[0].AtSeconds
-	return both.thinned(max(s[0].Seconds, other[0].Seconds, math.Ceil(span/maxPoints)))
+	return both.thinned(start, step)
+}
+
+func (s Series) end() float64 { return s[len(s)-1].AtSeconds + s[len(s)-1].Seconds }
+
+func (s Series) cutAtSteps(step float64) (pieces Series) {
+	// A point that passes a step by no more than a ticker's jitter is left whole.
+	sliver := step / 50
+	for _, point := range s {
+		for range maxPoints {
+			edge := step * (math.Floor((point.AtSeconds+sliver)/step) + 1)
+			if point.AtSeconds+point.Seconds <= edge+sliver {
+				break
+			}
+			var before Point
+			before, point = point.cut(edge)
+			pieces = append(pieces, before)
+		}
+		pieces = append(pieces, point)
+	}
+	return pieces
+}
+
+// cut divides the sums by time, and loses no count. Both parts keep the maxima.
+func (p Point) cut(at float64) (before, after Point) {
+	share := (at - p.AtSeconds) / p.Seconds
+	part := func(count int64) int64 { return int64(math.Round(float64(count) * share)) }
+	before, after = p, p
+	before.Seconds, before.PlayerSeconds = thousandths(at-p.AtSeconds), thousandths(p.PlayerSeconds*share)
+	before.Frames, before.Ticks, before.Answers = part(p.Frames), part(p.Ticks), part(p.Answers)
+	before.CommandMsSum = thousandths(p.CommandMsSum * float64(before.Answers) / float64(max(1, p.Answers)))
+
+	after.AtSeconds, after.Seconds = thousandths(at), thousandths(p.Seconds-before.Seconds)
+	after.PlayerSeconds, after.CommandMsSum = thousandths(p.PlayerSeconds-before.PlayerSeconds), thousandths(p.CommandMsSum-before.CommandMsSum)
+	after.Frames, after.Ticks, after.Answers = p.Frames-before.Frames, p.Ticks-before.Ticks, p.Answers-before.Answers
+	return before, after
 }

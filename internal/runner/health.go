@@ -3,8 +3,9 @@ package runner
 import (
 	"fmt"
 
+	"github.com/roomscope/roomscope/internal/swarm"
+
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -16,9 +17,8 @@ const (
 )
 
 // judgeTheTest raises findings where the test, not the room, was at fault, and reports whether it was mostly refused.
-func (t *Trial) judgeTheTest(result runs.Result) (refused bool) {
+func (t *Trial) judgeTheTest(result runs.Result) bool {
 	doubt := func(code, message string, args ...any) {
-		refused = refused || code == "mostly-refused"
 		t.Find(runs.Finding{Code: code, Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(message, args...)})
 	}
 	limit := float64(lagLimitWithoutTicksMs)
@@ -39,35 +39,17 @@ func (t *Trial) judgeTheTest(result runs.Result) (refused bool) {
 				"Play fewer rooms at once.", t.Spec.RoomsAtOnce, *used.ThreadPercent)
 		}
 	}
-	joins := result.Joins
-	switch ours := joins.Refusals[wsclient.ReasonNoFiles] + joins.Refusals[wsclient.ReasonNoPorts]; {
-	case ours > 0:
-		doubt("generator-limit", "This machine ran out of files or ports for %s (%s).", format.Plural(ours, "join"), format.Commonest(joins.Refusals, 3))
-	case joins.Failed > joins.OK:
-		doubt("mostly-refused", "%s of %s were refused (%s), so little was played.",
-			format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), format.Commonest(joins.Refusals, 3))
-	case joins.Failed > 0:
-		t.Find(runs.Finding{Code: "joins-refused", Severity: runs.SeverityWarning, Message: fmt.Sprintf(
-			"%s of %s were refused (%s). The rates are those of the players who got in.",
-			format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), format.Commonest(joins.Refusals, 3))})
-	}
-	if joins.OK+joins.Failed == 0 && result.Rooms > 0 && !result.Partial {
-		doubt("mostly-refused", "No player was let in before the run ended. If the scenario has joined, check it against --trace.")
-	}
-	if commands := result.Commands; 2*commands.Unanswered > commands.Sent && commands.Acked == 0 && !result.Partial {
-		doubt("mostly-refused", "The room answered none of %s, so there is no sign of play. If the scenario has reply, check it against --trace.",
-			format.Plural(commands.Sent, "command"))
-	}
-	if commands := result.Commands; commands.Sent > 0 && 2*total(commands.Rejections) >= commands.Sent {
-		doubt("mostly-refused", "The room refused %s of %s (%s), so this is not the play that was meant.",
-			format.Count(total(commands.Rejections)), format.Plural(commands.Sent, "command"), format.Commonest(commands.Rejections, 3))
+	findings, refused := judgeRefusals(result)
+	for _, finding := range findings {
+		t.Find(finding)
 	}
 	return refused
 }
 
-func total(counts map[string]int64) (sum int64) {
-	for _, count := range counts {
-		sum += count
+// uncheckCrosstalk takes back a clear crosstalk where no second room was there to be heard.
+func (t *Trial) uncheckCrosstalk(result runs.Result) {
+	othersShareSite := t.Site.Runtime == nil && t.Shard() != nil
+	if result.Checks[swarm.Crosstalk] == runs.Clear && result.Rooms < 2 && !othersShareSite {
+		result.Checks[swarm.Crosstalk] = runs.NotChecked
 	}
-	return sum
 }

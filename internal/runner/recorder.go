@@ -97,8 +97,9 @@ func Begin(options Options) (*Recorder, error) {
 	r.run = runs.Run{
 		Format: runs.Format, Verdict: runs.Interrupted, Command: options.Command, StartedAt: time.Now(),
 		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Budgets: options.Budgets, Machine: describeMachine(),
-		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version(), Prices: r.Prices.AsOf},
+		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version()},
 	}
+	r.run.PricedAt(r.Prices)
 	if r.Dir == "" {
 		r.Dir = filepath.Join(RunsDir, fmt.Sprintf("%s-%s-%s", r.run.StartedAt.UTC().Format("20060102-150405"), options.Command, r.tag))
 	}

@@ -97,6 +97,7 @@ func (r *Recorder) Trial(ctx context.Context, spec Spec, play func(context.Conte
 	watching.Wait()
 
 	result, meterErr := trial.finish(err != nil)
+	trial.uncheckCrosstalk(result)
 	r.addResult(result)
 	result.Derive(r.Prices)
 	if err == nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/roomscope/roomscope/estimator"
+
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/budget"
@@ -45,11 +47,15 @@ func (s *Saving) Dir() string {
 
 // Merge joins shards, judges them once, saves and prints the run, and returns its exit code as an error.
 func (s *Saving) Merge(dir string, shards []*runs.Run, problems []string) error {
-	prices, err := cli.ReadPrices(s.prices)
-	if err != nil {
-		return err
+	var prices *estimator.Prices
+	if s.prices != "" {
+		read, err := cli.ReadPrices(s.prices)
+		if err != nil {
+			return err
+		}
+		prices = &read
 	}
-	run, err := runs.Merge(shards, prices)
+	run, err := runner.Merge(shards, prices)
 	if err != nil {
 		return err
 	}
@@ -59,7 +65,7 @@ func (s *Saving) Merge(dir string, shards []*runs.Run, problems []string) error 
 	if err := budget.Apply(run); err != nil {
 		return err
 	}
-	if run.Verdict, run.Versions.Prices = runs.Judge(run.Findings), prices.AsOf; s.command.Context().Err() != nil {
+	if run.Verdict = runs.Judge(run.Findings); s.command.Context().Err() != nil {
 		run.Verdict = runs.Interrupted
 	}
 	if err := runs.Write(dir, run); err != nil {
