@@ -1,4 +1,5 @@
-# Plays roomscope.yaml from four GitHub runners at once. Copy it to .github/workflows/.
+# Plays roomscope.yaml from four GitHub runners at once. Copy it to .github/workflows/,
+# and point roomscope/roomscope at the repository that holds your copy of Roomscope.
 name: Roomscope in shards
 on:
   workflow_dispatch:
@@ -39,12 +40,12 @@ jobs:
             --url=${{ inputs.url }}
             --shard=${{ matrix.shard }}/${{ strategy.job-total }}
             --start-at=${{ needs.plan.outputs.start }}
-            --out=shard
+            --out=shards/${{ matrix.shard }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
           name: shard-${{ matrix.shard }}
-          path: shard
+          path: shards
 
   merge:
     needs: play
@@ -55,6 +56,7 @@ jobs:
         with:
           pattern: shard-*
           path: shards
+          merge-multiple: true
       - uses: roomscope/roomscope@main
       - run: roomscope merge shards/* --out run
       - if: always()

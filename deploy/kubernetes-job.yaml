@@ -19,9 +19,10 @@ spec:
           image: roomscope # the image that you built from the Dockerfile
           command: [sh, -c]
           # Kubernetes counts from 0. Standard output is the run alone, so that the pod's log can be merged.
+          # exec lets an eviction's signal reach Roomscope, which then prints what it has.
           args:
             - >-
-              roomscope play /plan/roomscope.yaml --url "$URL" --start-at "$START_AT"
+              exec roomscope play /plan/roomscope.yaml --url "$URL" --start-at "$START_AT"
               --shard "`expr $JOB_COMPLETION_INDEX + 1`/4" --json 2> /dev/termination-log
           envFrom:
             - configMapRef: {name: roomscope-run}

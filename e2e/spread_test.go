@@ -44,8 +44,18 @@ func TestShardsMergeIntoTheRunOfOneMachine(t *testing.T) {
 	sameCounts(t, merged.Results[0], single.Results[0])
 	equal(t, "the budget", merged.BudgetOutcomes[0].Outcome, runs.BudgetMet)
 
+	equal(t, "crosstalk among six rooms", merged.Results[0].Checks["crosstalk"], runs.Clear)
+	u.write("one.yaml", strings.Replace(sixRooms, "rooms: 6", "rooms: 1", 1))
+	alone := u.run("roomscope play one.yaml --json --duration 200ms --url", url).saved()
+	equal(t, "crosstalk in one", alone.Results[0].Checks["crosstalk"], runs.NotChecked)
+
 	u.run("roomscope play s.yaml --shard 3/3 --seed 2 --duration 2s --out other --url", url)
 	u.run("roomscope merge s1 s1 s2 other").exits(3).says("Shard 1/3 was given more than once", "Shard 3/3 has another seed", "Shard 3/3 is missing")
+	u.write("empty.json", "")
+	u.run("roomscope merge s1 s2 empty.json").exits(3).says("empty.json is empty", "Shard 3/3 is missing")
+	u.run("roomscope play s.yaml --start-at= --url", url).exits(2).says("--start-at is empty")
+	u.run("roomscope play s.yaml --nats nats://127.0.0.1:1 --url", url).exits(2).says("--nats needs --agents")
+	u.run("roomscope play s.yaml --agents 2 --out s.yaml/x --url", url).exits(2).says("cannot save the run")
 	u.run("roomscope merge s1 all").exits(2).says("a whole run already")
 	u.run("roomscope play s.yaml --shard 0/3 --url", url).exits(2).says("I from 1")
 	u.run("roomscope play s.yaml --shard 1/7 --url", url).exits(2).says("at least as many rooms")
@@ -76,7 +86,10 @@ func TestThreeAgentsPlayWhatOneProcessDoesAndOneMayBeKilled(t *testing.T) {
 	nats, agents := startFleet(t, u)
 	line := "roomscope play s.yaml --json --url " + url + " --agents 3 --nats " + nats
 
-	spread := u.run(line).saved().Results[0]
+	withoutKey := newUser(t)
+	withoutKey.write("s.yaml", sixRooms)
+	spread := withoutKey.run(line).saved().Results[0]
+	equal(t, "the name, which is the file's", spread.Name, "s")
 	sameCounts(t, spread, u.run("roomscope play s.yaml --json --url", url).saved().Results[0])
 	equal(t, "joins by region", [2]int64{spread.Regions["weur"].Joins.OK, spread.Regions["enam"].Joins.OK}, [2]int64{12, 6})
 

@@ -9,18 +9,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/wsclient"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/roomscope/roomscope/runs"
 )
-
-// TetherVariable tells a run to stop when its standard input ends, which it does when its agent stops it or dies.
-const TetherVariable = "ROOMSCOPE_TETHERED"
 
 // Agent lends this machine to runs, one shard at a time.
 type Agent struct {
@@ -35,7 +33,14 @@ type Agent struct {
 
 // Serve waits for work until ctx ends.
 func (a Agent) Serve(ctx context.Context) error {
-	conn, err := a.Server.connect(true)
+	// The server may come later, so a failure is said once and not given up on.
+	var said string
+	conn, err := a.Server.connect(nats.RetryOnFailedConnect(true), nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+		if reason := wsclient.Reason(err); reason != said {
+			said = reason
+			a.Say("NATS is out of reach, and will be tried again: " + reason)
+		}
+	}))
 	if err != nil {
 		return err
 	}
@@ -93,8 +98,8 @@ type shift struct {
 }
 
 // checkIn renews the agent's key, and returns the coordinator's order, which is to stop if it has gone.
-func (s *shift) checkIn(ctx context.Context, where standing) (current order) {
-	_ = s.put(ctx, shardKey(s.job.Run, s.job.Shard.Index), where)
+func (s *shift) checkIn(ctx context.Context) (current order) {
+	_ = s.put(ctx, shardKey(s.job.Run, s.job.Shard.Index), standing{})
 	err := s.get(ctx, orderKey(s.job.Run), &current)
 	if err == nil {
 		s.heard = time.Now()
@@ -113,8 +118,8 @@ func (s *shift) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	current := s.checkIn(ctx, standing{})
-	for ; current.StartAt.IsZero() && !current.Stop; current = s.checkIn(ctx, standing{}) {
+	current := s.checkIn(ctx)
+	for ; current.StartAt.IsZero() && !current.Stop; current = s.checkIn(ctx) {
 		pause(ctx, beat/4)
 	}
 	if current.Stop {
@@ -124,9 +129,6 @@ func (s *shift) work(ctx context.Context) error {
 		fmt.Sprintf("--shard=%d/%d", s.job.Shard.Index, s.job.Shard.Of), "--label="+s.Label, "--start-at="+current.StartAt.Format(time.RFC3339Nano)))
 }
 
-// ownVariables are what Roomscope needs to run. The rest of the environment is kept from a coordinator's scenario.
-var ownVariables = strings.Fields("PATH HOME TMPDIR TEMP SYSTEMROOT LOCALAPPDATA XDG_CACHE_HOME SSL_CERT_FILE SSL_CERT_DIR ROOMSCOPE_WORKERD ROOMSCOPE_CACHE BENCH_KEY")
-
 func (s *shift) play(ctx context.Context, out string, args []string) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -134,25 +136,25 @@ func (s *shift) play(ctx context.Context, out string, args []string) error {
 	}
 	var stderr bytes.Buffer
 	command := exec.Command(self, append(args, "--out="+out, "--json")...)
-	command.Stderr, command.Env = &stderr, []string{TetherVariable + "=1"}
-	for _, name := range slices.Concat(ownVariables, s.Variables) {
-		if value, set := os.LookupEnv(name); set {
-			command.Env = append(command.Env, name+"="+value)
-		}
-	}
+	command.Stderr, command.Env = &stderr, tetheredEnv(s.Variables)
 	tether, err := command.StdinPipe()
-	if err = errors.Join(err, command.Start()); err != nil {
+	output, outputErr := command.StdoutPipe()
+	if err = errors.Join(err, outputErr, command.Start()); err != nil {
 		return err
 	}
 	ended := make(chan struct{})
-	go func() { _ = command.Wait(); close(ended) }()
+	go func() {
+		defer close(ended)
+		passOn(output, func(item []byte) { _ = s.conn.Publish(newsSubject(s.job.Run), item) })
+		_ = command.Wait()
+	}()
 	for playing := true; playing; {
 		select {
 		case <-ended:
 			playing = false
 		case <-time.After(beat):
 		}
-		if s.checkIn(ctx, s.report(context.WithoutCancel(ctx), out)).Stop {
+		if s.report(context.WithoutCancel(ctx), out); s.checkIn(ctx).Stop {
 			_ = tether.Close()
 		}
 	}
@@ -163,20 +165,13 @@ func (s *shift) play(ctx context.Context, out string, args []string) error {
 }
 
 // report hands in the run as it stands, so that the loss of this agent loses only its last seconds.
-func (s *shift) report(ctx context.Context, dir string) (where standing) {
+func (s *shift) report(ctx context.Context, dir string) {
 	run, err := runs.Read(dir)
 	var encoded bytes.Buffer
 	if err != nil || run.Encode(&encoded) != nil {
-		return where
+		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, silence/2)
 	defer cancel()
 	_, _ = s.results.PutBytes(ctx, shardKey(s.job.Run, s.job.Shard.Index), encoded.Bytes())
-	if len(run.Results) > 0 {
-		result := run.Results[len(run.Results)-1]
-		if where.Result, where.Failed = result.Name, int(result.Joins.Failed); len(result.Series) > 0 {
-			where.Point = result.Series[len(result.Series)-1]
-		}
-	}
-	return where
 }

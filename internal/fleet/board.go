@@ -8,8 +8,6 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/roomscope/roomscope/runs"
 )
 
 const (
@@ -23,6 +21,7 @@ const (
 
 // board is what a coordinator and its agents share.
 type board struct {
+	conn     *nats.Conn
 	js       jetstream.JetStream
 	queue    jetstream.Consumer
 	presence jetstream.KeyValue
@@ -31,7 +30,7 @@ type board struct {
 
 // openBoard makes whatever is not there yet, so either side may come first.
 func openBoard(ctx context.Context, conn *nats.Conn) (b *board, err error) {
-	b = &board{}
+	b = &board{conn: conn}
 	if b.js, err = jetstream.New(conn); err != nil {
 		return nil, err
 	}
@@ -64,10 +63,6 @@ type standing struct {
 	Done bool
 	// Problem is why the shard could not be played.
 	Problem string
-	// Result and Point are where it has got to.
-	Result string
-	Point  runs.Point
-	Failed int
 }
 
 func orderKey(run string) string            { return run + ".order" }

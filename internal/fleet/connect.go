@@ -37,8 +37,7 @@ type Server struct {
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-// connect keeps trying for as long as the connection is wanted, if patient is set.
-func (s Server) connect(patient bool) (*nats.Conn, error) {
+func (s Server) connect(options ...nats.Option) (*nats.Conn, error) {
 	address, err := url.Parse(s.URL)
 	switch {
 	case err != nil || address.Hostname() == "" || address.Scheme != "nats" && address.Scheme != "tls":
@@ -47,7 +46,7 @@ func (s Server) connect(patient bool) (*nats.Conn, error) {
 		return nil, fmt.Errorf("--nats must not hold credentials; set %s or %s", tokenVariable, credsVariable)
 	}
 	token, creds := os.Getenv(tokenVariable), os.Getenv(credsVariable)
-	options := []nats.Option{nats.Token(token), nats.MaxReconnects(-1), nats.ReconnectWait(beat / 2), nats.RetryOnFailedConnect(patient), nats.IgnoreDiscoveredServers()}
+	options = append(options, nats.Token(token), nats.MaxReconnects(-1), nats.ReconnectWait(beat/2), nats.IgnoreDiscoveredServers())
 	if remote := !isLoopback(address.Hostname()); remote && token+creds == "" {
 		return nil, fmt.Errorf("a NATS server that is not on loopback needs credentials; set %s or %s", tokenVariable, credsVariable)
 	} else if remote && !s.NoTLS {
@@ -94,7 +93,7 @@ func (s Server) options() (*server.Options, error) {
 // open connects to the named server or to one that it embeds, and returns the address that agents are to use.
 func (s Server) open() (conn *nats.Conn, address string, closeAll func(), err error) {
 	if s.URL != "" {
-		conn, err = s.connect(false)
+		conn, err = s.connect()
 		return conn, s.URL, func() { conn.Close() }, err
 	}
 	options, err := s.options()

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/roomscope/roomscope/internal/runner"
@@ -43,6 +45,10 @@ func (c Coordinator) Play(ctx context.Context, job Job) (shards []*runs.Run, pro
 	job.Run = rand.Text()
 	watch := &watch{Coordinator: c, board: b, run: job.Run, last: make([]*standing, c.Agents), heard: make([]time.Time, c.Agents)}
 	defer func() { _ = b.put(patient, orderKey(job.Run), order{Stop: true}) }()
+	view := &liveView{watcher: c.Watcher, latest: make([]*runner.Status, c.Agents)}
+	if _, err := conn.Subscribe(newsSubject(job.Run), func(message *nats.Msg) { view.hear(message.Data) }); err != nil {
+		return nil, nil, err
+	}
 	if err := watch.offer(patient, job); err != nil {
 		return nil, nil, err
 	}
@@ -51,10 +57,14 @@ func (c Coordinator) Play(ctx context.Context, job Job) (shards []*runs.Run, pro
 		return nil, nil, err
 	}
 	c.Watcher.Say("Every shard has an agent; starting")
-	for current := (order{StartAt: time.Now().Add(headStart)}); watch.playing() > 0; time.Sleep(beat / 2) {
+	current := order{StartAt: time.Now().Add(headStart)}
+	for turn := 0; watch.playing() > 0; turn++ {
 		current.Stop = ctx.Err() != nil
 		watch.look(patient, current)
-		watch.show()
+		if turn%2 == 0 {
+			view.show(func(index int) bool { return !watch.last[index].Done })
+		}
+		time.Sleep(beat / 2)
 	}
 	return watch.gather(patient)
 }
@@ -121,22 +131,6 @@ func (w *watch) muster(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
-}
-
-func (w *watch) show() {
-	var status runner.Status
-	for _, last := range w.last {
-		if point := last.Point; point.Seconds > 0 {
-			// Each agent's last point covers a time of its own, so they are laid over each other.
-			status.In += int(point.PlayerSeconds/point.Seconds + 0.5)
-			point.AtSeconds = max(status.Point.AtSeconds, point.AtSeconds)
-			status.Point.AtSeconds = point.AtSeconds
-			status.Result, status.Point, status.Failed = last.Result, status.Point.Plus(point), status.Failed+last.Failed
-		}
-	}
-	if status.Wanted = status.In + status.Failed; status.Result != "" {
-		w.Watcher.Status(status)
-	}
 }
 
 func (w *watch) gather(ctx context.Context) (shards []*runs.Run, problems []string, err error) {

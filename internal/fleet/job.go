@@ -1,6 +1,8 @@
 package fleet
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -20,6 +22,8 @@ type Job struct {
 	Flags   map[string][]string
 	// Files holds the content of the files that flags name, by flag. That of play's argument is under "scenario".
 	Files map[string][]byte
+	// ScenarioFile is that file's name, which is also the name of a scenario that gives none.
+	ScenarioFile string
 }
 
 // An agent takes nothing else, so that no coordinator can make it read or write its files.
@@ -51,8 +55,15 @@ func (j Job) arguments(dir string, hosts []string) ([]string, error) {
 		if j.Files[flag] == nil {
 			continue
 		}
-		path := filepath.Join(dir, flag+".yaml")
-		if err := os.WriteFile(path, j.Files[flag], 0o600); err != nil {
+		name := flag + ".yaml"
+		if flag == "scenario" {
+			name = cmp.Or(j.ScenarioFile, name)
+		}
+		if name != filepath.Base(name) || !filepath.IsLocal(name) {
+			return nil, fmt.Errorf("%q is not a plain file name", name)
+		}
+		path := filepath.Join(dir, flag, name)
+		if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, j.Files[flag], 0o600)); err != nil {
 			return nil, err
 		}
 		if flag != "scenario" || j.Command != "play" {

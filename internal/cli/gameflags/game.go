@@ -88,7 +88,7 @@ func (f *Flags) Run(onGame func(gameplay.Play) runflags.Plan, onBench func(scena
 		return err
 	}
 	var play gameplay.Play
-	if play.Game, err = script.Compile(scenario, lookUpIn(vars), f.run.Secrets()); err != nil {
+	if play.Game, err = script.Compile(scenario, f.lookUpIn(vars), f.run.Secrets()); err != nil {
 		return err
 	}
 	if f.trace {
@@ -98,12 +98,12 @@ func (f *Flags) Run(onGame func(gameplay.Play) runflags.Plan, onBench func(scena
 }
 
 // lookUpIn prefers what a local Worker itself is given, since a secret must be the same on both sides.
-func lookUpIn(vars map[string]string) func(string) (string, bool) {
+func (f *Flags) lookUpIn(vars map[string]string) func(string) (string, bool) {
 	return func(name string) (string, bool) {
 		if value, set := vars[name]; set {
 			return value, true
 		}
-		return os.LookupEnv(name)
+		return f.run.LookupEnv(name)
 	}
 }
 

@@ -2,10 +2,13 @@
 package mergecmd
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/roomscope/roomscope/internal/format"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +30,11 @@ func New() *cobra.Command {
 		dir := output.Dir()
 		var shards []*runs.Run
 		for _, name := range args {
+			// The log of a pod that could not play is empty. Its shard is then named as missing.
+			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+				fmt.Fprintln(command.ErrOrStderr(), format.Text(name), "is empty, and is left out")
+				continue
+			}
 			shard, err := runs.Read(name)
 			if err != nil {
 				return err
@@ -40,6 +48,9 @@ func New() *cobra.Command {
 			}
 			copyProfiles(shard, runs.Dir(name), dir)
 			shards = append(shards, shard)
+		}
+		if len(shards) == 0 {
+			return errors.New("there is no shard to merge")
 		}
 		return output.Merge(dir, shards, nil)
 	}

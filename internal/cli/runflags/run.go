@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/fleet"
+
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/budget"
@@ -107,7 +109,7 @@ func (f *Flags) check() error {
 			return err
 		}
 	}
-	return nil
+	return f.checkSpread()
 }
 
 // begin waits for the run's start, if it has one. It returns the findings to add once the run has somewhere to keep them.
@@ -122,8 +124,12 @@ func (f *Flags) begin(where target.Target, plan Plan) (*runner.Recorder, []runs.
 	if err != nil {
 		return nil, nil, err
 	}
+	var watcher runner.Watcher = f.progress
+	if fleet.Tethered() && shard != nil {
+		watcher = &fleet.Reporter{Out: f.command.OutOrStdout(), Shard: shard.Index}
+	}
 	recorder, err := runner.Begin(runner.Options{
-		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: f.progress,
+		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: watcher,
 		Secrets: &f.secrets, Prices: prices, Profile: f.profile, Budgets: f.Budgets,
 	})
 	if err == nil {
@@ -140,7 +146,9 @@ func (f *Flags) Run(where target.Target, plan Plan) error {
 	if cli.Changed(f.command, "agents") != "" {
 		return f.coordinate()
 	}
-	f.command.SetContext(tethered(f.command.Context()))
+	if fleet.Tethered() {
+		f.command.SetContext(fleet.Tether(f.command.Context()))
+	}
 	recorder, findings, err := f.begin(where, plan)
 	if err != nil {
 		return err

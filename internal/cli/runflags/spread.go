@@ -1,20 +1,13 @@
 package runflags
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/fleet"
@@ -50,6 +43,31 @@ func (f *Flags) Spreadable() *Flags {
 	flags.StringVar(&s.coordinator.Server.KeyFile, "nats-key", "", "its TLS key `FILE`")
 	flags.BoolVar(&s.coordinator.Server.NoTLS, "nats-no-tls", false, "waive TLS for a NATS server that is not on loopback")
 	return f
+}
+
+// checkSpread refuses flags that would be ignored, which would have this machine play all of the load.
+func (f *Flags) checkSpread() error {
+	given := func(name string) bool { return f.command.Flags().Changed(name) }
+	coordinating := cli.Changed(f.command, "nats", "nats-listen", "nats-cert", "nats-key", "nats-no-tls", "agent-wait")
+	switch s := f.spread; {
+	case given("shard") && s.shard == "":
+		return errors.New("--shard is empty; write I/N, such as 2/4")
+	case given("start-at") && s.startAt == "":
+		return errors.New("--start-at is empty; write a time like 2026-12-25T12:00:00Z")
+	case coordinating != "" && !given("agents"):
+		return fmt.Errorf("%s needs --agents", coordinating)
+	case given("label") && !given("shard") && !given("agents"):
+		return errors.New("--label names a shard, so it needs --shard")
+	}
+	return nil
+}
+
+// LookupEnv reads a variable that the players need. A coordinator plays nothing, and each agent has its own.
+func (f *Flags) LookupEnv(name string) (string, bool) {
+	if f.command.Flags().Changed("agents") {
+		return "a-value-that-each-agent-sets", true
+	}
+	return fleet.LookupEnv(name)
 }
 
 func (s spread) parseShard() (*runs.Shard, error) {
@@ -92,49 +110,6 @@ func lateStart(late time.Duration) []runs.Finding {
 		"This run began %s after --start-at, so its load did not line up with the others'. Choose a later time.", late.Round(time.Second))}}
 }
 
-// tethered ends with standard input, when an agent started this run.
-func tethered(ctx context.Context) context.Context {
-	if os.Getenv(fleet.TetherVariable) == "" {
-		return ctx
-	}
-	ctx, stop := context.WithCancel(ctx)
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		stop()
-	}()
-	return ctx
-}
-
-// keptHere are the flags that the coordinator acts on itself.
-var keptHere = strings.Fields("agents agent-wait nats nats-listen nats-cert nats-key nats-no-tls out json junit plots")
-
-func jobOf(command *cobra.Command) (job fleet.Job, err error) {
-	job = fleet.Job{Command: command.Name(), Flags: map[string][]string{}, Files: map[string][]byte{}}
-	if command.Name() == "play" {
-		job.Files["scenario"], err = os.ReadFile(append(command.Flags().Args(), "roomscope.yaml")[0])
-	}
-	command.Flags().Visit(func(flag *pflag.Flag) {
-		name, value := flag.Name, flag.Value.String()
-		var problem error
-		switch {
-		case name == "budget":
-			job.Flags[name] = flag.Value.(pflag.SliceValue).GetSlice()
-		case name == "url" && strings.Contains(value, "?"):
-			problem = errors.New("with --agents, --url must have no query, which may be secret; put it in the scenario's path")
-		case slices.Contains(fleet.PassedFlags, name):
-			job.Flags[name] = []string{value}
-		case slices.Contains(fleet.FileFlags, name) && strings.IndexAny(strings.TrimSpace(value), "[{") == 0:
-			job.Files[name] = []byte(value)
-		case slices.Contains(fleet.FileFlags, name):
-			job.Files[name], problem = os.ReadFile(value)
-		case !slices.Contains(keptHere, name):
-			problem = fmt.Errorf("--%s does not go with --agents, whose agents play --url or a bench of their own", name)
-		}
-		err = cmp.Or(err, problem)
-	})
-	return job, err
-}
-
 func parseAddresses(texts []string) (addresses []net.IP, err error) {
 	for _, text := range texts {
 		listener, err := net.Listen("tcp", net.JoinHostPort(text, "0"))
@@ -148,21 +123,4 @@ func parseAddresses(texts []string) (addresses []net.IP, err error) {
 		return nil, fmt.Errorf("--local-addr %s is not an IP address of this machine", quantity.Quote(text))
 	}
 	return addresses, nil
-}
-
-// coordinate has agents play the run.
-func (f *Flags) coordinate() error {
-	coordinator := f.spread.coordinator
-	job, err := jobOf(f.command)
-	if err = cmp.Or(cli.Between("agents", coordinator.Agents, 1, mostShards), err); err != nil {
-		return err
-	}
-	coordinator.Watcher = f.progress
-	ctx, hide := f.watch()
-	shards, problems, err := coordinator.Play(ctx, job)
-	if hide(); err != nil {
-		return err
-	}
-	f.command.SetContext(ctx)
-	return f.Merge(f.Dir(), shards, problems)
 }

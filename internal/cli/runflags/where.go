@@ -3,7 +3,6 @@ package runflags
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -71,7 +70,8 @@ func (f *Flags) BenchTarget() (target.Target, error) {
 		account, err := deploy.Open(f.Say)
 		return target.KeptBench(account, f.worker, &f.secrets), err
 	}
-	remote, err := target.RemoteBench(f.URL, os.Getenv(target.KeyVariable))
+	key, _ := f.LookupEnv(target.KeyVariable)
+	remote, err := target.RemoteBench(f.URL, key)
 	if err != nil {
 		return nil, err
 	}
