@@ -20,8 +20,9 @@ func Comparison(c runs.Comparison, gate string) Page {
 		prefix := format.Either(len(c.Results) > 1, result.Name+": ", "")
 		for _, figure := range result.Figures {
 			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), signed(figure.Percent, percent), figure.Verdict))
-			if figure.Verdict == "worse" || figure.Verdict == "better" {
-				notable = append(notable, fmt.Sprintf("%s%s is %s: from %s to %s.", prefix, figure.Figure, figure.Verdict, format.Number(figure.Old), format.Number(figure.New)))
+			if figure.Verdict != "within noise" {
+				outcome := format.Either(figure.Verdict == "too few samples", "moved, on too few samples to be sure", "is "+figure.Verdict)
+				notable = append(notable, fmt.Sprintf("%s%s %s: from %s to %s.", prefix, figure.Figure, outcome, format.Number(figure.Old), format.Number(figure.New)))
 			}
 		}
 		if result.Money != nil {

@@ -11,7 +11,7 @@ import (
 // Comparison is what changed between two runs.
 type Comparison struct {
 	Warnings []string `json:"warnings,omitempty"`
-	// Sound is false if either run was inconclusive or cut short, so that its timings prove nothing.
+	// Sound is false if either run was inconclusive or cut short, or the new one lost its ticks, so that timings prove nothing.
 	Sound   bool           `json:"sound"`
 	Results []ResultChange `json:"results"`
 	// NewFindings are of kinds that the old run did not have.
@@ -36,6 +36,9 @@ func Compare(before, after *Run) (Comparison, error) {
 			continue
 		}
 		old := before.Results[i]
+		if old.TicksPerSecond != nil && result.TicksPerSecond == nil {
+			c.Sound, c.Warnings = false, append(c.Warnings, fmt.Sprintf("No tick was seen in the new run's %q, so its speed cannot be compared.", result.Name))
+		}
 		c.Results = append(c.Results, ResultChange{result.Name, compareFigures(old, result), compareMoney(old, result)})
 	}
 	if len(c.Results) == 0 {

@@ -13,6 +13,8 @@ type FigureChange struct {
 	Old     float64 `json:"old"`
 	New     float64 `json:"new"`
 	Percent float64 `json:"percent"`
+	// HigherIsBetter is set for a rate, where a fall is the change for the worse.
+	HigherIsBetter bool `json:"higherIsBetter,omitempty"`
 	// Verdict is "worse", "better", "within noise" or "too few samples".
 	Verdict string `json:"verdict"`
 }
@@ -37,8 +39,9 @@ func of[T any](holder func(Result) *T, field func(*T) float64) func(Result) *flo
 	}
 }
 
+// perPlayer is 0, not NaN, where players were in and nothing came: those are a room's worst seconds.
 func perPlayer(count int64, p Point) float64 {
-	return nanUnless(count > 0, float64(count)/p.PlayerSeconds)
+	return nanUnless(p.PlayerSeconds > 0, float64(count)/p.PlayerSeconds)
 }
 
 func nanUnless(known bool, value float64) float64 {
@@ -75,7 +78,7 @@ func compareFigures(before, after Result) (changes []FigureChange) {
 		if old == nil || current == nil || *old == 0 {
 			continue
 		}
-		change := FigureChange{Figure: f.name, Old: *old, New: *current, Percent: thousandths(100 * (*current / *old - 1)), Verdict: "within noise"}
+		change := FigureChange{Figure: f.name, Old: *old, New: *current, Percent: thousandths(100 * (*current / *old - 1)), HigherIsBetter: f.higherIsBetter, Verdict: "within noise"}
 		if size := math.Abs(*current - *old); size > f.share**old && size > f.absolute {
 			change.Verdict = f.test(before.Series, after.Series, (*current > *old) == f.higherIsBetter)
 		}
@@ -92,6 +95,10 @@ func (f figure) test(before, after Series, better bool) string {
 		verdict = "better"
 	}
 	if f.sample == nil {
+		return verdict
+	}
+	// A test of ranks misses a room that stops for the lesser part of a run.
+	if more := f.silence(after) - f.silence(before); f.higherIsBetter && math.Abs(more) > f.share && (more < 0) == better {
 		return verdict
 	}
 	var samples [2]*benchmath.Sample
@@ -111,4 +118,15 @@ func (f figure) test(before, after Series, better bool) string {
 		return "within noise"
 	}
 	return verdict
+}
+
+// silence is the part of the players' time in which a rate was 0.
+func (f figure) silence(series Series) float64 {
+	var silent, all float64
+	for _, point := range series {
+		if all += point.PlayerSeconds; f.sample(point) == 0 {
+			silent += point.PlayerSeconds
+		}
+	}
+	return silent / max(all, 1)
 }

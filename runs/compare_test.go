@@ -52,3 +52,28 @@ func TestMoneyIsComparedForEachMatchWithItsCause(t *testing.T) {
 		t.Errorf("%+v %+v %q", duration, rows, comparison.Warnings)
 	}
 }
+
+// runTicking has three players who get 10 ticks a second, and then none.
+func runTicking(seconds, ofSeconds int) *Run {
+	result := Result{Name: "a", Play: Play{TicksPerSecond: &Rate{Median: 10 * float64(seconds) / float64(ofSeconds)}}, Series: make(Series, ofSeconds+3)}
+	for i := range ofSeconds {
+		if result.Series[i].PlayerSeconds = 3; i < seconds {
+			result.Series[i].Ticks = 30
+		}
+	}
+	return &Run{Results: []Result{result}}
+}
+
+func TestARoomThatStopsTickingIsWorse(t *testing.T) {
+	for _, c := range [][2]int{{7, 20}, {2, 8}, {14, 20}, {7, 8}} {
+		healthy, stopped := runTicking(c[1], c[1]), runTicking(c[0], c[1])
+		broken, _ := Compare(healthy, stopped)
+		mended, _ := Compare(stopped, healthy)
+		if got := broken.Results[0].Figures[0].Verdict + ", " + mended.Results[0].Figures[0].Verdict; got != "worse, better" {
+			t.Errorf("ticking for %d of %d s, and mended: %s", c[0], c[1], got)
+		}
+	}
+	if never, _ := Compare(runTicking(8, 8), runWithRoundTrips(50)); never.Sound {
+		t.Error("a room that never ticks is soundly compared with one that does")
+	}
+}

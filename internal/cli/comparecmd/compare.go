@@ -102,9 +102,16 @@ func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string
 		return "", "the timings of " + result.Name + " cannot be trusted"
 	}
 	for _, figure := range result.Figures {
-		if figure.Verdict == "worse" && math.Abs(figure.Percent) > g.limit {
-			return fmt.Sprintf("%s of %s is %.0f%% worse, past %g%%", figure.Figure, result.Name, math.Abs(figure.Percent), g.limit), ""
+		if (figure.New > figure.Old) == figure.HigherIsBetter || math.Abs(figure.Percent) <= g.limit {
+			continue
+		}
+		change := fmt.Sprintf("%s of %s went from %s to %s, past %g%%", figure.Figure, result.Name, format.Number(figure.Old), format.Number(figure.New), g.limit)
+		switch figure.Verdict {
+		case "worse":
+			return change, ""
+		case "too few samples":
+			doubt = cmp.Or(doubt, change+", on too few samples to be sure: play for longer")
 		}
 	}
-	return "", ""
+	return "", doubt
 }
