@@ -19,7 +19,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 	for _, result := range c.Results {
 		prefix := format.Either(len(c.Results) > 1, result.Name+": ", "")
 		for _, figure := range result.Figures {
-			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), signed(figure.Percent, percent), figure.Verdict))
+			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), optional(figure.Percent, func(change float64) string { return signed(change, percent) }), figure.Verdict))
 			if figure.Verdict != "within noise" {
 				outcome := format.Either(figure.Verdict == "too few samples", "moved, on too few samples to be sure", "is "+figure.Verdict)
 				notable = append(notable, fmt.Sprintf("%s%s %s: from %s to %s.", prefix, figure.Figure, outcome, format.Number(figure.Old), format.Number(figure.New)))
@@ -40,6 +40,9 @@ func Comparison(c runs.Comparison, gate string) Page {
 }
 
 func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string) {
+	if money.Doubt != "" {
+		notable = append(notable, prefix+money.Doubt+": a fall in it is no saving.")
+	}
 	for _, meter := range money.Meters {
 		name, verdict := strings.ToLower(meter.Label)+" for each "+money.Each, ""
 		if meter.Notable {

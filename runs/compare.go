@@ -39,7 +39,11 @@ func Compare(before, after *Run) (Comparison, error) {
 		if old.TicksPerSecond != nil && result.TicksPerSecond == nil {
 			c.Sound, c.Warnings = false, append(c.Warnings, fmt.Sprintf("No tick was seen in the new run's %q, so its speed cannot be compared.", result.Name))
 		}
-		c.Results = append(c.Results, ResultChange{result.Name, compareFigures(old, result), compareMoney(old, result)})
+		failed, money := compareFailures(old, result), compareMoney(old, result)
+		if money != nil {
+			money.Doubt = doubtOfCost(failed)
+		}
+		c.Results = append(c.Results, ResultChange{result.Name, append(compareFigures(old, result), failed...), money})
 	}
 	if len(c.Results) == 0 {
 		return c, errors.New("the runs have no result of the same name, so there is nothing to compare")

@@ -20,6 +20,8 @@ type MoneyChange struct {
 	NewMonthlyUSD    *float64      `json:"newMonthlyUsd,omitempty"`
 	MonthlyChangeUSD *float64      `json:"monthlyChangeUsd,omitempty"`
 	Meters           []MeterChange `json:"meters"`
+	// Doubt says why the new cost may be too low.
+	Doubt string `json:"doubt,omitempty"`
 }
 
 // MeterChange is one meter in both runs.

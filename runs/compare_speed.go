@@ -8,11 +8,12 @@ import (
 
 // FigureChange is one figure in both runs.
 type FigureChange struct {
-	// Figure is its JSON path in a result.
-	Figure  string  `json:"figure"`
-	Old     float64 `json:"old"`
-	New     float64 `json:"new"`
-	Percent float64 `json:"percent"`
+	// Figure is its JSON path in a result. A count of failures is given as a share, with "Percent" added to its path.
+	Figure string  `json:"figure"`
+	Old    float64 `json:"old"`
+	New    float64 `json:"new"`
+	// Percent is the change, and is left out where Old is 0.
+	Percent *float64 `json:"percent,omitempty"`
 	// HigherIsBetter is set for a rate, where a fall is the change for the worse.
 	HigherIsBetter bool `json:"higherIsBetter,omitempty"`
 	// Verdict is "worse", "better", "within noise" or "too few samples".
@@ -72,13 +73,20 @@ var figures = []figure{
 	{"wireKbPerSecond.median", false, 0.1, 0.05, of(func(r Result) *Rate { return r.WireKBPerSecond }, medianOf), nil},
 }
 
+func percentChange(old, current float64) *float64 {
+	if old == 0 {
+		return nil
+	}
+	return new(thousandths(100 * (current/old - 1)))
+}
+
 func compareFigures(before, after Result) (changes []FigureChange) {
 	for _, f := range figures {
 		old, current := f.value(before), f.value(after)
 		if old == nil || current == nil || *old == 0 {
 			continue
 		}
-		change := FigureChange{Figure: f.name, Old: *old, New: *current, Percent: thousandths(100 * (*current / *old - 1)), HigherIsBetter: f.higherIsBetter, Verdict: "within noise"}
+		change := FigureChange{Figure: f.name, Old: *old, New: *current, Percent: percentChange(*old, *current), HigherIsBetter: f.higherIsBetter, Verdict: "within noise"}
 		if size := math.Abs(*current - *old); size > f.share**old && size > f.absolute {
 			change.Verdict = f.test(before.Series, after.Series, (*current > *old) == f.higherIsBetter)
 		}

@@ -25,7 +25,7 @@ func New() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 	}
 	output := cli.AddOutputFlags(command)
-	failOn := command.Flags().StringArray("fail-on", nil, "exit 1 past this `RISE`: 20usd on the monthly bill, or 25% on the list cost or a timing")
+	failOn := command.Flags().StringArray("fail-on", nil, "exit 1 past this `RISE`: 20usd on the monthly bill, or 25% on the list cost, a timing or a share of failures")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		gates, gatesErr := parseGates(*failOn)
 		before, beforeErr := runs.Read(args[0])
@@ -94,6 +94,8 @@ func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string
 		return "", result.Name + " has no monthly bill in both runs, which takes match in the scenario"
 	case !g.percent && *money.MonthlyChangeUSD > g.limit:
 		return fmt.Sprintf("the month of %s rose by %s, past %s", result.Name, format.USD(*money.MonthlyChangeUSD), format.USD(g.limit)), ""
+	case !g.percent && money.Doubt != "":
+		return "", "in " + result.Name + ", " + money.Doubt
 	case !g.percent:
 		return "", ""
 	case money != nil && (money.Percent > g.limit || money.OldUSD == 0 && money.NewUSD > 0):
@@ -102,7 +104,7 @@ func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string
 		return "", "the timings of " + result.Name + " cannot be trusted"
 	}
 	for _, figure := range result.Figures {
-		if (figure.New > figure.Old) == figure.HigherIsBetter || math.Abs(figure.Percent) <= g.limit {
+		if (figure.New > figure.Old) == figure.HigherIsBetter || figure.Percent != nil && math.Abs(*figure.Percent) <= g.limit {
 			continue
 		}
 		change := fmt.Sprintf("%s of %s went from %s to %s, past %g%%", figure.Figure, result.Name, format.Number(figure.Old), format.Number(figure.New), g.limit)

@@ -3,6 +3,7 @@ package comparecmd
 import (
 	"testing"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -25,5 +26,39 @@ func TestTooFewSamplesPastTheGateIsInconclusive(t *testing.T) {
 		if got := verdictOf(t, "25%", ticking(10), ticking(rate)); got != want {
 			t.Errorf("from 10 ticks a second to %g: %s, want %s", rate, got, want)
 		}
+	}
+}
+
+func TestARoomThatFailsItsPlayersDoesNotPass(t *testing.T) {
+	priced := func(play runs.Play) runs.Result {
+		result := runs.Result{
+			Rooms: 1, Play: play, Usage: &estimator.Usage{}, Played: &estimator.Played{MatchesPerDay: 1000, MatchSeconds: 600},
+			PerMatch: &estimator.Measured{Players: 2, PerSecond: estimator.Usage{AwakeSeconds: 1}},
+		}
+		result.Derive(estimator.ListPrices())
+		return result
+	}
+	healthy := priced(runs.Play{Joins: runs.Joins{OK: 40}, Commands: runs.Commands{Sent: 48, Acked: 48}})
+	for name, c := range map[string]struct {
+		play         runs.Play
+		percent, usd runs.Verdict
+	}{
+		"unanswered":     {runs.Play{Commands: runs.Commands{Sent: 48, Acked: 4, Unanswered: 44}}, runs.Fail, runs.Inconclusive},
+		"rejected":       {runs.Play{Commands: runs.Commands{Sent: 48, Acked: 38, Rejected: 10}}, runs.Fail, runs.Inconclusive},
+		"unsent":         {runs.Play{Commands: runs.Commands{Sent: 8, Acked: 8, Unsent: 40}}, runs.Fail, runs.Inconclusive},
+		"failed joins":   {runs.Play{Joins: runs.Joins{OK: 30, Failed: 10}}, runs.Fail, runs.Inconclusive},
+		"one unanswered": {runs.Play{Commands: runs.Commands{Sent: 48, Acked: 47, Unanswered: 1}}, runs.Pass, runs.Pass},
+	} {
+		broken := priced(c.play)
+		percent, usd, mended := verdictOf(t, "25%", healthy, broken), verdictOf(t, "20usd", healthy, broken), verdictOf(t, "25%", broken, healthy)
+		if percent != c.percent || usd != c.usd || mended != runs.Pass {
+			t.Errorf("%s: %s at 25%%, %s at 20usd, and %s once mended", name, percent, usd, mended)
+		}
+	}
+	joining := func(failed int64) runs.Result {
+		return runs.Result{Play: runs.Play{Joins: runs.Joins{OK: 4 - failed, Failed: failed}}}
+	}
+	if got := verdictOf(t, "25%", joining(0), joining(1)); got != runs.Inconclusive {
+		t.Errorf("one of four joins failed: %s", got)
 	}
 }
