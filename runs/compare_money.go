@@ -57,10 +57,10 @@ func compareMoney(before, after Result) *MoneyChange {
 	if before.Usage == nil || after.Usage == nil || before.Refused || after.Refused {
 		return nil
 	}
-	prices := estimator.ListPrices()
+	oldPrices, prices := pricesOf(before), pricesOf(after)
 	each, usageOf := basis(before, after)
 	old, current := usageOf(before), usageOf(after)
-	money := &MoneyChange{Each: each, OldUSD: prices.ListCost(old), NewUSD: prices.ListCost(current)}
+	money := &MoneyChange{Each: each, OldUSD: oldPrices.ListCost(old), NewUSD: prices.ListCost(current)}
 	if money.OldUSD > 0 {
 		money.Percent = thousandths(100 * (money.NewUSD/money.OldUSD - 1))
 	}
@@ -68,7 +68,7 @@ func compareMoney(before, after Result) *MoneyChange {
 	if monthly {
 		money.OldMonthlyUSD, money.NewMonthlyUSD, money.MonthlyChangeUSD = before.MonthlyUSD, after.MonthlyUSD, new(*after.MonthlyUSD-*before.MonthlyUSD)
 	}
-	oldCharges := prices.Charges(old)
+	oldCharges := oldPrices.Charges(old)
 	for i, charge := range prices.Charges(current) {
 		was := oldCharges[i]
 		if was.Quantity+charge.Quantity == 0 {

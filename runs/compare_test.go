@@ -77,3 +77,30 @@ func TestARoomThatStopsTickingIsWorse(t *testing.T) {
 		t.Error("a room that never ticks is soundly compared with one that does")
 	}
 }
+
+func TestMoneyIsComparedAtEachRunsOwnPrices(t *testing.T) {
+	pricedAt := func(rowsUSD float64, played *estimator.Played) *Run {
+		prices := estimator.ListPrices()
+		prices.RoomGB, prices.MessagesPerRequest = 0.5, 7
+		prices.Meters[estimator.MeterRowsWritten] = estimator.Price{USD: rowsUSD, Per: 1e6}
+		second := estimator.Usage{AwakeSeconds: 1, Requests: 1, MessagesIn: 3, RowsWritten: 2}
+		result := Result{
+			Name: "a", Rooms: 1, Usage: new(second.Times(12)), UsageByPhase: &Phases{Steady: second.Times(10)}, Steady: Steady{RoomSeconds: 10, PlayerSeconds: 20},
+			Played: played, PerMatch: &estimator.Measured{Players: 2, PerSecond: second},
+		}
+		result.Derive(prices)
+		return &Run{Results: []Result{result}}
+	}
+	for _, played := range []*estimator.Played{nil, {MatchesPerDay: 1000, MatchSeconds: 600}} {
+		before, after := pricedAt(10, played), pricedAt(30, played)
+		own := func(run *Run) float64 { return *firstOf(run.Results[0].MatchUSD, run.Results[0].RoomHourUSD) }
+		apart, _ := Compare(before, after)
+		alike, _ := Compare(before, before)
+		if money := apart.Results[0].Money; math.Abs(money.OldUSD-own(before))+math.Abs(money.NewUSD-own(after)) > 1e-9 {
+			t.Errorf("each %s went from $%g to $%g, and the runs say $%g and $%g", money.Each, money.OldUSD, money.NewUSD, own(before), own(after))
+		}
+		if len(apart.Warnings) != 1 || len(alike.Warnings) != 0 {
+			t.Errorf("warnings at different prices %q, and at the same %q", apart.Warnings, alike.Warnings)
+		}
+	}
+}
