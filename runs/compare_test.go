@@ -1,7 +1,10 @@
 package runs
 
 import (
+	"fmt"
 	"math"
+	"os"
+	"regexp"
 	"testing"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -101,6 +104,22 @@ func TestMoneyIsComparedAtEachRunsOwnPrices(t *testing.T) {
 		}
 		if len(apart.Warnings) != 1 || len(alike.Warnings) != 0 {
 			t.Errorf("warnings at different prices %q, and at the same %q", apart.Warnings, alike.Warnings)
+		}
+	}
+}
+
+func TestTheManualGivesEveryThreshold(t *testing.T) {
+	manual, err := os.ReadFile("../docs/ci.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range figures {
+		row := fmt.Sprintf("`%s`[^|\n]*[|] %g%% ", f.name, 100*f.share)
+		if f.absolute > 0 {
+			row += fmt.Sprintf("and %g ", f.absolute)
+		}
+		if !regexp.MustCompile(row).Match(manual) {
+			t.Errorf("docs/ci.md has no row like %q", row)
 		}
 	}
 }
