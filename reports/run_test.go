@@ -93,3 +93,21 @@ func TestPlotsAreWrittenInBothFormats(t *testing.T) {
 		t.Errorf("%d charts in %v: %v", count, files, err)
 	}
 }
+
+// wordsOf is a page's text without its wrapping.
+func wordsOf(t *testing.T, page Page) string {
+	var text strings.Builder
+	if err := page.WriteText(&text); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(strings.Fields(text.String()), " ")
+}
+
+func TestTheHintToEstimateNamesAResultOnlyWhereItMust(t *testing.T) {
+	run := runOf(t, 2)
+	one := wordsOf(t, Run(run))
+	run.Results[1].Estimate = run.Results[0].Estimate
+	if strings.Contains(one, "--result") || !strings.Contains(wordsOf(t, Run(run)), "estimate --run RUN --result NAME") {
+		t.Error("the hint does not follow the number of bills")
+	}
+}

@@ -40,16 +40,15 @@ func addUsage(p *Page, run *runs.Run) {
 }
 
 func addMonth(p *Page, results []runs.Result) {
-	for _, result := range results {
+	billed := slices.DeleteFunc(slices.Clone(results), func(result runs.Result) bool { return result.Estimate == nil })
+	hint := "For the assumptions, and what would save the most: roomscope estimate --run RUN" + format.Either(len(billed) > 1, " --result NAME", "")
+	for _, result := range billed {
 		e := result.Estimate
-		if e == nil {
-			continue
-		}
 		month := Estimate(*e)
 		if p.inShort == nil {
 			p.summary = append(p.summary, describeCost(result))
 		}
 		p.addTable("A month of "+result.Name, billTable(e.Bill),
-			slices.Concat(e.Warnings, month.summary[1:], []string{"For the assumptions, and what would save the most: roomscope estimate --run RUN"})...)
+			slices.Concat(e.Warnings, month.summary[1:], []string{hint})...)
 	}
 }

@@ -140,8 +140,10 @@ func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
 	return estimate, err
 }
 
+// pickResult needs no --result where the run has one result, or one with a match.
 func (o *options) pickResult(run *runs.Run) (runs.Result, error) {
 	var names []string
+	var withMatch []runs.Result
 	for _, result := range run.Results {
 		if result.PerMatch == nil {
 			continue
@@ -149,6 +151,12 @@ func (o *options) pickResult(run *runs.Run) (runs.Result, error) {
 		if names = append(names, result.Name); result.Name == o.result || o.result == "" && len(run.Results) == 1 {
 			return result, nil
 		}
+		if result.Played != nil {
+			withMatch = append(withMatch, result)
+		}
+	}
+	if o.result == "" && len(withMatch) == 1 {
+		return withMatch[0], nil
 	}
 	if len(names) == 0 {
 		return runs.Result{}, errors.New("this run cannot be priced: it has no usage of a steady window or of a completed match, or it was mostly refused")

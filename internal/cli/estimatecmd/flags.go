@@ -26,7 +26,7 @@ func (o *options) addFlags() {
 	flags.StringVar(&o.preset, "preset", "", "start from the `NAME`d kind of game: "+strings.Join(presetNames(), ", "))
 	flags.StringVar(&o.usage, "usage", "", "price the month's quantities in a YAML or JSON `FILE`")
 	flags.StringVar(&o.run, "run", "", "price the game that a saved `RUN` measured")
-	flags.StringVar(&o.result, "result", "", "the `NAME` of the run's result, if it has several")
+	flags.StringVar(&o.result, "result", "", "the `NAME` of one of the run's results (default: the only one with a match)")
 	flags.StringVar((*string)(&g.Mode), "mode", "", "the `MODE`: event, sync or lockstep")
 	flags.Var(cli.Number(&g.MatchesPerDay), "matches-per-day", "matches a day")
 	flags.Var(cli.Number(&g.Players), "players", "players in a match")
