@@ -15,6 +15,10 @@ func Run(run *runs.Run) Page {
 		summary: []string{fmt.Sprintf("%s, %s, for %s.",
 			describeTarget(run), run.StartedAt.UTC().Format("2 Jan 2006 15:04 MST"), format.Seconds(run.Seconds))},
 	}
+	if shard := run.Shard; shard != nil {
+		p.title = fmt.Sprintf("Roomscope %s, shard %d/%d: %s", run.Command, shard.Index, shard.Of, strings.ToUpper(string(run.Verdict)))
+		p.summary = append([]string{"These figures and this verdict are of one shard's rooms. Budgets are judged only when roomscope merge joins the shards."}, p.summary...)
+	}
 	p.addItems("Findings", findingItems(run.Findings))
 	addBudgets(&p, run.BudgetOutcomes)
 	if p.highlights = highlightsOf(run); run.Command == "measure" {

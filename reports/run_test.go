@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -109,5 +110,15 @@ func TestTheHintToEstimateNamesAResultOnlyWhereItMust(t *testing.T) {
 	run.Results[1].Estimate = run.Results[0].Estimate
 	if strings.Contains(one, "--result") || !strings.Contains(wordsOf(t, Run(run)), "estimate --run RUN --result NAME") {
 		t.Error("the hint does not follow the number of bills")
+	}
+}
+
+func TestAShardSaysSoAtTheTop(t *testing.T) {
+	page := Run(&runs.Run{Command: "play", Verdict: runs.Pass, Shard: &runs.Shard{Index: 2, Of: 3}})
+	for name, write := range map[string]func(io.Writer) error{"text": page.WriteText, "markdown": page.WriteMarkdown, "html": page.WriteHTML} {
+		var out strings.Builder
+		if err := write(&out); err != nil || !strings.Contains(out.String(), "play, shard 2/3: PASS") || !strings.Contains(out.String(), "Budgets are judged only") {
+			t.Errorf("%s: %v: %.300s", name, err, out.String())
+		}
 	}
 }
