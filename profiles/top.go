@@ -127,6 +127,8 @@ var (
 	serialising = regexp.MustCompile(`(?i)serial|stringify|^parse$|encode|decode|toJSON|^(un)?pack|structuredClone|textFrame`)
 	// Only the runtime's own functions are taken for storage: a game's get or list is just as likely a Map's.
 	nativeStorage = regexp.MustCompile(`^(exec|get|put|delete|deleteAll|list|toArray|one|raw|sync|transaction|transactionSync|[gs]etAlarm|deleteAlarm)$`)
+	// The Workers API goes by name, because the language's own functions, such as sort, are native too and do the game's work.
+	nativeAPI = regexp.MustCompile(`^(fetch|Request|Response|Headers|URL|WebSocketPair|text|json|arrayBuffer|accept|acceptWebSocket|getWebSockets|getByName|idFromName)$`)
 )
 
 // kindOf goes by the names on the stack, from the innermost.
@@ -140,6 +142,8 @@ func kindOf(stack []*profile.Function) string {
 			return "meter"
 		case depth == 0 && native && name == "run" && len(stack) > 1 && strings.HasPrefix(stack[1].Name, meterMark):
 			return "meter"
+		case depth == 0 && native && nativeAPI.MatchString(name):
+			return "runtime"
 		case native && (name == "send" || name == "close"):
 			return "sending"
 		case native && nativeStorage.MatchString(name):
@@ -148,10 +152,14 @@ func kindOf(stack []*profile.Function) string {
 			return "serialising"
 		}
 	}
-	if !slices.ContainsFunc(stack, func(frame *profile.Function) bool { return frame.Filename != "" }) {
+	if !slices.ContainsFunc(stack, isGames) {
 		return "runtime"
 	}
 	return "game code"
+}
+
+func isGames(frame *profile.Function) bool {
+	return frame.Filename != "" && !strings.HasPrefix(frame.Name, meterMark)
 }
 
 // Culprit is the game's own function that was running, or had called into the
@@ -160,7 +168,7 @@ func Culprit(p *profile.Profile) (Function, bool) {
 	own := &profile.Profile{SampleType: p.SampleType, DefaultSampleType: p.DefaultSampleType}
 	for _, sample := range p.Sample {
 		innermost := slices.IndexFunc(sample.Location, func(location *profile.Location) bool {
-			return len(location.Line) > 0 && location.Line[0].Function.Filename != "" && !strings.HasPrefix(location.Line[0].Function.Name, meterMark)
+			return len(location.Line) > 0 && isGames(location.Line[0].Function)
 		})
 		own.Sample = append(own.Sample, &profile.Sample{Value: sample.Value, Location: sample.Location[max(0, innermost):][:min(1, len(sample.Location))]})
 	}
