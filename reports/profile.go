@@ -26,6 +26,9 @@ func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int
 	if saved != nil {
 		p.summary = describeTickCPU(*saved)
 	}
+	if tooFew(summary.Samples) {
+		p.summary = append(p.summary, "That is too few samples to trust these shares. "+moreSamples)
+	}
 	kinds := newTable(words("Kind"), figures("", "Share"))
 	for _, kind := range summary.Kinds {
 		kinds.add(cells(kind.Name, percent(kind.Percent)))
@@ -49,7 +52,7 @@ func describeTickCPU(saved runs.Profile) (sentences []string) {
 			format.Number(*saved.CPUMsPerTick), format.Number(*saved.TickBudgetMs)))
 	}
 	if saved.OutsideJSPercent != nil {
-		sentences = append(sentences, fmt.Sprintf("%.0f%% of its CPU went outside JavaScript, to compression and I/O, which the shares leave out.", *saved.OutsideJSPercent))
+		sentences = append(sentences, fmt.Sprintf("The shares leave out %.0f%% of the runtime's CPU, which went outside JavaScript or in bursts too short to sample.", *saved.OutsideJSPercent))
 	}
 	return sentences
 }
@@ -103,5 +106,6 @@ func addProfiles(p *Page, results []runs.Result) {
 	if len(items) > 0 {
 		p.summary = append(p.summary, "Profiling slowed the rooms that were profiled, so their figures are a little worse than without it.")
 	}
-	p.addItems("Profiles", items)
+	p.profiled = results
+	p.addItems(profilesTitle, items)
 }

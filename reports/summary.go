@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/roomscope/roomscope/internal/curve"
 
@@ -20,14 +19,6 @@ func inShort(run *runs.Run) (sentences []string) {
 	for _, result := range run.Results {
 		if result.Soak != nil {
 			sentences = append(sentences, describeSoak(result))
-		}
-	}
-	for _, result := range run.Results {
-		if len(result.Profiles) > 0 && result.Profiles[0].Kind == "cpu" {
-			saved := result.Profiles[0]
-			sentences = append(sentences, strings.Join(append(describeTickCPU(saved), fmt.Sprintf("Within JavaScript, with %s, most went to %s (%.0f%%), and the hottest function is %s.",
-				format.Plural(saved.Players, "player"), saved.Kinds[0].Name, saved.Kinds[0].Percent, saved.Hottest[0].Name)), " "))
-			break
 		}
 	}
 	if len(run.Results) > 0 {
