@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -50,6 +51,10 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.", prefix, name, verdict, format.Number(meter.Old), format.Number(meter.New), priceOfChange(meter, money.Each)))
 		}
 		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), signed(meter.ListChangeUSD, format.USD), verdict))
+	}
+	// Other prices move the cost and no meter.
+	if len(notable) == 0 && math.Abs(money.Percent) > 5 {
+		notable = append(notable, fmt.Sprintf("%slist cost for each %s went from %s to %s.", prefix, money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD)))
 	}
 	t.add(cells(prefix+"list cost for each "+money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD), signed(money.Percent, percent), ""))
 	if money.MonthlyChangeUSD != nil {
