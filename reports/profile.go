@@ -27,7 +27,7 @@ func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int
 		p.summary = describeTickCPU(*saved)
 	}
 	if tooFew(summary.Samples) {
-		p.summary = append(p.summary, "That is too few samples to trust these shares. "+moreSamples)
+		p.summary = append(p.summary, "There are too few samples to trust the shares. "+moreSamples)
 	}
 	kinds := newTable(words("Kind"), figures("", "Share"))
 	for _, kind := range summary.Kinds {
