@@ -14,12 +14,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/runner"
-
 	"github.com/gobwas/httphead"
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
 	"github.com/tidwall/gjson"
+
+	"github.com/roomscope/roomscope/internal/runner"
 )
 
 const slotEvery = time.Millisecond

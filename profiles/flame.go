@@ -11,8 +11,6 @@ import (
 type Frame struct {
 	Name  string
 	Value int64
-	// Samples is set on the root, as in a Summary.
-	Samples int64
 	// Kind is that of the work done there, as in a Summary.
 	Kind    string
 	Callees []*Frame
@@ -24,7 +22,7 @@ func Flame(p *profile.Profile) *Frame {
 		caller *Frame
 		name   string
 	}
-	root, index, frames := &Frame{Name: "all", Samples: Top(p).Samples}, valueIndex(p), map[call]*Frame{}
+	root, index, frames := &Frame{Name: "all"}, valueIndex(p), map[call]*Frame{}
 	for _, sample := range p.Sample {
 		stack, at := stackOf(sample), root
 		root.Value += sample.Value[index]

@@ -63,13 +63,12 @@ func (b flameBoxes) Plot(canvas draw.Canvas, p *plot.Plot) {
 	}
 }
 
-// WithFlame returns the page with a flame graph after its other charts, and with what a run's profile is enough to say.
+// WithFlame returns the page with a flame graph after its other charts.
 func (p Page) WithFlame(name string, root *profiles.Frame) Page {
 	var boxes flameBoxes
 	if root.Value <= 0 {
 		return p
 	}
-	p = p.withSamples(name, root.Samples)
 	boxes.place(root, 0, 0, float64(root.Value))
 	rows := slices.MaxFunc(boxes, func(a, b flameBox) int { return a.row - b.row }).row + 1
 	flame := chart{title: "Flame graph of " + name, height: flameRow*vg.Length(rows) + axisDepth, plot: func(vg.Length) *plot.Plot {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/runs"
 )
 
 // missing stands for a figure that was not measured.
@@ -21,9 +20,7 @@ type Page struct {
 	// highlights repeat the main figures, for the formats that can show them large.
 	highlights []highlight
 	// inShort opens a document, and ends the text for a terminal, where the end is what stays in view.
-	inShort []string
-	// profiled is the run's results, of whose profiles WithFlame knows more than run.json does.
-	profiled []runs.Result
+	inShort  []string
 	sections []section
 }
 

@@ -27,7 +27,7 @@ func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int
 		p.summary = describeTickCPU(*saved)
 	}
 	if tooFew(summary.Samples) {
-		p.summary = append(p.summary, "There are too few samples to trust the shares. "+moreSamples)
+		p.summary = append(p.summary, tooFewSamples)
 	}
 	kinds := newTable(words("Kind"), figures("", "Share"))
 	for _, kind := range summary.Kinds {
@@ -100,12 +100,15 @@ func addProfiles(p *Page, results []runs.Result) {
 	var items []string
 	for _, result := range results {
 		for _, saved := range result.Profiles {
-			items = append(items, fmt.Sprintf("%s (%s): %s. Most in: %s. %s", result.Name, saved.File, list(saved.Kinds), list(saved.Hottest), strings.Join(describeTickCPU(saved), " ")))
+			notes := describeTickCPU(saved)
+			if tooFew(saved.Samples) {
+				notes = append(notes, tooFewSamples)
+			}
+			items = append(items, fmt.Sprintf("%s (%s): %s. Most in: %s. %s", result.Name, saved.File, list(saved.Kinds), list(saved.Hottest), strings.Join(notes, " ")))
 		}
 	}
 	if len(items) > 0 {
 		p.summary = append(p.summary, "Profiling slowed the rooms that were profiled, so their figures are a little worse than without it.")
 	}
-	p.profiled = results
-	p.addItems(profilesTitle, items)
+	p.addItems("Profiles", items)
 }

@@ -15,13 +15,14 @@ func TestAThinProfileNamesNoHottestFunction(t *testing.T) {
 		Kind: "cpu", Players: 4, OutsideJSPercent: new(95.0), Kinds: []runs.Share{{Name: "runtime", Percent: 50}},
 		Hottest: []runs.Share{{Name: "(program)", Percent: 50}, {Name: "[meter] fetch", Percent: 30}, {Name: "step", Percent: 20}},
 	}
-	run := &runs.Run{Command: "measure", Results: []runs.Result{{Name: "a", Profiles: []runs.Profile{saved}}}}
 	for samples, thin := range map[int64]bool{39: true, 400: false} {
+		saved.Samples = samples
+		run := &runs.Run{Command: "measure", Results: []runs.Result{{Name: "a", Profiles: []runs.Profile{saved}}}}
 		taken := &profile.Profile{
 			SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}},
 			Sample:     []*profile.Sample{{Value: []int64{samples, samples * 1e6}}},
 		}
-		tables, ending, _ := strings.Cut(wordsOf(t, Run(run).WithFlame("a", profiles.Flame(taken))), "In short")
+		tables, ending, _ := strings.Cut(wordsOf(t, Run(run)), "In short")
 		top := wordsOf(t, Profile("a", profiles.Top(taken), &saved, 10))
 		for _, text := range []string{tables, ending, top} {
 			if strings.Contains(text, "too few") != thin {

@@ -6,10 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/roomscope/roomscope/internal/curve"
-
 	"gonum.org/v1/plot"
 
+	"github.com/roomscope/roomscope/internal/curve"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )

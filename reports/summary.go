@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/roomscope/roomscope/internal/curve"
-
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -19,6 +18,12 @@ func inShort(run *runs.Run) (sentences []string) {
 	for _, result := range run.Results {
 		if result.Soak != nil {
 			sentences = append(sentences, describeSoak(result))
+		}
+	}
+	for _, result := range run.Results {
+		if len(result.Profiles) > 0 && result.Profiles[0].Kind == "cpu" {
+			sentences = append(sentences, describeTime(result.Profiles[0]))
+			break
 		}
 	}
 	if len(run.Results) > 0 {

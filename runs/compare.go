@@ -29,7 +29,6 @@ type ResultChange struct {
 func Compare(before, after *Run) (Comparison, error) {
 	c := Comparison{Sound: true}
 	c.warnOfDifferences(before, after)
-	repriced := before.Versions.Prices != after.Versions.Prices
 	for _, result := range after.Results {
 		i := slices.IndexFunc(before.Results, func(old Result) bool { return old.Name == result.Name || len(before.Results)+len(after.Results) == 2 })
 		if i < 0 {
@@ -40,8 +39,7 @@ func Compare(before, after *Run) (Comparison, error) {
 		if old.TicksPerSecond != nil && result.TicksPerSecond == nil {
 			c.Sound, c.Warnings = false, append(c.Warnings, fmt.Sprintf("No tick was seen in the new run's %q, so its speed cannot be compared.", result.Name))
 		}
-		repriced = repriced || pricedApart(old, result)
-		failed, money := compareFailures(old, result), compareMoney(old, result)
+		failed, money := compareFailures(old, result), compareMoney(old, result, before.PriceList(), after.PriceList())
 		if money != nil {
 			money.Doubt = doubtOfCost(failed)
 		}
@@ -49,9 +47,6 @@ func Compare(before, after *Run) (Comparison, error) {
 	}
 	if len(c.Results) == 0 {
 		return c, errors.New("the runs have no result of the same name, so there is nothing to compare")
-	}
-	if repriced {
-		c.Warnings = append(c.Warnings, "The runs were priced differently, so a change in cost may be the prices' and not the game's.")
 	}
 	if len(c.Results) < len(before.Results) {
 		c.Warnings = append(c.Warnings, "The old run has results that the new one lacks.")
@@ -76,6 +71,8 @@ func (c *Comparison) warnOfDifferences(before, after *Run) {
 	warn(!reflect.DeepEqual(scenarios[0], scenarios[1]), "The scenarios differ, so a change may be the test's and not the game's.")
 	warn(before.Machine != after.Machine, "The machines differ, so timings may not be comparable.")
 	warn(before.Target.Kind != after.Target.Kind || before.Versions.Workerd != after.Versions.Workerd, "The rooms ran on different runtimes.")
+	warn(before.Versions.Prices != after.Versions.Prices || !reflect.DeepEqual(before.Prices, after.Prices),
+		"The runs were priced differently, so a change in cost may be the prices' and not the game's.")
 	profiled := func(result Result) bool { return len(result.Profiles) > 0 }
 	warn(slices.ContainsFunc(before.Results, profiled) != slices.ContainsFunc(after.Results, profiled), "Only one run was profiled, which slowed it.")
 	for i, run := range []*Run{before, after} {

@@ -53,16 +53,15 @@ func basis(before, after Result) (each string, usage func(Result) estimator.Usag
 	return "run", func(r Result) estimator.Usage { return *r.Usage }
 }
 
-func compareMoney(before, after Result) *MoneyChange {
+func compareMoney(before, after Result, oldPrices, prices estimator.Prices) *MoneyChange {
 	if before.Usage == nil || after.Usage == nil || before.Refused || after.Refused {
 		return nil
 	}
-	oldPrices, prices := pricesOf(before), pricesOf(after)
 	each, usageOf := basis(before, after)
 	old, current := usageOf(before), usageOf(after)
 	money := &MoneyChange{Each: each, OldUSD: oldPrices.ListCost(old), NewUSD: prices.ListCost(current)}
 	if money.OldUSD > 0 {
-		money.Percent = thousandths(100 * costChange(money.OldUSD, money.NewUSD) / money.OldUSD)
+		money.Percent = thousandths(100 * (money.NewUSD/money.OldUSD - 1))
 	}
 	monthly := before.Estimate != nil && after.Estimate != nil
 	if monthly {
@@ -74,7 +73,7 @@ func compareMoney(before, after Result) *MoneyChange {
 		if was.Quantity+charge.Quantity == 0 {
 			continue
 		}
-		meter := MeterChange{Meter: charge.Meter, Label: charge.Label, Old: was.Quantity, New: charge.Quantity, ListChangeUSD: costChange(was.ListUSD, charge.ListUSD)}
+		meter := MeterChange{Meter: charge.Meter, Label: charge.Label, Old: was.Quantity, New: charge.Quantity, ListChangeUSD: charge.ListUSD - was.ListUSD}
 		meter.Notable = math.Abs(meter.New-meter.Old) > 0.05*meter.Old && math.Abs(meter.ListChangeUSD) > 0.01*money.OldUSD
 		if monthly {
 			meter.MonthlyChangeUSD = new(billed(after, charge.Meter) - billed(before, charge.Meter))
@@ -85,14 +84,6 @@ func compareMoney(before, after Result) *MoneyChange {
 		money.Meters = append(money.Meters, meter)
 	}
 	return money
-}
-
-// costChange drops what is only the error of working prices out from costs.
-func costChange(old, current float64) float64 {
-	if math.Abs(current-old) <= 1e-9*old {
-		return 0
-	}
-	return current - old
 }
 
 func billed(result Result, meter estimator.Meter) float64 {

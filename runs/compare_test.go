@@ -92,7 +92,7 @@ func TestMoneyIsComparedAtEachRunsOwnPrices(t *testing.T) {
 			Played: played, PerMatch: &estimator.Measured{Players: 2, PerSecond: second},
 		}
 		result.Derive(prices)
-		return &Run{Results: []Result{result}}
+		return &Run{Prices: &prices, Results: []Result{result}}
 	}
 	for _, played := range []*estimator.Played{nil, {MatchesPerDay: 1000, MatchSeconds: 600}} {
 		before, after := pricedAt(10, played), pricedAt(30, played)

@@ -57,10 +57,7 @@ func Merge(shards []*Run, prices *estimator.Prices) (*Run, error) {
 		}
 	}
 	merged.warnOfDifferences(shards)
-	prices = cmp.Or(prices, model.Prices, new(estimator.ListPrices()))
-	if err := prices.Check(); err != nil {
-		return nil, fmt.Errorf("the shards' prices: %w", err)
-	}
+	prices = cmp.Or(prices, new(model.PriceList()))
 	merged.PricedAt(*prices)
 	merged.addResults(shards, *prices)
 	return &merged, nil

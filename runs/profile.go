@@ -7,6 +7,8 @@ type Profile struct {
 	// File is gzipped pprof, and its path is from the run's folder.
 	File    string  `json:"file"`
 	Seconds float64 `json:"seconds"`
+	// Samples is how many a CPU profile has, without those of idle time.
+	Samples int64 `json:"samples,omitempty"`
 	// Players is the number in each room, and Ticks the number run meanwhile.
 	Players int     `json:"players"`
 	Ticks   float64 `json:"ticks,omitempty"`

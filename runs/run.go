@@ -140,3 +140,11 @@ func (r *Run) PricedAt(prices estimator.Prices) {
 		r.Prices = &prices
 	}
 }
+
+// PriceList is the run's own prices, or else today's built-in ones.
+func (r *Run) PriceList() estimator.Prices {
+	if r.Prices == nil {
+		return estimator.ListPrices()
+	}
+	return *r.Prices
+}

@@ -77,6 +77,9 @@ func decode(data []byte) (*Run, error) {
 	if err := json.Unmarshal(data, &run); err != nil {
 		return nil, fmt.Errorf("damaged run: %w", err)
 	}
+	if err := run.PriceList().Check(); err != nil {
+		return nil, fmt.Errorf("damaged run: prices: %w", err)
+	}
 	return &run, nil
 }
 

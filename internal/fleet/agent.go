@@ -12,11 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/wsclient"
-
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 

@@ -3,9 +3,8 @@ package runner
 import (
 	"fmt"
 
-	"github.com/roomscope/roomscope/internal/swarm"
-
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/runs"
 )
 

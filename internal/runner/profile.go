@@ -82,7 +82,7 @@ func (t *Trial) saveProfile(result *runs.Result) {
 	name := strings.Trim(notInFileName.ReplaceAllString(t.Spec.Name, "-"), "-")
 	saved := runs.Profile{
 		Kind: t.Spec.Profile, File: path.Join("profiles", fmt.Sprintf("%02d-%.40s-%s.pb.gz", t.profilesTaken, name, t.Spec.Profile)),
-		Seconds: taken.lasted.Round(time.Millisecond).Seconds(), Players: result.Players / max(1, result.Rooms),
+		Seconds: taken.lasted.Round(time.Millisecond).Seconds(), Samples: summary.Samples, Players: result.Players / max(1, result.Rooms),
 	}
 	if err := profiles.Write(filepath.Join(t.Dir, saved.File), taken.Profile); err != nil {
 		t.profileFailed(err)

@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/roomscope/roomscope/internal/target"
-
 	"github.com/roomscope/roomscope/runs"
 )
 

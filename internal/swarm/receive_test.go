@@ -13,17 +13,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roomscope/roomscope/internal/redact"
-	"github.com/roomscope/roomscope/internal/script"
-	"github.com/roomscope/roomscope/scenarios"
-
 	"github.com/coder/websocket"
 	"github.com/gobwas/ws"
 	"github.com/klauspost/compress/flate"
 
+	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/script"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/tickplay"
 	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/scenarios"
 )
 
 func welcomeOnly(w http.ResponseWriter, r *http.Request) {

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/jsonscan"
-
 	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"

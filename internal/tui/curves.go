@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/roomscope/roomscope/internal/curve"
-
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
 	"github.com/roomscope/roomscope/runs"

@@ -43,10 +43,10 @@ func newEstimatorScreen() *estimatorScreen {
 func (s *estimatorScreen) price() (priced bool) {
 	var estimate estimator.Estimate
 	var err error
-	if prices := estimator.ListPrices(); s.measured != nil {
-		estimate, err = prices.EstimateMeasured(*s.measured.PerMatch, s.played, s.peak)
+	if s.measured != nil {
+		estimate, err = s.chosen.run.PriceList().EstimateMeasured(*s.measured.PerMatch, s.played, s.peak)
 	} else {
-		estimate, err = prices.EstimateGame(s.game, s.peak)
+		estimate, err = estimator.ListPrices().EstimateGame(s.game, s.peak)
 	}
 	if err == nil {
 		s.estimate, s.problem = estimate, ""

@@ -3,10 +3,9 @@ package tui
 import (
 	"fmt"
 
-	"github.com/roomscope/roomscope/internal/curve"
-
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/roomscope/roomscope/internal/curve"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
 	"github.com/roomscope/roomscope/runs"

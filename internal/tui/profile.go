@@ -141,7 +141,7 @@ func (s *profileScreen) functionsPanel(size draw.Size) string {
 	}
 	facts := []string{strings.Join(kinds, ", ")}
 	if outside := s.opened.Saved.OutsideJSPercent; outside != nil {
-		facts = append(facts, draw.Muted.Render("These shares leave out the "+percent(*outside)+" of CPU that went outside JavaScript."))
+		facts = append(facts, draw.Muted.Render("These shares leave out the "+percent(*outside)+" of CPU that no sample caught."))
 	}
 	title := fmt.Sprintf("%s: %s profile", format.Text(s.opened.Result), format.Text(s.opened.Saved.Kind))
 	if s.opened.Samples > 0 {

@@ -75,7 +75,7 @@ func (s *roomsScreen) load() {
 		s.report, err = s.account.report, s.account.err
 		s.notice = fmt.Sprintf("Reading the last %d days from Cloudflare…", cloudflareDays)
 	case s.chosen.run != nil:
-		s.report, err = analytics.FromRun(s.chosen.run, estimator.ListPrices())
+		s.report, err = analytics.FromRun(s.chosen.run, s.chosen.run.PriceList())
 	}
 	if err != nil {
 		s.report, s.notice = nil, format.Text(err.Error())

@@ -115,6 +115,9 @@ func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
 	if err != nil {
 		return estimator.Estimate{}, err
 	}
+	if o.prices == "" {
+		prices = run.PriceList()
+	}
 	result, err := o.pickResult(run)
 	if err != nil {
 		return estimator.Estimate{}, err

@@ -8,11 +8,10 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/roomscope/roomscope/internal/format"
-
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/cli/runflags"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )

@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/fleet"
-
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/budget"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/fleet"
 	"github.com/roomscope/roomscope/internal/quantity"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/runner"

@@ -8,10 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/roomscope/roomscope/estimator"
-
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/budget"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/runner"
