@@ -26,12 +26,14 @@ type Measured struct {
 	Most  float64 `json:"most,omitempty"`
 	// StoredBytes is what a match leaves stored.
 	StoredBytes float64 `json:"storedBytes,omitempty"`
+	// Doubts says what the run could not tell apart, and how that was priced.
+	Doubts []string `json:"doubts,omitempty"`
 }
 
 // Habit is something that a match's objects do by the clock, such as a save.
 type Habit struct {
 	Class string `json:"class"`
-	// Cause is "timer" or "alarm".
+	// Cause is "timer" or "alarm". A class's slower ones are "timer 2" and so on.
 	Cause        string  `json:"cause"`
 	EverySeconds float64 `json:"everySeconds"`
 	Each         Usage   `json:"each"`
@@ -82,7 +84,9 @@ func (m Measured) check(played Played) error {
 }
 
 // Warnings says what makes the prediction doubtful.
-func (m Measured) Warnings() []string {
+func (m Measured) Warnings() []string { return slices.Concat(m.tooShort(), m.Doubts) }
+
+func (m Measured) tooShort() []string {
 	const periodsNeeded = 3
 	if len(m.Habits) == 0 {
 		return nil

@@ -76,10 +76,31 @@ func meanMatch(weight float64) func(a, b estimator.Measured) estimator.Measured 
 	return func(a, b estimator.Measured) estimator.Measured {
 		mean := func(x, y float64) float64 { return x*(1-weight) + y*weight }
 		meanUsage := func(x, y estimator.Usage) estimator.Usage { return x.Times(1 - weight).Plus(y.Times(weight)) }
-		// Both ran the same game, so the habits of one stand for both.
+		a.Habits = meanHabits(a.Habits, b.Habits, weight)
+		a.Doubts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Doubts, b.Doubts))))
 		a.Once, a.PerSecond = meanUsage(a.Once, b.Once), meanUsage(a.PerSecond, b.PerSecond)
 		a.WakesOnce, a.WakesPerSecond = mean(a.WakesOnce, b.WakesOnce), mean(a.WakesPerSecond, b.WakesPerSecond)
 		a.Objects, a.Players, a.Seconds = mean(a.Objects, b.Objects), mean(a.Players, b.Players), min(a.Seconds, b.Seconds)
 		return a
 	}
+}
+
+// meanHabits keeps each habit's rate, since work that one run fitted as a habit may be in the other's PerSecond.
+func meanHabits(a, b []estimator.Habit, weight float64) []estimator.Habit {
+	mean := slices.Clone(a)
+	for i := range mean {
+		mean[i].Each = mean[i].Each.Times(1 - weight)
+	}
+	for _, habit := range b {
+		habit.Each = habit.Each.Times(weight)
+		i := slices.IndexFunc(mean, func(other estimator.Habit) bool { return other.Class == habit.Class && other.Cause == habit.Cause })
+		if i < 0 {
+			mean = append(mean, habit)
+			continue
+		}
+		every := mean[i].EverySeconds*(1-weight) + habit.EverySeconds*weight
+		mean[i].Each = mean[i].Each.Times(every / mean[i].EverySeconds).Plus(habit.Each.Times(every / habit.EverySeconds))
+		mean[i].EverySeconds = every
+	}
+	return mean
 }
