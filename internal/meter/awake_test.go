@@ -4,6 +4,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"strconv"
 	"testing"
 	"time"
@@ -131,7 +132,7 @@ func TestAnIncarnationEndsWithItsTimers(t *testing.T) {
 			t.Errorf("%s: after %v it is %+v", name, time.Since(began), ended)
 		}
 		time.Sleep(100 * time.Millisecond)
-		if later := m.object(name); later != ended {
+		if later := m.object(name); !reflect.DeepEqual(later, ended) {
 			t.Errorf("%s: it went on from %+v to %+v", name, ended, later)
 		}
 		m.get("/ROOM/" + name + "/nothing")

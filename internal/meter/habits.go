@@ -7,44 +7,68 @@ import (
 	"github.com/roomscope/roomscope/estimator"
 )
 
-// HabitCauses names an object's Habits, in order.
-var HabitCauses = [...]string{"timer", "alarm"}
+// AlarmHabit is the key of the alarm in Object.Habits. Every other key is a timer's.
+const AlarmHabit = "alarm"
 
-// Habit sums up the storage work and the alarms that an object did while no player or request had asked it anything.
+// Habit sums up the storage work that one timer did, or an object's alarms and their work.
 type Habit struct {
 	// Count is the number of occasions, from First to Last.
 	Count       int
 	First, Last time.Time
 	Usage       estimator.Usage
-
+	// MostWrites is the most rows or key-value units that one occasion wrote.
+	MostWrites float64
 	// SquaredGaps sums the squares of the seconds between occasions.
 	SquaredGaps float64
+
+	// These are a timer's. PendingUntil equals Reading.At while it is pending.
+	FirstSet, LastSet, PendingUntil time.Time
+
+	lastWrites float64
 }
 
-// occasion is one entry of wrapper/occasions.js.
+// habitReport is one habit's part of a report, from wrapper/habits.js.
+type habitReport struct {
+	Key                             string
+	FirstSet, LastSet, PendingUntil int64
+	Occasions                       []occasion
+}
+
 type occasion struct {
-	At      int64
-	IsAlarm bool
+	At int64
 	// Continues is set when a drain fell in the middle of it.
 	Continues bool
 	Counts    estimator.Usage
 }
 
-func (o *Object) addOccasion(next occasion) {
-	habit := &o.Habits[0]
-	if next.IsAlarm {
-		habit = &o.Habits[1]
+func (o *Object) addHabit(r habitReport) {
+	if o.Habits == nil {
+		o.Habits = map[string]Habit{}
 	}
-	if habit.Usage = habit.Usage.Plus(next.Counts); next.Continues {
-		return
+	habit, known := o.Habits[r.Key]
+	if !known {
+		habit.FirstSet = time.UnixMilli(r.FirstSet)
 	}
-	at := time.UnixMilli(next.At)
-	if habit.Count++; habit.Count == 1 {
-		habit.First = at
-	} else {
-		habit.SquaredGaps += math.Pow(at.Sub(habit.Last).Seconds(), 2)
+	habit.LastSet, habit.PendingUntil = time.UnixMilli(r.LastSet), time.UnixMilli(r.PendingUntil)
+	for _, next := range r.Occasions {
+		habit.add(next)
 	}
-	habit.Last = at
+	o.Habits[r.Key] = habit
+}
+
+func (h *Habit) add(next occasion) {
+	if !next.Continues {
+		at := time.UnixMilli(next.At)
+		if h.Count++; h.Count == 1 {
+			h.First = at
+		} else {
+			h.SquaredGaps += math.Pow(at.Sub(h.Last).Seconds(), 2)
+		}
+		h.Last, h.lastWrites = at, 0
+	}
+	h.Usage = h.Usage.Plus(next.Counts)
+	h.lastWrites += next.Counts.RowsWritten + next.Counts.KVWriteUnits
+	h.MostWrites = max(h.MostWrites, h.lastWrites)
 }
 
 // Interval is the mean time between occasions, in seconds. It is 0 unless there were several, at an even pace.

@@ -52,6 +52,7 @@ type Object struct {
 	AlarmAt    time.Time
 	Exceptions int
 	// Born is when it first woke, to within a second.
-	Born   time.Time
-	Habits [len(HabitCauses)]Habit
+	Born time.Time
+	// Habits has the alarm if it has fired, and each timer that has used storage.
+	Habits map[string]Habit
 }

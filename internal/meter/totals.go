@@ -37,7 +37,7 @@ type report struct {
 		Events, Wakes      float64
 		Starts, Exceptions int
 	}
-	Occasions    []occasion
+	Habits       []habitReport
 	AwakeBecause string
 	LastAwake    int64
 	// AlarmAt is nil when the incarnation knows nothing of the alarm.
@@ -105,8 +105,8 @@ func (t *totals) addReport(r report) {
 	}
 	object.Name = cmp.Or(r.Name, object.Name)
 	object.Usage = object.Usage.Plus(usage)
-	for _, next := range r.Occasions {
-		object.addOccasion(next)
+	for _, habit := range r.Habits {
+		object.addHabit(habit)
 	}
 	t.wakes += r.Counts.Wakes
 	object.Events += r.Counts.Events
@@ -133,7 +133,9 @@ func (t *totals) closeIncarnations() {
 func (t *totals) reading() Reading {
 	objects := make([]Object, 0, len(t.objects))
 	for _, object := range t.objects {
-		objects = append(objects, *object)
+		own := *object
+		own.Habits = maps.Clone(object.Habits)
+		objects = append(objects, own)
 	}
 	slices.SortFunc(objects, func(a, b Object) int {
 		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))

@@ -123,5 +123,5 @@ func (t *Trial) addSteady(result *runs.Result) {
 		Seconds: steady.Seconds * scale, RoomSeconds: steady.RoomSeconds * scale,
 		PlayerSeconds: steady.PlayerSeconds * scale, Ticks: steady.Ticks * scale,
 	}
-	result.PerMatch = fitMatch(*result, *first.reading, *last.reading)
+	result.PerMatch = t.fitMatch(*result, *first.reading, *last.reading)
 }

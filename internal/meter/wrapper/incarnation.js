@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { Habits } from "./habits.js";
 import { noteActive, noteException, now } from "./ledger.js";
-import { Occasions } from "./occasions.js";
 
 /** What keeps an object awake, from the most telling to the least. */
 const REASONS = /** @type {const} */ (["timer", "accepted socket", "outbound request", "handler"]);
@@ -11,7 +11,7 @@ const REASONS = /** @type {const} */ (["timer", "accepted socket", "outbound req
 /** @type {AsyncLocalStorage<Incarnation>} */
 const running = new AsyncLocalStorage();
 
-/** @typedef {"timer" | "alarm" | undefined} Cause */
+/** @typedef {{ count(quantity: string, amount: number): void } | undefined} Cause Is told what its code uses. */
 /** @type {AsyncLocalStorage<Cause>} */
 const causes = new AsyncLocalStorage();
 
@@ -49,8 +49,9 @@ function noCounts() {
  * minimum: a handler of 0.1 ms reads as 1 ms one time in ten and otherwise as 0, which sums to the truth.
  */
 export class Incarnation {
-  /** @type {Set<number>} The ids of its pending timers. */
-  timers = new Set();
+  /** @type {Map<number, import("./habits.js").Habit>} Its pending timers, by id. */
+  timers = new Map();
+  habits = new Habits();
 
   #identity;
   #key;
@@ -61,7 +62,6 @@ export class Incarnation {
   /** Awake time is counted up to here. */
   #countedUntil = now();
   #awaitsFirstEvent = true;
-  #occasions = new Occasions();
   #ended = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
   #alarmAt;
@@ -95,8 +95,7 @@ export class Incarnation {
   /** @param {keyof Counts} quantity */
   count(quantity, amount = 1) {
     this.#counts[quantity] += amount;
-    const cause = causes.getStore();
-    if (cause) this.#occasions.count(quantity, amount, cause === "alarm", now);
+    causes.getStore()?.count(quantity, amount);
     noteActive(this);
   }
 
@@ -145,7 +144,7 @@ export class Incarnation {
   }
 
   /**
-   * Like run, and marks all that follows from the code as the object's own doing, or with no cause as asked for.
+   * Like run, and marks all that follows from the code as that cause's doing, or with no cause as play.
    * @param {Cause} cause
    * @param {() => unknown} code
    */
@@ -213,7 +212,7 @@ export class Incarnation {
     return {
       ...this.#identity,
       counts,
-      occasions: this.#occasions.take(),
+      habits: this.habits.take(this.#countedUntil),
       awakeBecause: this.awake ? REASONS.find((reason) => this.#holds[reason] > 0) : undefined,
       lastAwake: this.#countedUntil,
       alarmAt: this.#alarmAt,

@@ -98,7 +98,7 @@ async function handleAlarm(incarnation, call) {
       incarnation.count("alarms");
       incarnation.count("requests");
       return call();
-    }, "alarm");
+    }, incarnation.habits.alarm);
   } catch (error) {
     // The runtime will try again.
     incarnation.alarmAt ||= due || Date.now();

@@ -2,6 +2,7 @@ import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
+/** @typedef {import("./habits.js").Habit} Habit */
 
 /** Makes a pending timer hold awake the object that set it. */
 export function meterTimers() {
@@ -32,17 +33,18 @@ export function meterTimers() {
  * @param {boolean} repeats
  */
 function startTimer(incarnation, set, callback, repeats) {
+  const habit = incarnation.habits.ofTimer(callback, repeats);
   const timer = set(
     /** @this {unknown} @param {unknown[]} args */
     function (...args) {
-      return incarnation.runBecause("timer", () => {
+      return incarnation.runBecause(habit, () => {
         if (!repeats) timerEnded(incarnation, Number(timer));
         return Reflect.apply(callback, this, args);
       });
     },
   );
-  timerBegan(incarnation, Number(timer));
-  if (typeof timer === "object") followNodeTimeout(incarnation, timer);
+  timerBegan(incarnation, Number(timer), habit);
+  if (typeof timer === "object") followNodeTimeout(incarnation, timer, habit);
   return timer;
 }
 
@@ -50,13 +52,14 @@ function startTimer(incarnation, set, callback, repeats) {
  * With Node compatibility a timer is an object, which has more ways to stop and start.
  * @param {Incarnation} incarnation
  * @param {unknown} timer
+ * @param {Habit} habit
  */
-function followNodeTimeout(incarnation, timer) {
+function followNodeTimeout(incarnation, timer, habit) {
   for (const name of ["close", Reflect.get(Symbol, "dispose"), "refresh"]) {
     intercept(timer, name, (proceed) => {
       timerEnded(incarnation, Number(timer));
       const result = proceed();
-      if (name === "refresh") timerBegan(incarnation, Number(timer));
+      if (name === "refresh") timerBegan(incarnation, Number(timer), habit);
       return result;
     });
   }
@@ -65,9 +68,11 @@ function followNodeTimeout(incarnation, timer) {
 /**
  * @param {Incarnation} incarnation
  * @param {number} id
+ * @param {Habit} habit
  */
-function timerBegan(incarnation, id) {
-  incarnation.timers.add(id);
+function timerBegan(incarnation, id, habit) {
+  incarnation.timers.set(id, habit);
+  habit.timerBegan();
   incarnation.hold("timer");
 }
 
@@ -76,6 +81,7 @@ function timerBegan(incarnation, id) {
  * @param {number} id
  */
 function timerEnded(incarnation, id) {
+  incarnation.timers.get(id)?.timerEnded();
   // Code that awaited the timer runs first, and is counted.
   if (incarnation.timers.delete(id)) queueMicrotask(() => queueMicrotask(() => incarnation.release("timer")));
 }
