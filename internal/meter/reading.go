@@ -55,4 +55,11 @@ type Object struct {
 	Born time.Time
 	// Habits has the alarm if it has fired, and each timer that has used storage.
 	Habits map[string]Habit
+	Joins  Joins
+}
+
+// Joins is the part of an object's usage and wakes that came of upgrades and closes. It has no time awake.
+type Joins struct {
+	estimator.Usage
+	Wakes float64
 }

@@ -38,6 +38,7 @@ type report struct {
 		Starts, Exceptions int
 	}
 	Habits       []habitReport
+	Joins        Joins
 	AwakeBecause string
 	LastAwake    int64
 	// AlarmAt is nil when the incarnation knows nothing of the alarm.
@@ -108,6 +109,7 @@ func (t *totals) addReport(r report) {
 	for _, habit := range r.Habits {
 		object.addHabit(habit)
 	}
+	object.Joins = Joins{object.Joins.Plus(r.Joins.Usage), object.Joins.Wakes + r.Joins.Wakes}
 	t.wakes += r.Counts.Wakes
 	object.Events += r.Counts.Events
 	object.Wakes += r.Counts.Wakes

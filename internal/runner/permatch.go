@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -36,13 +37,18 @@ func takeApart(result runs.Result, first, last meter.Reading) (*estimator.Measur
 		wakesBefore, wakes = wakesBefore+before[object.ID].Wakes, wakes+object.Wakes
 		fit.add(object, before[object.ID])
 	}
-	continuous := result.UsageByPhase.Steady.Minus(fit.inWindow)
+	late, staged := firstJoinsInWindow(result, first, last)
+	continuous, wakesOnce := result.UsageByPhase.Steady.Minus(fit.inWindow).Minus(late.Usage), wakesBefore+late.Wakes
 	model := &estimator.Measured{
 		Once: result.Usage.Minus(continuous).Minus(fit.periodic).Times(1 / rooms), PerSecond: continuous.Times(1 / seconds),
-		Habits: fit.perRoom(), WakesOnce: wakesBefore / rooms, WakesPerSecond: (wakes - wakesBefore) / seconds,
+		Habits: fit.perRoom(), WakesOnce: wakesOnce / rooms, WakesPerSecond: (wakes - wakesOnce) / seconds,
 		Objects: float64(len(last.Objects)) / rooms, Players: result.Steady.PlayerSeconds / seconds, Seconds: result.Steady.Seconds,
 	}
 	var doubts []doubt
+	if staged {
+		doubts = append(doubts, doubt{text: fmt.Sprintf("Players joined during the window, so a match is priced at their mean of %.3g. "+
+			"Each one's first upgrade and close count once, but set-up requests, first messages and returns are priced as play. For a surer bill, play without stages.", model.Players)})
+	}
 	for _, text := range slices.Sorted(maps.Keys(fit.doubts)) {
 		doubts = append(doubts, doubt{text, new(fit.doubts[text])})
 	}
@@ -50,4 +56,26 @@ func takeApart(result runs.Result, first, last meter.Reading) (*estimator.Measur
 		model.Doubts = append(model.Doubts, d.text)
 	}
 	return model, doubts
+}
+
+// firstJoinsInWindow is what players' first joins and leaves used in the window, and whether many came so late.
+// Those who come back, as with churn, go on doing so in a longer match.
+func firstJoinsInWindow(result runs.Result, first, last meter.Reading) (late meter.Joins, many bool) {
+	sum := func(reading meter.Reading) (all meter.Joins) {
+		for _, object := range reading.Objects {
+			all = meter.Joins{Usage: all.Plus(object.Joins.Usage), Wakes: all.Wakes + object.Joins.Wakes}
+		}
+		return all
+	}
+	before, all := sum(first), sum(last)
+	connections := float64(max(1, result.Joins.OK+result.Joins.Failed+result.Joins.Reconnects))
+	// Counted in upgrades, of which a connection may take several.
+	firsts := all.Requests * min(1, float64(result.Players)/connections)
+	if firsts <= before.Requests {
+		return late, false
+	}
+	share := (firsts - before.Requests) / (all.Requests - before.Requests)
+	late = meter.Joins{Usage: all.Minus(before.Usage).Times(share), Wakes: (all.Wakes - before.Wakes) * share}
+	late.WorkerRequests = min(late.Requests, result.UsageByPhase.Steady.WorkerRequests)
+	return late, late.Requests > firsts/10
 }

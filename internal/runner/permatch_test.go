@@ -77,3 +77,32 @@ func TestADoubtWithinAnAllowanceIsNoFinding(t *testing.T) {
 		t.Errorf("%+v and %q", findings, model.Warnings())
 	}
 }
+
+func TestFirstJoinsInTheWindowCountOnceAndReturnsRecur(t *testing.T) {
+	const players, seconds = 8, 6
+	joins := func(count float64) meter.Joins {
+		return meter.Joins{Usage: estimator.Usage{Requests: count, RowsWritten: 2 * count}, Wakes: count}
+	}
+	for name, c := range map[string]struct {
+		before, inWindow, want float64
+		doubts                 int
+	}{"stages": {0, 8, 8, 1}, "churn": {8, 3, 8 + 300, 0}, "neither": {8, 0, 8, 0}} {
+		all := c.before + c.inWindow
+		usage, steady := joins(all).Usage, joins(c.inWindow).Usage
+		usage.WorkerRequests, steady.WorkerRequests = all, c.inWindow
+		result := runs.Result{
+			Rooms: 1, Players: players, Usage: &usage, UsageByPhase: &runs.Phases{Steady: steady},
+			Steady: runs.Steady{Seconds: seconds, RoomSeconds: seconds, PlayerSeconds: players * seconds},
+		}
+		result.Joins.OK = int64(all)
+		model, doubts := takeApart(result,
+			meter.Reading{At: at(0), Objects: []meter.Object{{Wakes: c.before, Joins: joins(c.before)}}},
+			meter.Reading{At: at(seconds), Objects: []meter.Object{{Wakes: all, Joins: joins(all)}}})
+		match := model.Match(tenMinutes)
+		for _, got := range []float64{match.Requests, match.WorkerRequests, match.RowsWritten / 2, model.WakesOnce + 600*model.WakesPerSecond} {
+			if math.Abs(got-c.want) > 0.01 || len(doubts) != c.doubts {
+				t.Errorf("%s: %v joins, want %v, in %+v", name, got, c.want, model)
+			}
+		}
+	}
+}

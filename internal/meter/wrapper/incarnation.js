@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Habits } from "./habits.js";
+import { Joins } from "./joins.js";
 import { noteActive, noteException, now } from "./ledger.js";
 
 /** What keeps an object awake, from the most telling to the least. */
@@ -62,6 +63,7 @@ export class Incarnation {
   /** Awake time is counted up to here. */
   #countedUntil = now();
   #awaitsFirstEvent = true;
+  #joins = new Joins();
   #ended = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
   #alarmAt;
@@ -137,10 +139,29 @@ export class Incarnation {
     if (!this.awake && !this.#awaitsFirstEvent) {
       this.#countedUntil = now();
       this.#counts.wakes++;
+      cause?.count("wakes", 1);
     }
     this.#awaitsFirstEvent = false;
     this.count("events");
     return this.runBecause(cause, handler);
+  }
+
+  /**
+   * Like handle, for an upgrade or a close.
+   * @param {() => unknown} handler
+   */
+  handleJoin(handler) {
+    // The constructor ran for this event.
+    if (this.#awaitsFirstEvent) for (const counted of Object.entries(this.#counts)) this.#joins.count(...counted);
+    return this.#joins.during((cause) => this.handle(handler, cause));
+  }
+
+  /**
+   * Like run, for a listener that hears of a close.
+   * @param {() => unknown} listener
+   */
+  runLeave(listener) {
+    return this.#joins.during((cause) => this.runBecause(cause, listener));
   }
 
   /**
@@ -213,6 +234,7 @@ export class Incarnation {
       ...this.#identity,
       counts,
       habits: this.habits.take(this.#countedUntil),
+      joins: this.#joins.take(),
       awakeBecause: this.awake ? REASONS.find((reason) => this.#holds[reason] > 0) : undefined,
       lastAwake: this.#countedUntil,
       alarmAt: this.#alarmAt,

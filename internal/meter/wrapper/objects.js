@@ -26,7 +26,7 @@ export function meterClass(className, Class, backend) {
       meterStorage(incarnation, ctx.storage, backend);
       try {
         const [instance] = incarnation.run(() => [new Class(ctx, env)]);
-        return facade(instance, (name, call) => dispatch(incarnation, name, call));
+        return facade(instance, (name, call, args) => dispatch(incarnation, name, call, args));
       } catch (error) {
         incarnation.end();
         throw error;
@@ -65,24 +65,38 @@ function meterState(incarnation, ctx) {
  * @param {Incarnation} incarnation
  * @param {string} name
  * @param {() => unknown} call
+ * @param {any[]} [args]
  */
-function dispatch(incarnation, name, call) {
+function dispatch(incarnation, name, call, args) {
   switch (name) {
     case "webSocketMessage":
       incarnation.count("messagesIn");
       return incarnation.handle(call);
     case "webSocketClose":
     case "webSocketError":
-      return incarnation.handle(call);
+      return incarnation.handleJoin(call);
     case "alarm":
       return handleAlarm(incarnation, call);
     case "fetch":
-      incarnation.count("requests");
-      return incarnation.handle(call);
+      return handleFetch(incarnation, call, args?.[0]);
     default:
       incarnation.count("requests");
       return handleRpc(incarnation, call);
   }
+}
+
+/**
+ * @param {Incarnation} incarnation
+ * @param {() => unknown} call
+ * @param {Request} request
+ */
+function handleFetch(incarnation, call, request) {
+  const counted = () => {
+    incarnation.count("requests");
+    return call();
+  };
+  const isUpgrade = request.headers.get("Upgrade")?.toLowerCase() === "websocket";
+  return isUpgrade ? incarnation.handleJoin(counted) : incarnation.handle(counted);
 }
 
 /**

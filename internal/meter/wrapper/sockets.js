@@ -67,7 +67,8 @@ function standInFor(socket, listener) {
       function (event) {
         const call = () => (typeof listener === "function" ? listener.call(this, event) : listener.handleEvent(event));
         const owner = owners.get(socket);
-        return owner ? owner.run(call) : call();
+        if (!owner) return call();
+        return event.type === "close" ? owner.runLeave(call) : owner.run(call);
       },
     );
   }
