@@ -24,7 +24,7 @@ type Measured struct {
 	// Least and Most are the cheapest and dearest room's list cost, against the mean. They are 0 with one room.
 	Least float64 `json:"least,omitempty"`
 	Most  float64 `json:"most,omitempty"`
-	// StoredBytes is what a match leaves stored.
+	// StoredBytes is what a match leaves stored. It is not known for a game that ends by itself.
 	StoredBytes float64 `json:"storedBytes,omitempty"`
 	// Doubts says what the run could not tell apart, and how that was priced.
 	Doubts []string `json:"doubts,omitempty"`
@@ -114,6 +114,8 @@ func (m Measured) assumptions(played Played) []string {
 	}
 	if gb := m.StoredBytes * played.MatchesPerDay * DaysInMonth / 1e9; gb > 0 {
 		said = append(said, fmt.Sprintf("Storage is not in the bill. Unless rooms delete theirs, it grows by %.3g GB a month.", gb))
+	} else if m.EndsByItself {
+		said = append(said, "Storage is not in the bill, and what a completed match leaves is not measured. It grows each month unless rooms delete theirs.")
 	}
 	return said
 }

@@ -1,6 +1,8 @@
 package runs
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -11,7 +13,7 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	rooms := r.RoomRows
 	if r.Matches != nil {
 		rooms = slices.DeleteFunc(slices.Clone(rooms), func(room Room) bool { return !*room.Completed })
-		r.PerMatch = r.wholeMatch(rooms)
+		r.PerMatch = r.wholeMatch(rooms, prices)
 	}
 	if r.Refused {
 		r.PerMatch = nil
@@ -26,7 +28,7 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	}
 	r.PerMatch = &model
 	var costs []float64
-	var total, stored float64
+	var total float64
 	for _, room := range rooms {
 		if room.ListCostUSD != nil {
 			costs, total = append(costs, *room.ListCostUSD), total+*room.ListCostUSD
@@ -35,13 +37,11 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	if mean := total / float64(len(costs)); len(costs) > 1 && total > 0 {
 		model.Least, model.Most = slices.Min(costs)/mean, slices.Max(costs)/mean
 	}
-	for class, left := range r.LeftBehind {
-		// A local runtime makes a database even for an object that never writes.
-		if used := r.UsageByClass[class]; used.RowsWritten+used.KVWriteUnits > 0 {
-			stored += float64(left.StoredBytes)
-		}
+	// Storage is known only by class, so what completed matches left cannot be told from what cut-short ones did.
+	if !model.EndsByItself {
+		model.StoredBytes = r.storedByRoom(model.Objects)
 	}
-	if model.StoredBytes = stored / float64(r.Rooms); r.Played == nil {
+	if r.Played == nil {
 		return
 	}
 	if estimate, err := prices.EstimateMeasured(model, *r.Played, estimator.DefaultPeak); err == nil {
@@ -49,24 +49,66 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	}
 }
 
-// wholeMatch is the mean of the completed matches. Usage that belongs to no room is shared out by time played.
-func (r *Result) wholeMatch(completed []Room) *estimator.Measured {
+// storedByRoom is what a room left stored, or 0 if no database held anything.
+func (r *Result) storedByRoom(objects float64) float64 {
+	// A local database that is empty, or has been deleted, is one page.
+	const emptyBytes = 4096
+	var all, written float64
+	for class, left := range r.LeftBehind {
+		all += float64(left.StoredBytes)
+		if used := r.UsageByClass[class]; used.RowsWritten+used.KVWriteUnits > 0 {
+			written += float64(left.StoredBytes)
+		}
+	}
+	if all <= emptyBytes*math.Round(objects*float64(r.Rooms)) {
+		return 0
+	}
+	return written / float64(r.Rooms)
+}
+
+// wholeMatch is the mean of the completed matches, with their part of the usage that belongs to no room.
+func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimator.Measured {
 	if r.Usage == nil || len(completed) == 0 {
 		return nil
 	}
-	shared, allSeconds := *r.Usage, 0.0
-	for _, room := range r.RoomRows {
-		if allSeconds += room.PlayedSeconds; room.Usage != nil {
-			shared = shared.Minus(*room.Usage)
-		}
-	}
 	count := float64(len(completed))
-	share := r.Matches.Seconds / max(allSeconds, r.Matches.Seconds, 0.001)
-	match := estimator.Measured{EndsByItself: true, Seconds: max(r.Matches.Seconds, 0.001), Once: shared.Times(share), WakesOnce: r.Wakes * share}
+	match := estimator.Measured{EndsByItself: true, Seconds: max(r.Matches.Seconds, 0.001)}
 	for _, room := range completed {
 		if match.Players += float64(room.Joined) / count; room.Usage != nil {
 			match.Once = match.Once.Plus(room.Usage.Times(1 / count))
 		}
+	}
+	shared := *r.Usage
+	var seconds, joined float64
+	for _, room := range r.RoomRows {
+		if seconds, joined = seconds+room.PlayedSeconds, joined+float64(room.Joined); room.Usage != nil {
+			shared = shared.Minus(*room.Usage)
+		}
+	}
+	shared.WorkerRequests = 0
+	share := func(one, all float64) float64 {
+		if one <= 0 || all <= 0 {
+			return 1 / count
+		}
+		return min(one/all, 1/count)
+	}
+	byTime, byJoins := share(match.Seconds, seconds), share(match.Players, joined)
+	// Storage may be used at any point of a match, so it takes the dearer reading: that cut-short matches used none.
+	part := shared.Times(1 / count)
+	part.AwakeSeconds, part.MessagesIn, part.Alarms = shared.AwakeSeconds*byTime, shared.MessagesIn*byTime, shared.Alarms*byTime
+	part.Requests = part.Alarms + (shared.Requests-shared.Alarms)*byJoins
+	own := match.Once
+	match.Once = own.Plus(part)
+	// The Worker's requests and the wakes are not counted by room, and follow what reached the rooms.
+	match.Once.WorkerRequests = r.Usage.WorkerRequests * share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
+	match.WakesOnce = r.Wakes * share(match.Once.Requests+match.Once.MessagesIn, r.Usage.Requests+r.Usage.MessagesIn)
+
+	// A cut-short match used between nothing and as much as a completed one.
+	cost, sharedCost := prices.ListCost(match.Once), prices.ListCost(shared)
+	if less, more := prices.ListCost(part)-sharedCost/float64(len(r.RoomRows)), sharedCost/count-prices.ListCost(part); less+more > 0.05*cost {
+		match.Doubts = []string{fmt.Sprintf("%d of the run's %d matches were cut short, and their part of the usage that belongs to no room is not known: "+
+			"a match may cost from %.0f%% less to %.0f%% more. Run for longer, or name each object after its room.",
+			r.Matches.CutShort, len(r.RoomRows), 100*max(0, less)/cost, 100*max(0, more)/cost)}
 	}
 	return &match
 }
