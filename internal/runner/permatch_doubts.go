@@ -34,7 +34,7 @@ func judgeDoubts(model estimator.Measured, doubts []doubt, played estimator.Play
 		without := model
 		without.Habits = slices.Delete(slices.Clone(model.Habits), i, i+1)
 		for _, text := range (estimator.Measured{Seconds: model.Seconds, Habits: []estimator.Habit{habit}}).Warnings() {
-			weigh(text, "without that "+habit.Cause+" would be", without)
+			weigh(text, "without it would be", without)
 		}
 	}
 	for _, d := range doubts {
