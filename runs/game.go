@@ -27,6 +27,15 @@ type Matches struct {
 	Seconds float64 `json:"seconds,omitempty"`
 }
 
+// share is a completed match's part of a run, by a measure of which it has one and the run has all.
+func (m Matches) share(one, all float64) float64 {
+	even := 1 / float64(m.Completed)
+	if one <= 0 || all <= 0 {
+		return even
+	}
+	return min(one/all, even)
+}
+
 func countMatches(rooms []Room) *Matches {
 	var matches Matches
 	var seconds float64

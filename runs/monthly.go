@@ -78,39 +78,39 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 			match.Once = match.Once.Plus(room.Usage.Times(1 / count))
 		}
 	}
-	shared := *r.Usage
+	shared, part := r.sharedUsage(match)
+	match.Once = match.Once.Plus(part)
+	// The Worker's requests and the wakes are not counted by room, and follow what reached the rooms.
+	match.Once.WorkerRequests = r.Usage.WorkerRequests * r.Matches.share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
+	match.WakesOnce = r.Wakes * r.Matches.share(match.Once.Requests+match.Once.MessagesIn, r.Usage.Requests+r.Usage.MessagesIn)
+
+	// A cut-short match used between nothing and as much as a completed one.
+	cost, sharedCost, partCost := prices.ListCost(match.Once), prices.ListCost(shared), prices.ListCost(part)
+	less, more := max(0, partCost-sharedCost/float64(len(r.RoomRows))), max(0, sharedCost/count-partCost)
+	if less+more > 0.05*cost {
+		match.Doubts = []string{fmt.Sprintf("The run cut short %d of its %d matches, whose part of the usage that belongs to no room is not known: "+
+			"a match may cost from %.0f%% less to %.0f%% more. Run for longer, or name each object after its room.",
+			r.Matches.CutShort, len(r.RoomRows), 100*less/cost, 100*more/cost)}
+	}
+	return &match
+}
+
+// sharedUsage is what the objects that belong to no room used, and one completed match's part of it.
+func (r *Result) sharedUsage(match estimator.Measured) (shared, part estimator.Usage) {
+	shared = *r.Usage
+	shared.WorkerRequests = 0
 	var seconds, joined float64
 	for _, room := range r.RoomRows {
 		if seconds, joined = seconds+room.PlayedSeconds, joined+float64(room.Joined); room.Usage != nil {
 			shared = shared.Minus(*room.Usage)
 		}
 	}
-	shared.WorkerRequests = 0
-	share := func(one, all float64) float64 {
-		if one <= 0 || all <= 0 {
-			return 1 / count
-		}
-		return min(one/all, 1/count)
-	}
-	byTime, byJoins := share(match.Seconds, seconds), share(match.Players, joined)
+	byTime, byJoins := r.Matches.share(match.Seconds, seconds), r.Matches.share(match.Players, joined)
 	// Storage may be used at any point of a match, so it takes the dearer reading: that cut-short matches used none.
-	part := shared.Times(1 / count)
+	part = shared.Times(1 / float64(r.Matches.Completed))
 	part.AwakeSeconds, part.MessagesIn, part.Alarms = shared.AwakeSeconds*byTime, shared.MessagesIn*byTime, shared.Alarms*byTime
 	part.Requests = part.Alarms + (shared.Requests-shared.Alarms)*byJoins
-	own := match.Once
-	match.Once = own.Plus(part)
-	// The Worker's requests and the wakes are not counted by room, and follow what reached the rooms.
-	match.Once.WorkerRequests = r.Usage.WorkerRequests * share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
-	match.WakesOnce = r.Wakes * share(match.Once.Requests+match.Once.MessagesIn, r.Usage.Requests+r.Usage.MessagesIn)
-
-	// A cut-short match used between nothing and as much as a completed one.
-	cost, sharedCost := prices.ListCost(match.Once), prices.ListCost(shared)
-	if less, more := prices.ListCost(part)-sharedCost/float64(len(r.RoomRows)), sharedCost/count-prices.ListCost(part); less+more > 0.05*cost {
-		match.Doubts = []string{fmt.Sprintf("%d of the run's %d matches were cut short, and their part of the usage that belongs to no room is not known: "+
-			"a match may cost from %.0f%% less to %.0f%% more. Run for longer, or name each object after its room.",
-			r.Matches.CutShort, len(r.RoomRows), 100*max(0, less)/cost, 100*max(0, more)/cost)}
-	}
-	return &match
+	return shared, part
 }
 
 // meanMatch returns a function that averages two models of a match, of which the second has this weight.
