@@ -13,7 +13,7 @@ import (
 // fitMatch returns the model of a match, and raises a finding for each doubt that bears on its bill.
 func (t *Trial) fitMatch(result runs.Result, first, last meter.Reading) *estimator.Measured {
 	model, doubts := takeApart(result, first, last)
-	if model != nil && result.Played != nil {
+	if _, refused := judgeRefusals(result); model != nil && result.Played != nil && !refused {
 		for _, finding := range judgeDoubts(*model, doubts, *result.Played, t.Prices) {
 			t.Find(finding)
 		}
