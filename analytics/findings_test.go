@@ -108,3 +108,13 @@ func TestFindingsAreBounded(t *testing.T) {
 	equal(t, "findings", len(report.Findings), mostFindings)
 	hasGap(t, report.Gaps, "the other 30 cost")
 }
+
+func TestAnAlarmLoopsPaceIsOfTheTimeThatItRan(t *testing.T) {
+	a := newAccount(t, date(12))
+	a.add("new", date(12).Add(-2*time.Hour), 2*time.Hour, standin.AlarmLoop)
+	a.add("ended", date(11), time.Hour, standin.AlarmLoop)
+	findings := a.read(Query{Since: date(11)}).Findings
+	near(t, "monthly cost of a new loop", findings[0].MonthlyUSD, findings[0].CostUSD/2*730)
+	equal(t, findings[0].Message, strings.Contains(findings[0].Message, "one every 10.0 s"), true)
+	equal(t, "monthly cost of a loop that ended", findings[1].MonthlyUSD, 0)
+}

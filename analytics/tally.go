@@ -28,8 +28,20 @@ type alarmLoop struct {
 	usage   estimator.Usage
 	seconds float64
 	until   time.Time
-	// usdPerSecond is the pace of the busiest day, since the first and the last are seldom full.
+	// usdPerSecond is the latest pace, and alarmsPerSecond the fastest.
 	usdPerSecond, alarmsPerSecond float64
+}
+
+func (l *alarmLoop) add(day *history.RoomDay, covered period, usage estimator.Usage, usd float64) {
+	if day.SpansRead && day.LastAlone.End > 0 {
+		covered = covered.within(period{time.Unix(day.FirstAlone.Start, 0), time.Unix(day.LastAlone.End, 0)})
+		l.usdPerSecond = usd / covered.seconds()
+	} else {
+		// Without spans the busiest day is the best guess, since the first and the last are seldom full.
+		l.usdPerSecond = max(l.usdPerSecond, usd/covered.seconds())
+	}
+	l.usage, l.seconds, l.until = l.usage.Plus(usage), l.seconds+covered.seconds(), covered.until
+	l.alarmsPerSecond = max(l.alarmsPerSecond, day.Alarms/covered.seconds())
 }
 
 // add takes a room's days in order.
@@ -52,9 +64,7 @@ func (t *tally) add(day *history.RoomDay, covered period, prices estimator.Price
 		if t.loop == nil {
 			t.loop = &alarmLoop{}
 		}
-		t.loop.usage, t.loop.seconds, t.loop.until = t.loop.usage.Plus(usage), t.loop.seconds+covered.seconds(), covered.until
-		t.loop.usdPerSecond = max(t.loop.usdPerSecond, prices.ListCost(usage)/covered.seconds())
-		t.loop.alarmsPerSecond = max(t.loop.alarmsPerSecond, day.Alarms/covered.seconds())
+		t.loop.add(day, covered, usage, prices.ListCost(usage))
 	}
 }
 
