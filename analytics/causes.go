@@ -119,13 +119,17 @@ func isAlarmLoop(day *history.RoomDay, covered period) bool {
 		day.Alarms >= max(leastLoopAlarms, loopAlarmsPerDay*covered.seconds()/dayLength.Seconds())
 }
 
+func (t *tally) stayedAwakeAlone() bool {
+	return t.longestAlone >= leastAloneSeconds || t.longestUnknown && t.aloneSeconds >= leastAloneSeconds
+}
+
 // loopsByAlarm tells alarms that are the waste from alarms that keep a tick loop going.
 func (t *tally) loopsByAlarm(q Query) bool {
 	if t.loop == nil {
 		return false
 	}
 	awake := t.loop.usage.AwakeSeconds
-	return awake < 5*t.loop.usage.Alarms || awakeUSD(awake, q) < q.Prices.ListCost(t.loop.usage)/2
+	return !t.stayedAwakeAlone() || awake < 5*t.loop.usage.Alarms || awakeUSD(awake, q) < q.Prices.ListCost(t.loop.usage)/2
 }
 
 func detectAlarmLoop(t *tally, q Query) (symptom, bool) {
@@ -141,11 +145,7 @@ func detectAlarmLoop(t *tally, q Query) (symptom, bool) {
 }
 
 func detectAwakeAlone(t *tally, q Query) (symptom, bool) {
-	longest := t.longestAlone
-	if t.longestUnknown {
-		longest = t.aloneSeconds
-	}
-	if longest < leastAloneSeconds {
+	if !t.stayedAwakeAlone() {
 		return symptom{}, false
 	}
 	found := symptom{costUSD: t.aloneUSD}

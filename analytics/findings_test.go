@@ -118,3 +118,11 @@ func TestAnAlarmLoopsPaceIsOfTheTimeThatItRan(t *testing.T) {
 	equal(t, findings[0].Message, strings.Contains(findings[0].Message, "one every 10.0 s"), true)
 	equal(t, "monthly cost of a loop that ended", findings[1].MonthlyUSD, 0)
 }
+
+func TestASlowAlarmThatStaysAwakeIsALoop(t *testing.T) {
+	a := newAccount(t, date(12))
+	for i := range 144 {
+		a.add("r", date(11).Add(time.Duration(i)*10*time.Minute), time.Minute, standin.Activity{AwakeShare: 0.8, Alarms: 1})
+	}
+	equal(t, "findings", codesOf(a.read(Query{Since: date(11)})), codeAlarmLoop)
+}
