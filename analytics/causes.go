@@ -25,6 +25,8 @@ type symptom struct {
 	costUSD float64
 	// ongoingUSD is a month's cost, when the room is still at it as the period ends.
 	ongoingUSD float64
+	// seconds is how long a leak has lasted.
+	seconds float64
 }
 
 // cause is one of the reasons for a surprising bill.
@@ -136,7 +138,7 @@ func detectAlarmLoop(t *tally, q Query) (symptom, bool) {
 	if !t.loopsByAlarm(q) {
 		return symptom{}, false
 	}
-	found := symptom{costUSD: q.Prices.ListCost(t.loop.usage)}
+	found := symptom{costUSD: q.Prices.ListCost(t.loop.usage), seconds: t.loop.seconds}
 	// The last day may be too young to show the loop.
 	if q.Until.Sub(t.loop.until).Seconds() <= lag.Seconds()+leastLoopAlarms/t.loop.alarmsPerSecond {
 		found.ongoingUSD = t.loop.usdPerSecond * estimator.MonthSeconds
@@ -148,7 +150,7 @@ func detectAwakeAlone(t *tally, q Query) (symptom, bool) {
 	if !t.stayedAwakeAlone() {
 		return symptom{}, false
 	}
-	found := symptom{costUSD: t.aloneUSD}
+	found := symptom{costUSD: t.aloneUSD, seconds: t.longestAlone}
 	if t.loopsByAlarm(q) {
 		// The loop has its own finding, unless it is the lesser part.
 		if t.loop.usage.AwakeSeconds > t.aloneSeconds/2 || t.aloneSeconds-t.loop.usage.AwakeSeconds < longAloneSeconds {

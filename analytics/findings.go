@@ -16,6 +16,8 @@ const (
 	// manyRooms that wake by alarm are a fault of their class.
 	manyRooms    = 20
 	mostFindings = 50
+	// evictionSeconds is how long Cloudflare lets a leak run that nothing wakes.
+	evictionSeconds = 900
 )
 
 // findings gathers symptoms by cause and class, and words them.
@@ -98,9 +100,14 @@ func (f *findings) ofOne(where outbreak, s symptom) runs.Finding {
 
 func (f *findings) ofMany(where outbreak, symptoms []symptom, more string) runs.Finding {
 	finding := runs.Finding{Code: where.cause.code, Severity: runs.SeverityWarning}
+	passing := passingSeconds(symptoms)
 	for _, each := range symptoms {
 		finding.CostUSD += each.costUSD
-		finding.MonthlyUSD += cmp.Or(each.ongoingUSD, f.atThisPace(each.costUSD))
+		if each.ongoingUSD > 0 && each.seconds > passing {
+			finding.MonthlyUSD += each.ongoingUSD
+		} else {
+			finding.MonthlyUSD += f.atThisPace(each.costUSD)
+		}
 	}
 	class := where.class.name
 	if where.class.worker != "" {
@@ -110,6 +117,21 @@ func (f *findings) ofMany(where outbreak, symptoms []symptom, more string) runs.
 		format.Count(len(symptoms)), more, format.Text(class), where.cause.together, money(finding, "at this pace"),
 		label(symptoms[0].room), where.cause.evidence(symptoms[0].room), where.cause.cure)
 	return finding
+}
+
+// passingSeconds is how long a leak may last and still end by itself. Where every match leaks for a while,
+// some always are as the period ends, and a month of each would count again what the period's pace has.
+func passingSeconds(symptoms []symptom) float64 {
+	ended, longest := 0, 0.0
+	for _, each := range symptoms {
+		if each.ongoingUSD == 0 {
+			ended, longest = ended+1, max(longest, each.seconds)
+		}
+	}
+	if ended <= len(symptoms)/2 {
+		return evictionSeconds
+	}
+	return max(evictionSeconds, longest)
 }
 
 func (f *findings) atThisPace(usd float64) float64 {

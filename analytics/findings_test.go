@@ -126,3 +126,29 @@ func TestASlowAlarmThatStaysAwakeIsALoop(t *testing.T) {
 	}
 	equal(t, "findings", codesOf(a.read(Query{Since: date(11)})), codeAlarmLoop)
 }
+
+func TestLeaksThatEndByThemselvesCostThePeriodsPace(t *testing.T) {
+	for _, leak := range []time.Duration{15 * time.Minute, time.Hour} {
+		a := newAccount(t, date(12))
+		for i := range 300 {
+			start := date(11).Add(time.Duration(i-12) * spanLength)
+			a.add(fmt.Sprint(i), start.Add(-30*time.Minute), 30*time.Minute, standin.Ticking)
+			a.add(fmt.Sprint(i), start, leak, standin.Leaking)
+		}
+		group := a.read(Query{Since: date(11)}).Findings[0]
+		near(t, fmt.Sprint("monthly cost of leaks of ", leak), group.MonthlyUSD, group.CostUSD*730/24)
+	}
+}
+
+func TestLeaksThatGoOnCostTheirOwnPace(t *testing.T) {
+	a := newAccount(t, date(12))
+	a.add("ended", date(10), 3*time.Hour, standin.AlarmLoop)
+	for i := range manyRooms {
+		a.add(fmt.Sprint(i), date(12).Add(-2*time.Hour), 2*time.Hour, standin.AlarmLoop)
+	}
+	a.Limit(func(s *standin.Settings) { s.MaxPageSize = 100 })
+	group := a.read(Query{Since: date(10)}).Findings[0]
+	hourUSD := group.CostUSD / (3 + 2*manyRooms)
+	// So many rooms' spans are skipped, which leaves the pace of their last day.
+	near(t, "monthly cost", group.MonthlyUSD, (manyRooms*2/24.0+3/48.0)*hourUSD*730)
+}
