@@ -1,11 +1,14 @@
 package analytics
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/history"
 )
 
@@ -56,10 +59,35 @@ func (a *archive) load(date time.Time) (*history.Day, error) {
 // loadIfFuller returns the stored day in place of a fresh one with fewer rooms, which has lost a deleted Worker's.
 func (a *archive) loadIfFuller(fresh *history.Day) (*history.Day, error) {
 	stored, err := a.load(fresh.Date)
-	if stored != nil && len(stored.Rooms) > len(fresh.Rooms) {
+	if stored == nil {
+		return fresh, err
+	}
+	if len(stored.Rooms) > len(fresh.Rooms) {
 		return stored, nil
 	}
-	return fresh, err
+	restoreMeters(fresh, stored)
+	return fresh, nil
+}
+
+// restoreMeters gives a fresh day the meters that Cloudflare gave before and now does not.
+func restoreMeters(fresh, stored *history.Day) {
+	isRestored := func(meter estimator.Meter) bool {
+		return slices.Contains(fresh.Missing, meter) && !slices.Contains(stored.Missing, meter)
+	}
+	if isRestored(estimator.MeterStored) {
+		for id, before := range stored.Namespaces {
+			namespace := cmp.Or(fresh.Namespaces[id], before)
+			namespace.StoredBytes = before.StoredBytes
+			fresh.Namespaces[id] = namespace
+		}
+	}
+	if isRestored(estimator.MeterKVStored) {
+		fresh.KVStoredBytes = stored.KVStoredBytes
+	}
+	if isRestored(estimator.MeterWorkerRequests) {
+		fresh.Workers = stored.Workers
+	}
+	fresh.Missing = slices.DeleteFunc(fresh.Missing, func(meter estimator.Meter) bool { return !slices.Contains(stored.Missing, meter) })
 }
 
 func (a *archive) close() error {

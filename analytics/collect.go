@@ -112,14 +112,17 @@ func (c *collector) run(ctx context.Context, asked period) error {
 
 func (c *collector) store(day *liveDay) error {
 	date := day.Date.Format(time.DateOnly)
-	// Rooms vanish from the analytics with their Worker, and the earlier reading is then the truer.
-	if len(day.Rooms) < c.held[day.Date].Rooms {
-		stored, err := c.file.Load(c.held[day.Date])
+	if entry, held := c.held[day.Date]; held {
+		stored, err := c.file.Load(entry)
 		if err != nil {
 			return err
 		}
-		stored.Final = true
-		return c.file.Store(c.source.client.Fingerprint(), c.source.scope.key(), stored)
+		// Rooms vanish from the analytics with their Worker, and the earlier reading is then the truer.
+		if len(day.Rooms) < entry.Rooms {
+			stored.Final = true
+			return c.file.Store(c.source.client.Fingerprint(), c.source.scope.key(), stored)
+		}
+		restoreMeters(day.Day, stored)
 	}
 	day.Final = len(day.Missing) == 0 && c.source.query.Now.Sub(day.covered.until) >= dayLength
 	if len(day.Missing) > 0 {

@@ -86,3 +86,18 @@ func TestPreviousMonthAndForecast(t *testing.T) {
 	equal(t, "previous", *report.Previous, Previous{Month: "2026-10", TotalUSD: 15, ChangeUSD: 15})
 	equal(t, "forecast", *report.Forecast, Forecast{Month: "2026-12", KnownDays: 2, UnroundedUSD: 17, TotalUSD: 17})
 }
+
+func TestMetersThatCloudflareNoLongerGivesAreKept(t *testing.T) {
+	a := newAccount(t, date(11).Add(time.Hour))
+	a.add("r", date(10), time.Hour, standin.Ticking)
+	a.Add(standin.KVStorage, standin.Row{Time: date(10), Values: map[string]float64{"storedBytes": 1e9}})
+	query := Query{Since: date(10), Until: date(11), HistoryPath: filepath.Join(t.TempDir(), "history.db")}
+	want := a.read(query)
+	a.collect(query)
+	a.setNow(date(20))
+	a.Limit(func(s *standin.Settings) { s.NotOlderThan = 7 * dayLength }, standin.Workers, standin.SQLStorage, standin.KVStorage)
+	equal(t, "before collecting again", cmp.Diff(want, a.read(query), cmpopts.IgnoreFields(Report{}, "Forecast")), "")
+	a.collect(query)
+	a.setNow(date(90))
+	equal(t, "after it", cmp.Diff(want, a.read(query), cmpopts.IgnoreFields(Report{}, "Forecast")), "")
+}
