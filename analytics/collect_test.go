@@ -101,3 +101,15 @@ func TestMetersThatCloudflareNoLongerGivesAreKept(t *testing.T) {
 	a.setNow(date(90))
 	equal(t, "after it", cmp.Diff(want, a.read(query), cmpopts.IgnoreFields(Report{}, "Forecast")), "")
 }
+
+func TestHistoryServesDaysThatAreRefusedAsTooOld(t *testing.T) {
+	a := newAccount(t, date(11).Add(time.Hour))
+	a.add("r", date(11).Add(-time.Hour), 2*time.Hour, standin.Leaking)
+	query := Query{Since: date(10), Until: date(12), HistoryPath: filepath.Join(t.TempDir(), "history.db")}
+	a.collect(query)
+	a.setNow(date(20))
+	a.Play(standin.Fault{On: "2026-11-10T", Message: standin.TooOld})
+	near(t, "the longest stretch", *a.read(query).Rooms[0].LongestAloneSeconds, 7200)
+	query.Until = date(11)
+	near(t, "hours of that day alone", a.read(query).AwakeHours, 1)
+}

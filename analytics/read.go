@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
 )
@@ -69,32 +70,46 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 		entry, held := archive.entries[day.since]
 		return held && day.isWholeDay() && (entry.Final || day.since.Before(source.kept.since))
 	}
-	for days := (period{l.query.Since, l.query.Until}).days(); len(days) > 0 && ctx.Err() == nil; {
-		if isArchived(days[0]) {
+	days := period{l.query.Since, l.query.Until}.days()
+	// Cloudflare may refuse days that its settings promised, so what it passed over is looked up too.
+	addArchived := func(before time.Time) error {
+		for ; len(days) > 0 && days[0].since.Before(before); days = days[1:] {
+			if _, added := l.days[days[0].since]; added || !isArchived(days[0]) {
+				continue
+			}
 			day, err := archive.load(days[0].since)
 			if err != nil {
 				return err
 			}
 			l.add(day, days[0])
-			days = days[1:]
-			continue
 		}
-		count := 1
-		for count < len(days) && !isArchived(days[count]) {
-			count++
-		}
-		if err := source.read(ctx, period{days[0].since, days[count-1].until}, func(day *liveDay) (err error) {
-			if day.covered.isWholeDay() {
-				if day.Day, err = archive.loadIfFuller(day.Day); err != nil {
-					return err
-				}
-			}
-			l.add(day.Day, day.covered)
-			return nil
-		}); err != nil {
+		return nil
+	}
+	addLive := func(day *liveDay) (err error) {
+		if err := addArchived(day.Date); err != nil {
 			return err
 		}
-		days = days[count:]
+		if day.covered.isWholeDay() {
+			day.Day, err = archive.loadIfFuller(day.Day)
+		}
+		if err == nil {
+			l.add(day.Day, day.covered)
+		}
+		return err
+	}
+	for len(days) > 0 && ctx.Err() == nil {
+		next := days[0]
+		for count := 0; count < len(days) && !isArchived(days[count]); count++ {
+			next.until = days[count].until
+		}
+		if !isArchived(days[0]) {
+			if err := source.read(ctx, next, addLive); err != nil {
+				return err
+			}
+		}
+		if err := addArchived(next.until); err != nil {
+			return err
+		}
 	}
 	return ctx.Err()
 }
