@@ -113,3 +113,15 @@ func TestHistoryServesDaysThatAreRefusedAsTooOld(t *testing.T) {
 	query.Until = date(11)
 	near(t, "hours of that day alone", a.read(query).AwakeHours, 1)
 }
+
+func TestAWorkersDaysDoNotLackTheAccountsStorage(t *testing.T) {
+	a := newAccount(t, date(12))
+	a.Limit(func(s *standin.Settings) { s.Disabled = true }, standin.KVStorage)
+	a.add("r", date(10), time.Hour, standin.Ticking)
+	query := Query{Since: date(10), Until: date(11), HistoryPath: filepath.Join(t.TempDir(), "history.db")}
+	a.collect(query)
+	query.Worker = "game"
+	want := a.read(query)
+	a.setNow(date(90))
+	equal(t, "difference", cmp.Diff(want, a.read(query), cmpopts.IgnoreFields(Report{}, "Forecast")), "")
+}

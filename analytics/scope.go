@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/history"
 )
@@ -80,4 +81,5 @@ func (s scope) narrow(day *history.Day) {
 	maps.DeleteFunc(day.Namespaces, func(id string, namespace history.Namespace) bool { return !s.has(id, namespace) })
 	maps.DeleteFunc(day.Workers, func(name string, _ history.Worker) bool { return !slices.Contains(workers, name) })
 	day.KVStoredBytes = 0
+	day.Missing = slices.DeleteFunc(day.Missing, func(meter estimator.Meter) bool { return meter == estimator.MeterKVStored })
 }
