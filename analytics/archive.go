@@ -42,6 +42,11 @@ func openArchive(query Query, account string) (*archive, error) {
 	return a, nil
 }
 
+func (a *archive) holds(day period) bool {
+	_, held := a.entries[midnight(day.since)]
+	return held
+}
+
 // load returns nil for a day that is not held.
 func (a *archive) load(date time.Time) (*history.Day, error) {
 	entry, held := a.entries[date]

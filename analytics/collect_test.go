@@ -125,3 +125,18 @@ func TestAWorkersDaysDoNotLackTheAccountsStorage(t *testing.T) {
 	a.setNow(date(90))
 	equal(t, "difference", cmp.Diff(want, a.read(query), cmpopts.IgnoreFields(Report{}, "Forecast")), "")
 }
+
+func TestPartOfAStoredDayIsNotSaidToBeUncollected(t *testing.T) {
+	a := newAccount(t, date(13))
+	a.add("r", date(10), 2*dayLength, standin.Ticking)
+	query := Query{Since: date(10), Until: date(12), HistoryPath: filepath.Join(t.TempDir(), "history.db")}
+	a.collect(query)
+	a.setNow(date(90))
+	query.Since = date(10).Add(time.Hour)
+	gaps := a.read(query).Gaps
+	equal(t, "gaps", len(gaps), 1)
+	hasGap(t, gaps, "The totals leave out 2026-11-10: the history has only whole days")
+	query.Until = date(11).Add(time.Hour)
+	_, err := a.try(query)
+	failsWith(t, err, "the history has only whole days")
+}

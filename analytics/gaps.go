@@ -13,11 +13,15 @@ type gaps []string
 
 func (g *gaps) add(text string, args ...any) { *g = append(*g, fmt.Sprintf(text, args...)) }
 
-func (g *gaps) addPeriod(l *ledger) {
+const wholeDaysOnly = "the history has only whole days, and Cloudflare no longer has the hours; start and end the period on a date"
+
+func (g *gaps) addPeriod(l *ledger, archive *archive) {
 	var lost []time.Time
 	whole := period{l.query.Since, l.query.Until}
 	for _, asked := range whole.days() {
-		if day, known := l.days[midnight(asked.since)]; !known {
+		if day, known := l.days[midnight(asked.since)]; !known && archive.holds(asked) {
+			g.add("The totals leave out %s: %s.", asked.since.Format(time.DateOnly), wholeDaysOnly)
+		} else if !known {
 			lost = append(lost, midnight(asked.since))
 		} else if day.covered.since.After(asked.since) {
 			g.add("The day is partial before %s: that is past Cloudflare's retention.", moment(day.covered.since))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
@@ -47,6 +48,9 @@ func read(ctx context.Context, client *cloudflare.Client, query Query) (_ *Repor
 	if source.unknownWorker != nil && len(ledger.rooms) == 0 {
 		return nil, source.unknownWorker
 	}
+	if len(ledger.days) == 0 && slices.ContainsFunc(period{query.Since, query.Until}.days(), archive.holds) {
+		return nil, fmt.Errorf("nothing is known of %s to %s: %s", moment(query.Since), moment(query.Until), wholeDaysOnly)
+	}
 	if len(ledger.days) == 0 {
 		return nil, fmt.Errorf("nothing is known of %s to %s: that is past Cloudflare's retention, which reaches back to %s, and not in the history; "+
 			"run rooms-report --collect daily to keep such days", moment(query.Since), moment(query.Until), moment(source.kept.since))
@@ -56,7 +60,7 @@ func read(ctx context.Context, client *cloudflare.Client, query Query) (_ *Repor
 		return nil, err
 	}
 	lacks := (*gaps)(&report.Gaps)
-	lacks.addPeriod(ledger)
+	lacks.addPeriod(ledger, archive)
 	lacks.addMeters(ledger)
 	lacks.addRooms(ledger)
 	lacks.addSource(source)
