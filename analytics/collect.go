@@ -64,6 +64,7 @@ func collect(ctx context.Context, client *cloudflare.Client, query Query) (_ *Co
 	if err := c.run(ctx, period{query.Since, query.Until}.within(period{until: query.Now.Add(-lag)})); err != nil {
 		return nil, err
 	}
+	(*gaps)(&c.done.Gaps).addSource(source)
 	return &c.done, nil
 }
 

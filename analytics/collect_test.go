@@ -140,3 +140,9 @@ func TestPartOfAStoredDayIsNotSaidToBeUncollected(t *testing.T) {
 	_, err := a.try(query)
 	failsWith(t, err, "the history has only whole days")
 }
+
+func TestCollectingAMistypedNamespaceSaysSo(t *testing.T) {
+	a := newAccount(t, date(12))
+	collected := a.collect(Query{Since: date(10), Namespaces: []string{"typo"}, HistoryPath: filepath.Join(t.TempDir(), "history.db")})
+	hasGap(t, collected.Gaps, "no namespace typo")
+}
