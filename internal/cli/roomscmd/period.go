@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/analytics"
+	"github.com/roomscope/roomscope/internal/cloudflare"
 	"github.com/roomscope/roomscope/internal/quantity"
 )
 
@@ -99,5 +100,9 @@ func (o *options) sendKey(report *analytics.Report) string {
 	_, sinceFixed := parseDate(cmp.Or(o.since, o.until))
 	_, untilFixed := parseDate(o.until)
 	period := bound(q.Since, sinceFixed || o.month != "") + "/" + bound(q.Until, untilFixed || o.month != "")
+	// Accounts may share a file.
+	if client, err := cloudflare.FromEnv(); err == nil {
+		period = client.Fingerprint() + " " + period
+	}
 	return strings.TrimSpace(strings.Join(slices.Concat([]string{period, q.Worker}, slices.Sorted(slices.Values(q.Namespaces))), " "))
 }

@@ -1,8 +1,11 @@
 package roomscmd
 
 import (
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/cloudflaretest"
 )
 
 func settled(t *testing.T, o options, now string) *options {
@@ -52,5 +55,15 @@ func TestWhichReportsCountAsTheSameMail(t *testing.T) {
 	account := o.sendKey(nil)
 	if o.query.Worker = "arena"; o.sendKey(nil) == account {
 		t.Error("a Worker's report counts as the account's")
+	}
+}
+
+func TestAnotherAccountsReportIsAnotherMail(t *testing.T) {
+	o := settled(t, options{month: "last"}, "2027-03-01")
+	cloudflaretest.New(t).Setenv(t)
+	first := o.sendKey(nil)
+	t.Setenv("CLOUDFLARE_ACCOUNT_ID", "another")
+	if second := o.sendKey(nil); second == first || strings.Contains(first, cloudflaretest.AccountID) {
+		t.Errorf("%q and %q: want them to differ, and to hide the account's id", first, second)
 	}
 }
