@@ -15,6 +15,7 @@ const (
 	leastRowsRead, rowsReadPerEvent     = 1e6, 1000
 	leastIdleSeconds, idleCPUShare      = 300, 0.02
 	tickingFramesPerSecond              = 4
+	framesPerEvent                      = 2
 	leastKeepaliveSeconds               = 3600
 	spinningCPUShare, leastSpinSeconds  = 0.8, 5
 )
@@ -108,8 +109,13 @@ func (t *tally) idleSeconds() float64 {
 // isIdle leaves out rooms that tick, which are awake for a reason.
 func (t *tally) isIdle() bool {
 	connected := t.connectedSeconds()
-	return t.mostConnections > 0 && t.idleSeconds() >= max(leastIdleSeconds, connected/2) && t.cpuSeconds < idleCPUShare*connected &&
-		t.messagesOut < tickingFramesPerSecond*connected*float64(t.mostConnections)
+	return t.mostConnections > 0 && t.idleSeconds() >= max(leastIdleSeconds, connected/2) && t.cpuSeconds < idleCPUShare*connected && !t.ticks()
+}
+
+// ticks knows only the peak of connections, so in a room that is mostly emptier it looks for frames that no message explains.
+func (t *tally) ticks() bool {
+	forOnePlayer, peak := tickingFramesPerSecond*t.connectedSeconds(), float64(t.mostConnections)
+	return t.messagesOut >= max(forOnePlayer, peak*min(forOnePlayer, framesPerEvent*t.events()))
 }
 
 func awakeUSD(seconds float64, q Query) float64 {

@@ -152,3 +152,17 @@ func TestLeaksThatGoOnCostTheirOwnPace(t *testing.T) {
 	// So many rooms' spans are skipped, which leaves the pace of their last day.
 	near(t, "monthly cost", group.MonthlyUSD, (manyRooms*2/24.0+3/48.0)*hourUSD*730)
 }
+
+func TestATickingRoomIsNotIdleForHavingBeenFullerOnce(t *testing.T) {
+	a := newAccount(t, date(12))
+	for name, framesPerMinute := range map[string]float64{"ticks": 600, "relays": 24} {
+		for hour, players := range []float64{8, 2, 2, 2, 2, 2} {
+			a.add(name, date(11).Add(time.Duration(hour)*time.Hour), time.Hour, standin.Activity{
+				Connections: int(players), AwakeShare: 1, CPUShare: 0.005, Accepted: true, Messages: 12 * players, MessagesOut: framesPerMinute * players,
+			})
+		}
+	}
+	report := a.read(Query{Since: date(11)})
+	equal(t, "findings", codesOf(report), codeNotHibernating)
+	equal(t, "room", report.Findings[0].Room, "relays")
+}
