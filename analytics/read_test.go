@@ -112,6 +112,7 @@ func TestWhatIsNotKnownIsNeverZero(t *testing.T) {
 	equal(t, "a lost day", report.ByDay[0], DayTotal{Date: "2026-11-13"})
 	equal(t, "a day cut by retention is partial", report.ByDay[2].Partial, true)
 	equal(t, "today, of which nothing has arrived", report.ByDay[7].CostUSD, nil)
+	equal(t, "rooms with only requests", [2]bool{report.Rooms[0].RequestsOnly, report.Rooms[1].RequestsOnly}, [2]bool{false, true})
 	equal(t, "connections of the late room", report.Rooms[1].MostConnections, nil)
 	equal(t, "the refused meter is listed", slices.ContainsFunc(report.ByMeter, func(c estimator.Charge) bool { return c.Meter == estimator.MeterWorkerCPU }), false)
 

@@ -56,6 +56,8 @@ type Room struct {
 	// AwakeAloneSeconds is awake time in five-minute spans without a connection.
 	AwakeAloneSeconds   *float64 `json:"awakeAloneSeconds,omitempty"`
 	LongestAloneSeconds *float64 `json:"longestAloneSeconds,omitempty"`
+	// RequestsOnly is set when nothing else has arrived: its time awake and its rows are then not known, and its cost is partial.
+	RequestsOnly bool `json:"requestsOnly,omitempty"`
 	// Flags are its findings, as short texts.
 	Flags []string        `json:"flags"`
 	Usage estimator.Usage `json:"usage"`

@@ -90,7 +90,7 @@ func (t *tally) room(class class, prices estimator.Prices) Room {
 	room := Room{
 		Class: class.name, Worker: class.worker, Name: t.name, ObjectID: t.objectID, NamespaceID: t.namespaceID,
 		AwakeSeconds: t.awakeSeconds, CostUSD: prices.ListCost(t.usage), RowsWritten: t.usage.RowsWritten,
-		Usage: t.usage, Flags: []string{},
+		Usage: t.usage, Flags: []string{}, RequestsOnly: !t.sampled,
 	}
 	if t.sampled {
 		room.MostConnections = new(t.mostConnections)

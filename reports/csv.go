@@ -20,10 +20,11 @@ func WriteRoomsCSV(w io.Writer, r *analytics.Report) error {
 	}
 	for _, room := range r.Rooms {
 		used := room.Usage
+		known := func(figure float64) string { return format.Either(room.RequestsOnly, "", decimal(figure)) }
 		if err := out.Write(cells(inert(room.Class), inert(room.Name), inert(room.ObjectID), inert(room.NamespaceID), inert(room.Worker),
-			decimal(room.AwakeSeconds), orEmpty(room.AwakeAloneSeconds), orEmpty(room.LongestAloneSeconds), orEmpty(room.MostConnections),
-			decimal(used.Requests), decimal(used.Alarms), decimal(used.MessagesIn), decimal(room.RowsWritten), decimal(used.RowsRead),
-			decimal(used.KVReadUnits), decimal(used.KVWriteUnits), decimal(used.KVDeletes), decimal(room.CostUSD), inert(strings.Join(room.Flags, "; ")))); err != nil {
+			known(room.AwakeSeconds), orEmpty(room.AwakeAloneSeconds), orEmpty(room.LongestAloneSeconds), orEmpty(room.MostConnections),
+			decimal(used.Requests), decimal(used.Alarms), decimal(used.MessagesIn), known(room.RowsWritten), known(used.RowsRead),
+			known(used.KVReadUnits), known(used.KVWriteUnits), known(used.KVDeletes), decimal(room.CostUSD), inert(strings.Join(room.Flags, "; ")))); err != nil {
 			return err
 		}
 	}

@@ -235,8 +235,9 @@ func addRoomList(p *Page, r *analytics.Report, top int) {
 		figures("Rows", "written", "read"), leadFigure("List cost"), remarks("Findings"))
 	var bars []bar
 	for _, room := range r.Rooms[:max(0, min(top, len(r.Rooms)))] {
-		t.add(cells(roomName(room), room.Class, format.Seconds(room.AwakeSeconds), optional(room.AwakeAloneSeconds, format.Seconds),
-			optional(room.MostConnections, format.Count[int]), brief(room.Usage.MessagesIn), brief(room.RowsWritten), brief(room.Usage.RowsRead),
+		known := func(figure string) string { return format.Either(room.RequestsOnly, missing, figure) }
+		t.add(cells(roomName(room), room.Class, known(format.Seconds(room.AwakeSeconds)), optional(room.AwakeAloneSeconds, format.Seconds),
+			optional(room.MostConnections, format.Count[int]), brief(room.Usage.MessagesIn), known(brief(room.RowsWritten)), known(brief(room.Usage.RowsRead)),
 			format.USD(room.CostUSD), cmp.Or(strings.Join(room.Flags, "; "), missing)))
 		bars = append(bars, bar{label: roomName(room), value: &room.CostUSD, kind: min(1, len(room.Flags))})
 	}

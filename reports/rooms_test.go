@@ -173,6 +173,7 @@ func number(t *testing.T, text string) float64 {
 
 func TestCSVHasEveryRoomAndNoFormula(t *testing.T) {
 	r := november("=1+1", " +1", "-2", "@all", "\t=1", "a;=1", "a,\"b\"\n", "a-b")
+	r.Rooms[len(r.Rooms)-1].RequestsOnly = true
 	rows := records(t, func(w io.Writer) error { return WriteRoomsCSV(w, r) })
 	if len(rows) != r.RoomCount {
 		t.Fatalf("%d rows for %d rooms", len(rows), r.RoomCount)
@@ -182,7 +183,7 @@ func TestCSVHasEveryRoomAndNoFormula(t *testing.T) {
 			t.Errorf("want room %q and its figures in %q", want, rows[i])
 		}
 	}
-	if last := rows[len(rows)-1]; last["awakeAloneSeconds"] != "" || last["mostConnections"] != "" {
+	if last := rows[len(rows)-1]; last["awakeAloneSeconds"] != "" || last["mostConnections"] != "" || last["awakeSeconds"]+last["rowsRead"] != "" {
 		t.Errorf("what is not known has a figure: %q", last)
 	}
 }

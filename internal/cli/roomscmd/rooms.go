@@ -71,6 +71,9 @@ func (o *options) read(ctx context.Context) (*analytics.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.prices == "" {
+		o.query.Prices = run.PriceList()
+	}
 	return analytics.FromRun(run, o.query.Prices)
 }
 
