@@ -80,51 +80,6 @@ func (s *soaking) playLanes(ctx context.Context, start netloop.Instant) error {
 	return lanes.Wait()
 }
 
-// restartEverything restarts the whole site early in each ten minutes, if it can be.
-func (s *soaking) restartEverything(ctx context.Context, start netloop.Instant) error {
-	if s.trial.Site.Restart == nil {
-		return nil
-	}
-	times := max(1, s.duration()/(10*time.Minute))
-	period := s.duration() / times
-	for n := range times {
-		if !runner.SleepUntil(ctx, start.Add(n*period+period/8)) {
-			return nil
-		}
-		if err := s.restartSite(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *soaking) restartSite(ctx context.Context) error {
-	s.ending.Lock()
-	defer s.ending.Unlock()
-	s.joining.Lock()
-	defer s.joining.Unlock()
-	var recoveries []func(context.Context, netloop.Instant)
-	s.mutex.Lock()
-	for story := range s.playing {
-		recoveries = append(recoveries, story.expectRestart(s.trial.Site.RestartKind))
-	}
-	s.mutex.Unlock()
-	if len(recoveries) == 0 || ctx.Err() != nil {
-		return nil
-	}
-	s.trial.Say("restarting every room (%s)", s.trial.Site.RestartKind)
-	at := netloop.Now()
-	if err := s.trial.Site.Restart(ctx); err != nil {
-		return err
-	}
-	var waiting sync.WaitGroup
-	for _, recovery := range recoveries {
-		waiting.Go(func() { recovery(ctx, at) })
-	}
-	waiting.Wait()
-	return nil
-}
-
 func (s *soaking) setPlaying(story *story, playing bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

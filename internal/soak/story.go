@@ -2,7 +2,6 @@ package soak
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/netloop"
@@ -57,9 +56,15 @@ const longestWindow = time.Hour
 
 func (r *story) playAndLeave(ctx context.Context) *runner.Vigil {
 	playing, stop := context.WithCancel(ctx)
-	var window sync.WaitGroup
-	window.Go(func() { r.Room.Play(playing, netloop.Now(), longestWindow) })
-	runner.Sleep(ctx, max(shortestStay, min(r.plan.Stay, r.ends.Sub(netloop.Now()))))
+	window, closeWindow := context.WithCancel(context.Background())
+	start := netloop.Now()
+	go func() {
+		defer closeWindow()
+		r.Room.Play(playing, start, longestWindow)
+	}()
+	runner.Sleep(ctx, shortestStay)
+	// The window closes early when the match ends.
+	runner.SleepUntil(window, min(start.Add(r.plan.Stay), r.ends))
 
 	r.ending.RLock()
 	defer r.ending.RUnlock()
@@ -71,7 +76,8 @@ func (r *story) playAndLeave(ctx context.Context) *runner.Vigil {
 		r.stayThroughAbort(ctx)
 	}
 	stop()
-	window.Wait()
+	<-window.Done()
+	r.Room.AwaitEnd(ctx)
 	r.Room.AwaitAnswers(ctx)
 	if ctx.Err() != nil {
 		return nil

@@ -26,6 +26,7 @@ type Player struct {
 	conn    *wsclient.Conn
 	stage   stage
 	leaving bool
+	sawEnd  bool
 	restart restartStep
 	joining attempt
 
@@ -53,14 +54,6 @@ func (p *Player) In() bool { return p.stage == stageIn && !p.leaving }
 
 // Playing reports whether the player still has a game to play: it has not left, and the match and the window are not over.
 func (p *Player) Playing() bool { return !p.leaving && !p.room.over }
-
-// SawEnd records that the player was told that the match is over.
-func (p *Player) SawEnd() {
-	if p.room.sawEnd++; !p.room.over {
-		p.room.over, p.room.report.Completed = true, true
-	}
-	p.room.changed()
-}
 
 // Alone reports whether no other player is in the room.
 func (p *Player) Alone() bool { return p.room.in == 1 && p.stage == stageIn }
@@ -131,7 +124,7 @@ func (p *Player) ended(end wsclient.End) {
 	}
 	meaning, reconnect := p.explain(end)
 	switch {
-	case p.leaving:
+	case p.leaving, p.room.matchEnded() && p.stage != stageJoining:
 		p.moveTo(stageOut)
 	case p.stage != stageIn:
 		p.joinFailed(meaning, reconnect)

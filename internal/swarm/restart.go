@@ -11,7 +11,7 @@ import (
 type Recovery struct {
 	// At is when the last player was playing again.
 	At netloop.Instant
-	// Players were in the room before it, of whom Missing did not come back in time.
+	// Players had a match to come back to, of whom Missing did not come back in time.
 	Players, Missing int
 }
 
@@ -20,7 +20,7 @@ func (r *Room) ExpectRestart() {
 	r.Do(func(players []*Player) {
 		r.excusedUntil, r.recovery = netloop.Never, Recovery{}
 		for _, p := range players {
-			if p.restart = notRestarting; p.In() {
+			if p.restart = notRestarting; p.In() && !r.matchEnded() {
 				p.restart = awaitingWelcome
 				r.recovery.Players++
 			}
@@ -60,6 +60,15 @@ func (p *Player) welcomedAfterRestart() {
 	}
 	if p.restart = awaitingTick; p.room.spec.TicksPerSecond == 0 {
 		p.recovered()
+	}
+}
+
+// excuseFromRestart takes out of the recovery a player who has nothing to come back to.
+func (p *Player) excuseFromRestart() {
+	if p.restart != notRestarting {
+		p.restart = notRestarting
+		p.room.recovery.Players--
+		p.room.recovery.Missing--
 	}
 }
 

@@ -38,7 +38,9 @@ type Room struct {
 	// excusedUntil is the end of the last restart.
 	excusedUntil netloop.Instant
 
-	joining, in, away, connected, unanswered, undelivered, sawEnd int
+	joining, in, away, connected, unanswered, undelivered int
+	// endedAt is when a player was first told that the match is over.
+	endedAt netloop.Instant
 	// over is set when the match or the window has ended.
 	over bool
 	// ctx ends with the room, and with it the requests that its players still have out.
@@ -174,12 +176,7 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 // AwaitAnswers gives the room a few seconds to answer the commands that it still owes.
 func (r *Room) AwaitAnswers(ctx context.Context) {
 	// A match that is over owes nothing more.
-	r.await(ctx, netloop.Now().Add(lastAnswersTimeout), func() bool { return r.unanswered+r.undelivered == 0 || r.sawEnd > 0 })
-}
-
-// AwaitEnd gives the players of a match that has ended a moment to hear of it, and of their last commands.
-func (r *Room) AwaitEnd(ctx context.Context) {
-	r.await(ctx, netloop.Now().Add(time.Second), func() bool { return r.sawEnd == 0 || r.sawEnd >= r.in && r.unanswered == 0 })
+	r.await(ctx, netloop.Now().Add(lastAnswersTimeout), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
 }
 
 // Finish makes any player who is left leave, and returns the room's report.

@@ -1,0 +1,48 @@
+package swarm
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/netloop"
+)
+
+// SawEnd records that the player was told that the match is over.
+func (p *Player) SawEnd() {
+	if p.sawEnd = true; !p.room.matchEnded() {
+		p.room.endMatch()
+	}
+	p.room.changed()
+}
+
+// endMatch stops players from coming back, since a game may delete a room whose match is over.
+func (r *Room) endMatch() {
+	r.endedAt = netloop.Now()
+	if !r.over {
+		r.over, r.report.Completed = true, true
+	}
+	for _, p := range r.players {
+		p.excuseFromRestart()
+		if p.stage == stageAway && p.conn == nil {
+			p.joining.abandon()
+			p.moveTo(stageOut)
+		}
+	}
+}
+
+func (r *Room) matchEnded() bool { return r.endedAt != 0 }
+
+// MatchEnded reports whether any player has been told that the match is over.
+func (r *Room) MatchEnded() (ended bool) {
+	r.Do(func([]*Player) { ended = r.matchEnded() })
+	return ended
+}
+
+// AwaitEnd gives the players of a match that has ended a moment to hear of it, and of their last commands.
+func (r *Room) AwaitEnd(ctx context.Context) {
+	r.await(ctx, netloop.Now().Add(time.Second), func() bool {
+		untold := slices.ContainsFunc(r.players, func(p *Player) bool { return p.stage == stageIn && !p.sawEnd })
+		return !r.matchEnded() || !untold && r.unanswered == 0
+	})
+}

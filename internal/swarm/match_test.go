@@ -1,0 +1,46 @@
+package swarm_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/roomscope/roomscope/internal/swarm"
+)
+
+func TestAPlayerIsLostOnlyBeforeTheMatchEnds(t *testing.T) {
+	for word, lost := range map[string]bool{"over": false, "your turn": true} {
+		game := newTable(t, swarm.Role{}, 2)
+		game.Join(t.Context())
+		game.close(websocket.StatusNormalClosure, word)
+		game.close(websocket.StatusNormalClosure)
+		if flags := game.Finish().Flags; (flags[swarm.PlayersLost] != nil) != lost {
+			t.Errorf("closed after %q: %+v", word, flags)
+		}
+	}
+}
+
+func TestAMatchThatHasEndedNeedNotRecover(t *testing.T) {
+	for name, story := range map[string]func(*table){
+		"before the restart": func(game *table) {
+			game.close(websocket.StatusServiceRestart, "over")
+			game.ExpectRestart()
+			game.close(websocket.StatusServiceRestart)
+		},
+		"during it": func(game *table) {
+			game.ExpectRestart()
+			game.close(websocket.StatusServiceRestart)
+			game.close(websocket.StatusServiceRestart, "over")
+		},
+	} {
+		game := newTable(t, swarm.Role{Reconnect: true}, 2)
+		game.Join(t.Context())
+		story(game)
+		recovery := game.AwaitRecovery(t.Context(), time.Second)
+		if _, census := game.swarm.Sample(); recovery.Players != 0 || recovery.Missing != 0 || census.Joining != 0 {
+			t.Errorf("ended %s: %+v, with %d still trying to return", name, recovery, census.Joining)
+		}
+		game.Finish()
+	}
+}
