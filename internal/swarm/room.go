@@ -112,6 +112,10 @@ func (r *Room) await(ctx context.Context, deadline netloop.Instant, done func() 
 // Join connects the players at the swarm's pace, waits until each is in or
 // refused, and returns how many are in.
 func (r *Room) Join(ctx context.Context) (in int) {
+	if ctx.Err() != nil {
+		// The same end may have cut the room's set-up short, which is no refusal.
+		return 0
+	}
 	r.Do(func(players []*Player) {
 		first, step := r.swarm.reserveJoins(len(players))
 		for i, p := range players {
