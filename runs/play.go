@@ -66,6 +66,8 @@ type Commands struct {
 	Acked      int64 `json:"acked"`
 	Rejected   int64 `json:"rejected"`
 	Unanswered int64 `json:"unanswered"`
+	// Ignored is the part of Unanswered that waited for 5 s or more on a live connection, in a match that was still on.
+	Ignored int64 `json:"ignored,omitempty"`
 	// Untimed were sent with no answer expected.
 	Untimed int64 `json:"untimed,omitempty"`
 	// Control is not part of Sent: it counts what players send to keep a protocol going, such as lockstep hashes.
@@ -160,7 +162,7 @@ func (c Commands) plus(other Commands) Commands {
 	return Commands{
 		Sent: c.Sent + other.Sent, Acked: c.Acked + other.Acked, Rejected: c.Rejected + other.Rejected,
 		Unanswered: c.Unanswered + other.Unanswered, Untimed: c.Untimed + other.Untimed, Unsent: c.Unsent + other.Unsent,
-		Control:    c.Control + other.Control,
+		Control: c.Control + other.Control, Ignored: c.Ignored + other.Ignored,
 		Rejections: addCounts(c.Rejections, other.Rejections),
 	}
 }

@@ -28,8 +28,7 @@ func Apply(run *runs.Run) error {
 			judged := budget.Judge(result)
 			switch run.BudgetOutcomes = append(run.BudgetOutcomes, judged); judged.Outcome {
 			case runs.BudgetBroken:
-				run.Findings = append(run.Findings, runs.Finding{Code: "budget", Severity: runs.SeverityFail, Result: result.Name,
-					Message: fmt.Sprintf("%s is %s, and its budget is %s.", judged.Figure, format.Precise(*judged.Value), judged.Bound)})
+				run.Findings = append(run.Findings, runs.Finding{Code: "budget", Severity: runs.SeverityFail, Result: result.Name, Message: budget.describeBreach(result, judged)})
 			case runs.BudgetNotMeasured:
 				run.Findings = append(run.Findings, runs.Finding{Code: "budget-not-measured", Severity: runs.SeverityInconclusive, Result: result.Name,
 					Message: fmt.Sprintf("%s was not measured, so its budget of %s cannot be judged.", judged.Figure, judged.Bound)})
@@ -37,4 +36,15 @@ func Apply(run *runs.Run) error {
 		}
 	}
 	return nil
+}
+
+func (b Budget) describeBreach(result runs.Result, judged runs.Budget) string {
+	value := "past any bound"
+	if judged.Value != nil {
+		value = format.Precise(*judged.Value)
+	}
+	if play, _ := b.roundTripIn(result); play.Commands.Ignored > 0 {
+		value += ", counting " + format.Plural(play.Commands.Ignored, "ignored command")
+	}
+	return fmt.Sprintf("%s is %s, and its budget is %s.", judged.Figure, value, judged.Bound)
 }

@@ -3,6 +3,7 @@ package budget
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"strings"
@@ -41,17 +42,26 @@ func Parse(text string) (Budget, error) {
 	return b, nil
 }
 
-// Judge holds one result to the budget.
+// Judge holds one result to the budget. A round trip that never ended has an outcome and no value.
 func (b Budget) Judge(result runs.Result) runs.Budget {
 	judged := runs.Budget{Result: result.Name, Figure: b.Figure, Bound: fmt.Sprintf("%s %g", b.operator, b.limit), Outcome: runs.BudgetNotMeasured}
-	if value, measured := lookUp(reflect.ValueOf(result), strings.Split(b.Figure, ".")); measured {
+	if value, measured := b.valueIn(result); measured {
 		met := map[string]bool{"<": value < b.limit, "<=": value <= b.limit, ">": value > b.limit, ">=": value >= b.limit, "=": value == b.limit}[b.operator]
-		judged.Value, judged.Outcome = &value, runs.BudgetBroken
+		if judged.Outcome = runs.BudgetBroken; !math.IsInf(value, 1) {
+			judged.Value = &value
+		}
 		if met {
 			judged.Outcome = runs.BudgetMet
 		}
 	}
 	return judged
+}
+
+func (b Budget) valueIn(result runs.Result) (value float64, measured bool) {
+	if play, percent := b.roundTripIn(result); play.Commands.Ignored > 0 {
+		return roundTripWithIgnored(play, percent), true
+	}
+	return lookUp(reflect.ValueOf(result), strings.Split(b.Figure, "."))
 }
 
 func isNumber(t reflect.Type) bool { return reflect.Zero(t).CanInt() || reflect.Zero(t).CanFloat() }

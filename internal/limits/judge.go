@@ -65,6 +65,11 @@ func (j *judge) shortfall(outcome runner.Outcome) string {
 	if result.Relay != nil {
 		delay = result.Relay.DelayMs
 	}
+	// Without a dropped connection, the rest went to churn or to the end of a match.
+	unanswered := result.Commands.Ignored
+	if result.Joins.Reconnects > 0 {
+		unanswered = result.Commands.Unanswered
+	}
 	switch {
 	case result.Joins.Failed > 0:
 		return fmt.Sprintf("It refused %s", format.Plural(result.Joins.Failed, "player"))
@@ -76,8 +81,8 @@ func (j *judge) shortfall(outcome runner.Outcome) string {
 		return "Its ticks fell behind"
 	case result.FramesPerSecond.Median < j.Share*j.frames:
 		return fmt.Sprintf("It sent %.1f frames a second", result.FramesPerSecond.Median)
-	case j.CommandMs > 0 && result.Commands.Unanswered > 0:
-		return fmt.Sprintf("It left %s unanswered", format.Plural(result.Commands.Unanswered, "command"))
+	case j.CommandMs > 0 && unanswered > 0:
+		return fmt.Sprintf("It left %s unanswered", format.Plural(unanswered, "command"))
 	case j.CommandMs > 0 && delay != nil && delay.P99 > j.CommandMs:
 		return fmt.Sprintf("Its p99 round trip was %s ms", format.Number(delay.P99))
 	}

@@ -50,3 +50,19 @@ func TestAShortfallIsTheMachinesWhenTheGeneratorLagged(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyCommandsThatTheRoomLostAreAShortfall(t *testing.T) {
+	for name, test := range map[string]struct {
+		play  runs.Play
+		holds bool
+	}{
+		"the match ended": {runs.Play{Commands: runs.Commands{Unanswered: 2}}, true},
+		"ignored":         {runs.Play{Commands: runs.Commands{Unanswered: 2, Ignored: 2}}, false},
+		"dropped":         {runs.Play{Commands: runs.Commands{Unanswered: 2}, Joins: runs.Joins{Reconnects: 1}}, false},
+	} {
+		test.play.FramesPerSecond = &runs.Rate{Median: 1}
+		if failed := (&judge{}).weigh(runner.Outcome{Result: runs.Result{Play: test.play}}); (failed == nil) != test.holds {
+			t.Errorf("%s: %+v", name, failed)
+		}
+	}
+}

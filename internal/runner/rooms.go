@@ -45,6 +45,12 @@ func (t *Trial) Record(report swarm.Report, row runs.Room) {
 	if report.JudgedWaits {
 		t.Checked("stall", swarm.StarvedPlayer)
 	}
+	if report.Ignored > 0 {
+		t.Find(runs.Finding{Code: "ignored-commands", Severity: runs.SeverityWarning, Room: report.Name, Message: fmt.Sprintf(
+			"%s left %s unanswered for %s or more on a live connection, and commandMs times only those that it answered. "+
+				"Look for a handler that throws, returns early or has fallen behind, or check the scenario's reply against --trace.%s",
+			report.Name, format.Plural(report.Ignored, "command"), format.Seconds(swarm.Patience.Seconds()), CostOf(row, t.Prices))})
+	}
 	for _, code := range slices.Sorted(maps.Keys(report.Flags)) {
 		incidents, wording := report.Flags[code], flagWordings[code]
 		t.Find(runs.Finding{

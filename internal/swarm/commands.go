@@ -7,8 +7,12 @@ import (
 	"github.com/roomscope/roomscope/internal/netloop"
 )
 
-// answerTimeout is when a command is counted as unanswered, which bounds what a player remembers.
-const answerTimeout = time.Minute
+const (
+	// Patience is how long players wait for their last answers, and so how long a command must have waited to count as ignored.
+	Patience = 5 * time.Second
+	// answerTimeout is when a command is counted as unanswered, which bounds what a player remembers.
+	answerTimeout = time.Minute
+)
 
 type pendingCommand struct {
 	id  uint64
@@ -151,7 +155,25 @@ func (p *Player) GiveUpCommands() {
 func (p *Player) giveUp(command pendingCommand) {
 	if command.answered != nil {
 		command.answered(Answer{Reason: "no answer"})
-	} else {
-		p.tally.commands.Unanswered++
+		return
 	}
+	p.tally.commands.Unanswered++
+	if p.wasIgnored(command) {
+		p.tally.commands.Ignored++
+		p.room.report.Ignored++
+	}
+}
+
+// wasIgnored tells a command that the room had time to answer from one that was
+// lost to a restart, a bad link, the player's leaving or the end of the match.
+func (p *Player) wasIgnored(command pendingCommand) bool {
+	until := netloop.Now()
+	if p.leaving {
+		until = p.leftAt
+	}
+	if p.room.matchEnded() {
+		until = min(until, p.room.endedAt)
+	}
+	restarted := p.room.excusedUntil > max(0, command.due)
+	return until.Sub(command.due) >= Patience && !restarted && p.Role.Link == nil
 }

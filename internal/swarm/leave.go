@@ -50,7 +50,9 @@ func (p *Player) stepOut(end func(*wsclient.Conn)) {
 	if p.In() {
 		p.room.report.LastLeft = netloop.Now()
 	}
-	p.leaving = true
+	if !p.leaving {
+		p.leaving, p.leftAt = true, netloop.Now()
+	}
 	p.joining.abandon()
 	p.keepalive.Stop()
 	p.recovered()

@@ -27,6 +27,7 @@ type Player struct {
 	stage   stage
 	leaving bool
 	sawEnd  bool
+	leftAt  netloop.Instant
 	restart restartStep
 	joining attempt
 

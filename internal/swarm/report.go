@@ -23,6 +23,8 @@ type Report struct {
 	// Flags holds what went wrong for players, by the code of its finding.
 	Flags  map[string]*Incidents
 	Stalls []Stall
+	// Ignored counts the commands that the room had time to answer and did not.
+	Ignored int64
 	// JudgedWaits is set if there were frames or answers enough to tell a stall or a starved player by.
 	JudgedWaits bool
 }

@@ -9,9 +9,6 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// lastAnswersTimeout is how long players wait for the answers that they are owed before leaving.
-const lastAnswersTimeout = 5 * time.Second
-
 // RoomSpec describes a room to play.
 type RoomSpec struct {
 	Name  string
@@ -180,13 +177,14 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 // AwaitAnswers gives the room a few seconds to answer the commands that it still owes.
 func (r *Room) AwaitAnswers(ctx context.Context) {
 	// A match that is over owes nothing more.
-	r.await(ctx, netloop.Now().Add(lastAnswersTimeout), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
+	r.await(ctx, netloop.Now().Add(Patience), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
 }
 
 // Finish makes any player who is left leave, and returns the room's report.
 func (r *Room) Finish() (report Report) {
 	r.Leave()
-	r.cancel()
+	// Last, or a request that it cuts short would count as refused.
+	defer r.cancel()
 	r.Do(func(players []*Player) {
 		r.crew.census.Wanted -= len(players)
 		for _, p := range players {
@@ -196,6 +194,8 @@ func (r *Room) Finish() (report Report) {
 		r.closeStall()
 		report = r.report
 		report.AskedTicks = r.spec.TicksPerSecond
+		// Waits that never ended say nothing of stalls.
+		report.JudgedWaits = report.JudgedWaits && (r.spec.FrameEveryTick || report.Ignored == 0)
 	})
 	return report
 }
