@@ -63,9 +63,9 @@ type playing struct {
 	// series sets this trial's rooms apart from those of others in the run.
 	series string
 
-	mutex sync.Mutex
-	// judged holds the ids of the objects that have been watched and that the meter still knows.
-	judged map[string]bool
+	aftermath *runner.Aftermath
+
+	mutex  sync.Mutex
 	warned map[string]bool
 }
 
@@ -79,9 +79,10 @@ func (p Play) play(ctx context.Context, recorder *runner.Recorder, spec runner.S
 	spec.Rolling, spec.Checks = p.Game.Until != nil, []string{"awake-alone", "not-hibernating", "stall", swarm.StarvedPlayer, swarm.Crosstalk}
 	return recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) error {
 		g := &playing{
-			Game: p.Game, trial: trial, players: players, lanes: lanes, mine: mine, series: trial.NextSeries(), judged: map[string]bool{}, warned: map[string]bool{},
+			Game: p.Game, trial: trial, players: players, lanes: lanes, mine: mine, series: trial.NextSeries(), warned: map[string]bool{},
 			stage: script.Stage{Site: trial.Site, Client: trial.NewClient(), Seed: trial.Seed, Trace: p.Trace},
 		}
+		g.aftermath = trial.NewAftermath(g.linger())
 		defer g.stage.Client.CloseIdleConnections()
 		trial.Say("%s of %s joining", format.Plural(spec.RoomsAtOnce, "room"), format.Plural(players, "player"))
 		if match := p.Game.Match; match != nil && !spec.Probe {
@@ -93,6 +94,7 @@ func (p Play) play(ctx context.Context, recorder *runner.Recorder, spec runner.S
 		} else {
 			g.playTogether(ctx)
 		}
+		g.aftermath.Finish(ctx)
 		recordLeftBehind(trial)
 		return nil
 	})
@@ -184,7 +186,10 @@ func (g *playing) playMatches(ctx context.Context) {
 				occupied := g.lookAtOccupied()
 				report := r.Finish()
 				completed.CompareAndSwap(false, report.Completed)
-				watching.Go(func() { g.record(ctx, r, report, g.watch(ctx, r.table.Owns), occupied) })
+				watching.Go(func() {
+					g.record(ctx, r, report, g.watch(ctx, r.table.Owns), occupied)
+					g.aftermath.Sweep()
+				})
 			}
 		})
 	})
@@ -193,7 +198,6 @@ func (g *playing) playMatches(ctx context.Context) {
 		g.trial.Find(runs.Finding{Code: "no-match-ended", Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
 			"No match reached its until in %s, so there is none to price. Play for longer, or check until against --trace.", g.length())})
 	}
-	g.judge(ctx, g.watch(ctx, g.isUnjudged), "", nil, swarm.Report{})
 }
 
 func (g *playing) record(ctx context.Context, r room, report swarm.Report, vigil *runner.Vigil, occupied occupancy) {

@@ -22,12 +22,6 @@ func (g *playing) watch(ctx context.Context, owns runner.Owner) *runner.Vigil {
 	return g.trial.WatchAlone(ctx, owns, g.linger())
 }
 
-func (g *playing) isUnjudged(object meter.Object) bool {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	return !g.judged[object.ID]
-}
-
 // occupancy is the meter's objects, by id, while their players were still connected.
 type occupancy map[string]meter.Object
 
@@ -51,17 +45,12 @@ func (g *playing) judge(ctx context.Context, vigil *runner.Vigil, room string, o
 	if vigil == nil || ctx.Err() != nil {
 		return
 	}
-	g.trial.JudgeAlone(vigil, room, "the last player left", g.linger())
+	g.aftermath.Judge(vigil, room, "the last player left", g.linger())
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	for _, object := range vigil.Objects {
 		if occupied != nil && report.Joined > 0 {
 			g.judgeHibernation(occupied[object.ID], room, report)
-		}
-		if object.Awake || !object.AlarmAt.IsZero() {
-			g.judged[object.ID] = true
-		} else {
-			g.trial.Site.Meter.Forget(object.Class, object.ID)
 		}
 	}
 }

@@ -29,16 +29,16 @@ var checks = []string{"awake-alone", "no-recovery", "lost-commands", swarm.State
 // soaking is a soak in progress.
 type soaking struct {
 	Soak
-	trial *runner.Trial
-	ends  netloop.Instant
+	trial     *runner.Trial
+	ends      netloop.Instant
+	aftermath *runner.Aftermath
 
 	// A restart of everything waits for the rooms that are ending or being
 	// watched, and only then for those that are joining, which is much quicker.
 	ending, joining sync.RWMutex
 
-	mutex     sync.Mutex
-	playing   map[*story]bool
-	aftermath aftermath
+	mutex   sync.Mutex
+	playing map[*story]bool
 }
 
 // Play runs the soak.
@@ -55,9 +55,11 @@ func (s Soak) Play(ctx context.Context, recorder *runner.Recorder) error {
 	_, err = recorder.Trial(ctx, spec, func(ctx context.Context, trial *runner.Trial) (err error) {
 		trial.Say("%s at a time for %s", format.Plural(len(mine), "room"), s.duration())
 		start := netloop.Now()
-		run := &soaking{Soak: s, trial: trial, ends: start.Add(s.duration()), playing: map[*story]bool{}}
+		run := &soaking{Soak: s, trial: trial, ends: start.Add(s.duration()), playing: map[*story]bool{}, aftermath: trial.NewAftermath(runner.Seconds(s.SlackSeconds))}
 		trial.Steady(ctx, start, s.duration(), func() { err = run.playLanes(ctx, start) })
-		run.sweep()
+		if err == nil {
+			run.aftermath.Finish(ctx)
+		}
 		return err
 	})
 	return err
@@ -72,7 +74,7 @@ func (s *soaking) playLanes(ctx context.Context, start netloop.Instant) error {
 				if err := s.playRoom(ctx, s.planOf(s.trial, lane, round)); err != nil {
 					return err
 				}
-				s.sweep()
+				s.aftermath.Sweep()
 			}
 			return nil
 		})

@@ -43,7 +43,6 @@ func (s *soaking) playRoom(ctx context.Context, plan Plan) error {
 		s.trial.Find(finding)
 	}
 	s.trial.Record(report, row)
-	s.remember(plan.Name, vigil)
 	if !started {
 		// A game that refuses everyone must not be hammered.
 		runner.Sleep(ctx, shortestStay)
@@ -116,8 +115,10 @@ func (r *story) leaveAndWatch(ctx context.Context) *runner.Vigil {
 	}
 	r.trial.JudgeLater(r.plan.Name, r.Owns, how, allowed)
 	vigil := r.trial.WatchAlone(ctx, r.Owns, allowed)
-	if ctx.Err() == nil {
-		r.trial.JudgeAlone(vigil, r.plan.Name, how, allowed)
+	if vigil != nil && ctx.Err() == nil {
+		// Only the bench has this ending. Its abort can come before it deletes its alarm, which then finds nothing to do.
+		vigil.LastAlarm = r.plan.Ending == CloseInRestart
+		r.aftermath.Judge(vigil, r.plan.Name, how, allowed)
 	}
 	return vigil
 }
