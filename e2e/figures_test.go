@@ -52,7 +52,9 @@ func TestTicksRunAreNotFramesReceivedAndSilenceIsCounted(t *testing.T) {
 	t.Parallel()
 	room := &knownRoom{ticksForEachFrame: 2, ignoreEvery: 4}
 	u, url := room.serve(t)
-	result := u.run("roomscope rates --players 4 --cps 8 --duration 4s --json --url", url).healthy().Results[0]
+	run := u.run("roomscope rates --players 4 --cps 8 --duration 4s --json --url", url).saved()
+	findingOf(t, run, "ignored-commands")
+	result := run.Results[0]
 
 	between(t, "ticks", result.TicksPerSecond.Median, 9, 11)
 	between(t, "frames", result.FramesPerSecond.Median, 4.5, 5.5)

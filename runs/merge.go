@@ -131,7 +131,8 @@ func (r *Run) warnOfDifferences(shards []*Run) {
 }
 
 func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
-	longest := map[string]float64{}
+	const awakeAlone = "awake-alone"
+	longest, unwatched := map[string]float64{}, map[string]bool{}
 	// In turns, which is the order in which the plan dealt them out.
 	for turn, more := 0, true; more; turn++ {
 		more = false
@@ -145,6 +146,7 @@ func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
 				result.Regions = map[string]Play{label: result.Play}
 			}
 			longest[result.Name] = max(longest[result.Name], result.Steady.Seconds)
+			unwatched[result.Name] = unwatched[result.Name] || result.Checks[awakeAlone] == NotChecked
 			r.Results = With(r.Results, result)
 		}
 	}
@@ -156,6 +158,10 @@ func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
 		result := &r.Results[i]
 		result.Derive(prices)
 		result.Steady.Seconds = longest[result.Name]
+		// Any one room may be the one that stays awake, so one shard does not clear another's.
+		if unwatched[result.Name] && result.Checks[awakeAlone] == Clear {
+			result.Checks[awakeAlone] = NotChecked
+		}
 	}
 }
 

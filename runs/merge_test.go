@@ -76,3 +76,13 @@ func TestAMergedSeriesHoldsEveryPlayerWheneverShardsSampled(t *testing.T) {
 		}
 	})
 }
+
+func TestOneShardDoesNotClearAnothersRoomsOfStayingAwake(t *testing.T) {
+	shards := twoShards()
+	shards[0].Results[0].Checks = map[string]Check{"awake-alone": Clear, "stall": Clear}
+	shards[1].Results[0].Checks = map[string]Check{"awake-alone": NotChecked, "stall": NotChecked}
+	merged, _ := Merge(shards, nil)
+	if checks := merged.Results[0].Checks; checks["awake-alone"] != NotChecked || checks["stall"] != Clear {
+		t.Errorf("checks are %v", checks)
+	}
+}
