@@ -125,7 +125,7 @@ func (r *Run) warnOfDifferences(shards []*Run) {
 	last := slices.MaxFunc(shards, func(a, b *Run) int { return a.StartedAt.Compare(b.StartedAt) })
 	// Local rooms share nothing with another shard's, whenever they are played.
 	if apart := last.StartedAt.Sub(r.StartedAt).Seconds(); apart > mostSecondsApart && r.Target.Kind == "url" {
-		warn("shards-apart", "Shard %d/%d began %.0f s after the first, so the target did not have the whole load at once. Give each the same --start-at.",
+		warn("shards-apart", "Shard %d/%d began %.0f s after the first, so for that long the target lacked part of the load. Give each the same --start-at.",
 			last.Shard.Index, last.Shard.Of, apart)
 	}
 }
