@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -50,17 +51,10 @@ func (a Agent) Serve(ctx context.Context) error {
 			return fmt.Errorf("NATS at %s: %w", a.Server.URL, conn.LastError())
 		}
 		if !conn.IsConnected() || a.takeOne(ctx, conn) != nil {
-			pause(ctx, beat/2)
+			runner.Sleep(ctx, beat/2)
 		}
 	}
 	return nil
-}
-
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
 }
 
 func (a Agent) takeOne(ctx context.Context, conn *nats.Conn) error {
@@ -119,7 +113,7 @@ func (s *shift) work(ctx context.Context) error {
 	}
 	current := s.checkIn(ctx)
 	for ; current.StartAt.IsZero() && !current.Stop; current = s.checkIn(ctx) {
-		pause(ctx, beat/4)
+		runner.Sleep(ctx, beat/4)
 	}
 	if current.Stop {
 		return errors.New("the run was called off before it began")

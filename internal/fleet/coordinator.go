@@ -115,7 +115,7 @@ func (w *watch) playing() (count int) {
 }
 
 func (w *watch) muster(ctx context.Context) error {
-	for deadline := time.Now().Add(w.Wait); ctx.Err() == nil; pause(ctx, beat/4) {
+	for deadline := time.Now().Add(w.Wait); ctx.Err() == nil; runner.Sleep(ctx, beat/4) {
 		w.look(ctx, order{})
 		for i, last := range w.last {
 			if last != nil && last.Done {

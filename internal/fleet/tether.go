@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/roomscope/roomscope/internal/target"
 )
 
 // tetherVariable marks a run that an agent started, and lists the variables that its scenario may read.
@@ -40,7 +42,7 @@ func LookupEnv(name string) (string, bool) {
 var ownVariables = strings.Fields("PATH HOME TMPDIR TEMP SYSTEMROOT LOCALAPPDATA XDG_CACHE_HOME SSL_CERT_FILE SSL_CERT_DIR ROOMSCOPE_WORKERD ROOMSCOPE_CACHE")
 
 func tetheredEnv(allowed []string) []string {
-	allowed = append(slices.Clone(allowed), "BENCH_KEY")
+	allowed = append(slices.Clone(allowed), target.KeyVariable)
 	env := []string{tetherVariable + "=" + strings.Join(allowed, ",")}
 	for _, name := range slices.Concat(ownVariables, allowed) {
 		if value, set := os.LookupEnv(name); set {

@@ -195,7 +195,7 @@ func (g *playing) playMatches(ctx context.Context) {
 	})
 	watching.Wait()
 	if !completed.Load() && ctx.Err() == nil && !g.trial.Spec.Probe {
-		g.trial.Find(runs.Finding{Code: "no-match-ended", Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
+		g.trial.Find(runs.Finding{Code: runner.NoMatchEnded, Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
 			"No match reached its until in %s, so there is none to price. Play for longer, or check until against --trace.", g.length())})
 	}
 }

@@ -110,9 +110,9 @@ func (r *Recorder) countResult(result *runs.Result, why error) {
 			byClass[object.Class] = byClass[object.Class].Plus(object.Usage)
 		}
 	}
-	_, judged := result.Checks["awake-alone"]
+	_, judged := result.Checks[awakeAlone]
 	if judged && (missing == 0 || check == runs.Found) {
-		result.Checks["awake-alone"] = check
+		result.Checks[awakeAlone] = check
 	}
 	if missing > 0 {
 		severity := runs.SeverityWarning
@@ -136,7 +136,7 @@ func (r *Recorder) judgeCounted(room awaitedRoom) runs.Check {
 	for _, object := range room.count.Objects {
 		alarms = max(alarms, object.AlarmsAfter(room.Left.Add(room.Allowed)))
 	}
-	finding := runs.Finding{Code: "awake-alone", Severity: runs.SeverityFail, Result: room.result, Room: room.Name}
+	finding := runs.Finding{Code: awakeAlone, Severity: runs.SeverityFail, Result: room.result, Room: room.Name}
 	switch alone := room.count.AloneSeconds; {
 	case alone > room.Allowed.Seconds():
 		finding.CostUSD = r.AwakeCost(alone)

@@ -7,6 +7,9 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
+// NoMatchEnded is the code of a finding that a match completed on another shard answers.
+const NoMatchEnded = "no-match-ended"
+
 // Merge is runs.Merge, with what each shard concluded from its own share judged again on the whole.
 func Merge(shards []*runs.Run, prices *estimator.Prices) (*runs.Run, error) {
 	whole, err := runs.Merge(shards, prices)
@@ -30,7 +33,7 @@ func Merge(shards []*runs.Run, prices *estimator.Prices) (*runs.Run, error) {
 			judged[i].Results[j].Refused = refused[result.Name]
 		}
 		judged[i].Findings = slices.DeleteFunc(slices.Clone(shard.Findings), func(f runs.Finding) bool {
-			return f.Code == mostlyRefused || f.Code == joinsRefused || f.Code == generatorLimit || f.Code == "no-match-ended" && completed[f.Result]
+			return f.Code == mostlyRefused || f.Code == joinsRefused || f.Code == generatorLimit || f.Code == NoMatchEnded && completed[f.Result]
 		})
 	}
 	if whole, err = runs.Merge(judged, prices); err == nil {
