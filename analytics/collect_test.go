@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	standin "github.com/roomscope/roomscope/internal/cloudflaretest"
+	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 	"github.com/roomscope/roomscope/internal/history"
 )
 

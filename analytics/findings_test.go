@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/roomscope/roomscope/internal/cloudflaretest"
+	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 func TestEachCauseHasItsFindingAndHealthyRoomsNone(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
-	"github.com/roomscope/roomscope/internal/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 // date is midnight on a day of November 2026, which has 30. Other numbers reach the months around it.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/roomscope/roomscope/estimator"
-	standin "github.com/roomscope/roomscope/internal/cloudflaretest"
+	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 	"github.com/roomscope/roomscope/runs"
 )
 

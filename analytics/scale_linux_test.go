@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/roomscope/roomscope/internal/cloudflaretest"
+	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 const (

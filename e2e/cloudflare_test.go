@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/internal/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 	"github.com/roomscope/roomscope/runs"
 )
 

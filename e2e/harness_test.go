@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
 

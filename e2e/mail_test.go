@@ -31,7 +31,7 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"github.com/roomscope/roomscope/internal/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 const (

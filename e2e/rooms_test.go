@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 const hostileRoom = "=1+1<script>\x1b[2J\r\nBcc: x@example.com"

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/plot"
 
-	"github.com/roomscope/roomscope/internal/curve"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/roomscope/roomscope/internal/curve"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/roomscope/roomscope/internal/quantity"
-	"github.com/roomscope/roomscope/internal/suggest"
-	"github.com/roomscope/roomscope/internal/yamlfile"
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/input/suggest"
+	"github.com/roomscope/roomscope/internal/input/yamlfile"
 )
 
 // keyError is a bad value, with the path by which to find it in a file.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/yamlfile"
+	"github.com/roomscope/roomscope/internal/input/yamlfile"
 )
 
 // The protocols of a scenario.

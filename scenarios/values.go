@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 )
 
 // Duration is a length of time, written like 90s, 1m30s or 90.

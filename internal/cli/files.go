@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/internal/yamlfile"
+	"github.com/roomscope/roomscope/internal/input/yamlfile"
 )
 
 // DecodeFile fills a value from a YAML or JSON file, and gives the line of a field that check then refuses.

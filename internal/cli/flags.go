@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/roomscope/roomscope/internal/quantity"
-	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/input/suggest"
 )
 
 // value is a flag that is read as the same value in a file is.

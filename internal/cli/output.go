@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/internal/input/suggest"
 	"github.com/roomscope/roomscope/reports"
 )
 

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/roomscope/roomscope/internal/profileview"
+	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )

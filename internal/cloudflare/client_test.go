@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	standin "github.com/roomscope/roomscope/internal/cloudflaretest"
+	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 var start = time.Date(2026, time.November, 10, 0, 0, 0, 0, time.UTC)

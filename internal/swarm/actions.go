@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 // Each schedule has a stream of random numbers, so that it is the same whatever else the player draws.

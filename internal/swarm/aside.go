@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 )
 
 // mostPendingAside bounds one player's requests in flight, as a browser's connections do.

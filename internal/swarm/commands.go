@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/roomscope/roomscope/internal/badlink"
-	"github.com/roomscope/roomscope/internal/netloop"
 	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/swarm/badlink"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 func TestACommandIsIgnoredOnlyIfTheRoomHadTimeToAnswer(t *testing.T) {

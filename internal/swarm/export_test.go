@@ -1,6 +1,6 @@
 package swarm
 
-import "github.com/roomscope/roomscope/internal/netloop"
+import "github.com/roomscope/roomscope/internal/swarm/netloop"
 
 // Receive hands bytes to the player's connection as if its socket had read them, in a steady window.
 func (p *Player) Receive(data []byte) {

@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/roomscope/roomscope/internal/swarm"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 

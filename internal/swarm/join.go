@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/badlink"
-	"github.com/roomscope/roomscope/internal/netloop"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/badlink"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/swarm"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 )
 
 func TestASetUpThatTheRunCutShortIsNoRefusal(t *testing.T) {

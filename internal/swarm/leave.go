@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 // SawEnd records that the player was told that the match is over.

@@ -1,9 +1,9 @@
 package swarm
 
 import (
-	"github.com/roomscope/roomscope/internal/jsonscan"
-	"github.com/roomscope/roomscope/internal/netloop"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/protocol/jsonscan"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 

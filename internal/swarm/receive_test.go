@@ -17,11 +17,11 @@ import (
 	"github.com/gobwas/ws"
 	"github.com/klauspost/compress/flate"
 
+	"github.com/roomscope/roomscope/internal/game/script"
+	"github.com/roomscope/roomscope/internal/protocol/tickflare/tickplay"
 	"github.com/roomscope/roomscope/internal/redact"
-	"github.com/roomscope/roomscope/internal/script"
 	"github.com/roomscope/roomscope/internal/swarm"
-	"github.com/roomscope/roomscope/internal/tickplay"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/scenarios"
 )
 

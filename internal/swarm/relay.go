@@ -1,6 +1,6 @@
 package swarm
 
-import "github.com/roomscope/roomscope/internal/netloop"
+import "github.com/roomscope/roomscope/internal/swarm/netloop"
 
 // Relayed records a message that the room is to pass to every other player who is in.
 func (p *Player) Relayed() {

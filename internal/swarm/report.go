@@ -1,7 +1,7 @@
 package swarm
 
 import (
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/runs"
 )
 

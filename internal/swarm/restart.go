@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 // Recovery is how a room came back from a restart.

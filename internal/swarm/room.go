@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/runs"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/badlink"
-	"github.com/roomscope/roomscope/internal/netloop"
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/badlink"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 )
 
 // Seat describes one player of a room.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/roomscope/roomscope/internal/wsclient"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 

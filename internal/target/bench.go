@@ -4,9 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 
-	"github.com/roomscope/roomscope/internal/bench"
-	"github.com/roomscope/roomscope/internal/meter"
-	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/internal/target/bench"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
 

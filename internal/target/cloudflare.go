@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/runs"

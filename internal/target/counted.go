@@ -14,8 +14,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/roomscope/roomscope/internal/bench"
-	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
+	"github.com/roomscope/roomscope/internal/target/bench"
 )
 
 // Counted is a target whose usage Cloudflare counts, minutes after the play.

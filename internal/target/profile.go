@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/roomscope/roomscope/internal/inspector"
+	"github.com/roomscope/roomscope/internal/target/inspector"
 	"github.com/roomscope/roomscope/profiles"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/roomscope/roomscope/internal/project"
 	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/runs"
 )
 

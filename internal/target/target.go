@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/roomscope/roomscope/internal/meter"
-	"github.com/roomscope/roomscope/internal/workerd"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
 

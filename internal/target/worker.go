@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/runs"
 )

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/roomscope/roomscope/internal/curve"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
 )
 

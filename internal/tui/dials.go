@@ -7,7 +7,7 @@ import (
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 )
 
 // dial is one input of an estimate. The one without a value is the mode.

@@ -5,9 +5,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/roomscope/roomscope/internal/curve"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
 )
 

@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/profileview"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/profiles"
 )
 

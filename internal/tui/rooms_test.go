@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 
 	"github.com/roomscope/roomscope/analytics"
-	"github.com/roomscope/roomscope/internal/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 func accountOf(t *testing.T, rooms ...analytics.Room) *user {

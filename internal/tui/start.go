@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/roomscope/roomscope/internal/project"
+	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/internal/tui/draw"
 )
 

@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/roomscope/roomscope/analytics"
-	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/record"
 )
 
 // outside is what the screens reach beyond themselves.
@@ -25,7 +25,7 @@ type outside struct {
 
 func realOutside(ctx context.Context) outside {
 	return outside{
-		runsDir:   runner.RunsDir,
+		runsDir:   record.RunsDir,
 		now:       time.Now,
 		launch:    func(args []string) tea.Cmd { return launch(ctx, args) },
 		readRooms: func(query analytics.Query) (*analytics.Report, error) { return analytics.Read(ctx, query) },

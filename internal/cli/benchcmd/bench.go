@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/bench"
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/target/bench"
 )
 
 // New returns the command.

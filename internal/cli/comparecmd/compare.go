@@ -11,7 +11,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )

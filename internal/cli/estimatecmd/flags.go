@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/internal/input/suggest"
 )
 
 var (

@@ -13,14 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/budget"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/runflags"
-	"github.com/roomscope/roomscope/internal/gameplay"
-	"github.com/roomscope/roomscope/internal/project"
+	"github.com/roomscope/roomscope/internal/game/script"
+	"github.com/roomscope/roomscope/internal/job/gameplay"
+	"github.com/roomscope/roomscope/internal/judge/budget"
 	"github.com/roomscope/roomscope/internal/redact"
-	"github.com/roomscope/roomscope/internal/script"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/scenarios"
 )
 

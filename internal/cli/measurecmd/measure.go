@@ -10,15 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/benchplay"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/gameflags"
 	"github.com/roomscope/roomscope/internal/cli/runflags"
-	"github.com/roomscope/roomscope/internal/gameplay"
-	"github.com/roomscope/roomscope/internal/limits"
-	"github.com/roomscope/roomscope/internal/measure"
-	"github.com/roomscope/roomscope/internal/project"
-	"github.com/roomscope/roomscope/internal/soak"
+	"github.com/roomscope/roomscope/internal/game/benchplay"
+	"github.com/roomscope/roomscope/internal/job/gameplay"
+	"github.com/roomscope/roomscope/internal/job/limits"
+	"github.com/roomscope/roomscope/internal/job/measure"
+	"github.com/roomscope/roomscope/internal/job/soak"
+	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/scenarios"
 )
 

@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/benchplay"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/gameflags"
 	"github.com/roomscope/roomscope/internal/cli/runflags"
-	"github.com/roomscope/roomscope/internal/gameplay"
-	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/internal/game/benchplay"
+	"github.com/roomscope/roomscope/internal/input/suggest"
+	"github.com/roomscope/roomscope/internal/job/gameplay"
 	"github.com/roomscope/roomscope/scenarios"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/deploy"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/reports"

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/profileview"
+	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"

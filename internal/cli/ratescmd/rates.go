@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/benchplay"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/runflags"
+	"github.com/roomscope/roomscope/internal/game/benchplay"
 	"github.com/roomscope/roomscope/scenarios"
 )
 

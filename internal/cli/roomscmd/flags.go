@@ -13,7 +13,7 @@ import (
 
 	"github.com/roomscope/roomscope/analytics"
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/suggest"
+	"github.com/roomscope/roomscope/internal/input/suggest"
 )
 
 type options struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/roomscope/roomscope/analytics"
 	"github.com/roomscope/roomscope/internal/cloudflare"
-	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 )
 
 const day = 24 * time.Hour

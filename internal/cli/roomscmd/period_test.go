@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
 )
 
 func settled(t *testing.T, o options, now string) *options {

@@ -16,8 +16,8 @@ import (
 
 	"github.com/roomscope/roomscope/analytics"
 	"github.com/roomscope/roomscope/internal/history"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/mail"
-	"github.com/roomscope/roomscope/internal/quantity"
 	"github.com/roomscope/roomscope/reports"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/fleet"
+	"github.com/roomscope/roomscope/internal/job/fleet"
 )
 
 // keptHere are the flags that the coordinator acts on itself.

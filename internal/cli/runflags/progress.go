@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/tui/live"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -46,7 +46,7 @@ func (p *progress) Finding(finding runs.Finding) {
 	p.Say(fmt.Sprintf("%s: %s %s %s", finding.Result, finding.Severity, finding.Code, finding.Room))
 }
 
-func (p *progress) Status(status runner.Status) {
+func (p *progress) Status(status record.Status) {
 	if board := p.board.Load(); board != nil {
 		board.Status(status)
 		return

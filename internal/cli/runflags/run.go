@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/budget"
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/fleet"
-	"github.com/roomscope/roomscope/internal/quantity"
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/job/fleet"
+	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/redact"
-	"github.com/roomscope/roomscope/internal/runner"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
@@ -91,7 +91,7 @@ func (f *Flags) RunOnBench(plan func(scenarios.Crowd) (Plan, error)) error {
 
 // Plan is something to play. It is saved with the run as JSON.
 type Plan interface {
-	Play(ctx context.Context, recorder *runner.Recorder) error
+	Play(ctx context.Context, recorder *record.Recorder) error
 }
 
 func (f *Flags) check() error {
@@ -112,7 +112,7 @@ func (f *Flags) check() error {
 }
 
 // begin waits for the run's start, if it has one. It returns the findings to add once the run has somewhere to keep them.
-func (f *Flags) begin(where target.Target, plan Plan) (*runner.Recorder, []runs.Finding, error) {
+func (f *Flags) begin(where target.Target, plan Plan) (*record.Recorder, []runs.Finding, error) {
 	prices, pricesErr := cli.ReadPrices(f.prices)
 	from, fromErr := parseAddresses(f.localAddresses)
 	shard, shardErr := f.spread.parseShard()
@@ -123,11 +123,11 @@ func (f *Flags) begin(where target.Target, plan Plan) (*runner.Recorder, []runs.
 	if err != nil {
 		return nil, nil, err
 	}
-	var watcher runner.Watcher = f.progress
+	var watcher record.Watcher = f.progress
 	if fleet.Tethered() && shard != nil {
 		watcher = &fleet.Reporter{Out: f.command.OutOrStdout(), Shard: shard.Index}
 	}
-	recorder, err := runner.Begin(runner.Options{
+	recorder, err := record.Begin(record.Options{
 		Command: f.command.Name(), Dir: f.out, Seed: f.seed, Target: where, Scenario: plan, Watcher: watcher,
 		Secrets: &f.secrets, Prices: prices, Profile: f.profile, Budgets: f.Budgets,
 	})

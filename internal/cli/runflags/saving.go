@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/internal/budget"
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -41,7 +41,7 @@ func (s *Saving) Dir() string {
 	if s.out != "" {
 		return s.out
 	}
-	return filepath.Join(runner.RunsDir, fmt.Sprintf("%s-merged-%d", time.Now().UTC().Format("20060102-150405"), os.Getpid()))
+	return filepath.Join(record.RunsDir, fmt.Sprintf("%s-merged-%d", time.Now().UTC().Format("20060102-150405"), os.Getpid()))
 }
 
 // Merge joins shards, judges them once, saves and prints the run, and returns its exit code as an error.
@@ -54,7 +54,7 @@ func (s *Saving) Merge(dir string, shards []*runs.Run, problems []string) error 
 		}
 		prices = &read
 	}
-	run, err := runner.Merge(shards, prices)
+	run, err := record.Merge(shards, prices)
 	if err != nil {
 		return err
 	}

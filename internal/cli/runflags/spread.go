@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/fleet"
-	"github.com/roomscope/roomscope/internal/quantity"
-	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/job/fleet"
+	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -97,7 +97,7 @@ func (s spread) awaitStart(ctx context.Context, say func(string)) (late time.Dur
 		return 0, fmt.Errorf("--start-at %s is not a time within %s; write it like 2026-12-25T12:00:00Z", quantity.Quote(s.startAt), longestWait)
 	}
 	say("Starting at " + start.UTC().Format(time.RFC3339))
-	runner.Sleep(ctx, wait)
+	record.Sleep(ctx, wait)
 	return max(0, -wait), ctx.Err()
 }
 

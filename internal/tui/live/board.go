@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -17,7 +17,7 @@ const (
 	keptFindings = 30
 )
 
-// Board is a runner.Watcher that keeps the latest of what it is told. The zero value is ready.
+// Board is a record.Watcher that keeps the latest of what it is told. The zero value is ready.
 type Board struct {
 	mutex sync.Mutex
 	state state
@@ -25,7 +25,7 @@ type Board struct {
 
 type state struct {
 	step   string
-	status *runner.Status
+	status *record.Status
 	series runs.Series
 	// rooms and findings are the oldest first.
 	rooms                   []room
@@ -50,7 +50,7 @@ func (b *Board) Say(message string) {
 }
 
 // Status notes the last second.
-func (b *Board) Status(status runner.Status) {
+func (b *Board) Status(status record.Status) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.state.status, b.state.series = &status, appendKeeping(b.state.series, status.Point, keptPoints)

@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/exp/golden"
 
-	"github.com/roomscope/roomscope/internal/runner"
+	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -19,7 +19,7 @@ func busyBoard(seconds int) *Board {
 	board := &Board{}
 	board.Say("arena: playing for 1m0s")
 	for second := range seconds {
-		board.Status(runner.Status{
+		board.Status(record.Status{
 			Result: "arena", Census: swarm.Census{Wanted: 100, Joining: 15, In: 80, Failed: 5}, CostUSD: new(0.00135),
 			Point: runs.Point{
 				AtSeconds: float64(second), Seconds: 1, PlayerSeconds: 80, Ticks: 800, Frames: int64(800 - 10*(second%40)),

@@ -1,0 +1,237 @@
+package script
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/game/template"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+const (
+	requestTimeout   = 30 * time.Second
+	maxResponseBytes = 4 << 20
+)
+
+type request struct {
+	// label is the method and the path as written, which is the same for all players and holds no secret.
+	label, method, contentType string
+	path                       *template.Text
+	headers                    map[string]*template.Text
+	body                       func(*template.Scope) ([]byte, error)
+}
+
+// request is nil for a step that makes none.
+func (c *compiler) request(at string, source scenarios.Step) *request {
+	var made *request
+	for key, path := range map[string]string{"get": source.Get, "post": source.Post, "put": source.Put, "patch": source.Patch, "delete": source.Delete} {
+		if path == "" {
+			continue
+		}
+		if made != nil {
+			c.fail(at, errors.New("a step makes one request"))
+		}
+		method := strings.ToUpper(key)
+		made = &request{label: method + " " + path, method: method, path: c.path(at+"."+key, path)}
+	}
+	bodies := slices.DeleteFunc([]bool{source.JSON != nil, source.Form != nil, source.Body != ""}, func(set bool) bool { return !set })
+	switch {
+	case made == nil && (len(bodies) > 0 || source.Headers != nil):
+		c.fail(at, errors.New("json, form, body and headers need a request: get, post, put, patch or delete"))
+	case len(bodies) > 1:
+		c.fail(at, errors.New("a request has one body: json, form or body"))
+	case made != nil:
+		made.headers = c.headers(at+".headers", source.Headers)
+		made.contentType, made.body = c.body(at, source)
+	}
+	return made
+}
+
+func (c *compiler) body(at string, source scenarios.Step) (contentType string, fill func(*template.Scope) ([]byte, error)) {
+	switch {
+	case source.JSON != nil:
+		value, err := c.JSON(source.JSON)
+		c.fail(at+".json", err)
+		return "application/json", value.Fill
+	case source.Form != nil:
+		fields := c.texts(at+".form", source.Form)
+		return "application/x-www-form-urlencoded", func(scope *template.Scope) ([]byte, error) {
+			form := url.Values{}
+			err := fillAll(fields, scope, form.Set)
+			return []byte(form.Encode()), err
+		}
+	case source.Body != "":
+		contentType = "text/plain;charset=UTF-8"
+	}
+	return contentType, textFiller(c.text(at+".body", source.Body))
+}
+
+func textFiller(text *template.Text) func(*template.Scope) ([]byte, error) {
+	return func(scope *template.Scope) ([]byte, error) {
+		value, err := text.Value(scope)
+		return []byte(value.Text), err
+	}
+}
+
+// fillAll goes in the order of the names, so that random values depend only on the seed.
+func fillAll(texts map[string]*template.Text, scope *template.Scope, put func(name, value string)) error {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		value, err := texts[name].Value(scope)
+		if err != nil {
+			return err
+		}
+		put(name, value.Text)
+	}
+	return nil
+}
+
+// header is what the player sends with a request or an upgrade. The caller holds the mutex.
+func (a *actor) header(address *url.URL, own map[string]*template.Text) (http.Header, error) {
+	header := http.Header{"Origin": {address.Scheme + "://" + address.Host}, "User-Agent": {"Roomscope"}}
+	if a.stage.Site.Runtime != nil {
+		header.Set("CF-Connecting-IP", a.clientIP())
+	}
+	if err := errors.Join(fillAll(a.game.headers, &a.scope, header.Set), fillAll(own, &a.scope, header.Set)); err != nil {
+		return nil, err
+	}
+	if a.jar != nil {
+		for _, cookie := range a.jar.Cookies(cookieAddress(address)) {
+			(&http.Request{Header: header}).AddCookie(cookie)
+		}
+	}
+	for name, values := range header {
+		if strings.ContainsAny(values[0], "\r\n\x00") {
+			return nil, fmt.Errorf("the value for the header %s holds a line break", name)
+		}
+		if values[0] == "" {
+			delete(header, name)
+		}
+	}
+	return header, nil
+}
+
+// clientIP is in 198.18.0.0/15, which is set aside for benchmarks.
+func (a *actor) clientIP() string {
+	n := a.number + 1
+	return net.IPv4(198, byte(18+n>>16&1), byte(n>>8), byte(n)).String()
+}
+
+// cookieAddress makes loopback count as secure, as browsers do.
+func cookieAddress(address *url.URL) *url.URL {
+	secure := *address
+	if host := address.Hostname(); host == "localhost" || net.ParseIP(host).IsLoopback() {
+		secure.Scheme = "https"
+	}
+	return &secure
+}
+
+// prepare fills in a request. The caller holds the mutex.
+func (a *actor) prepare(r *request) (*http.Request, error) {
+	path, err := r.path.Path(&a.scope)
+	if err != nil {
+		return nil, err
+	}
+	body, err := r.body(&a.scope)
+	if err != nil {
+		return nil, err
+	}
+	address := a.stage.Site.At(path)
+	prepared, err := http.NewRequest(r.method, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, errors.New("the path is not valid once it is filled in")
+	}
+	if prepared.Header, err = a.header(address, r.headers); err != nil {
+		return nil, err
+	}
+	if prepared.Host = prepared.Header.Get("Host"); r.contentType != "" && prepared.Header.Get("Content-Type") == "" {
+		prepared.Header.Set("Content-Type", r.contentType)
+	}
+	a.tracef("→ %s %s %s", r.method, path, body)
+	return prepared, nil
+}
+
+// exchange makes a step's request and takes its captures. It blocks, and the caller must not hold the mutex.
+func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request, into map[string]template.Value) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	response, err := a.stage.Client.Do(prepared.WithContext(ctx))
+	if err != nil {
+		return fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
+	if err != nil {
+		return fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
+	}
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if cookies := response.Cookies(); len(cookies) > 0 {
+		a.keepCookies(prepared.URL, cookies)
+	}
+	if response.StatusCode >= http.StatusBadRequest {
+		err = fmt.Errorf("HTTP %d", response.StatusCode)
+	} else {
+		err = a.capture(step, string(body), response.Header, into)
+	}
+	a.tracef("← HTTP %d %s", response.StatusCode, body)
+	if err != nil {
+		// Not wrapped: the whole text is the reason by which a failed join is counted.
+		return errors.New(step.request.label + ": " + err.Error())
+	}
+	return nil
+}
+
+func (a *actor) keepCookies(from *url.URL, cookies []*http.Cookie) {
+	if a.jar == nil {
+		a.jar, _ = cookiejar.New(nil)
+	}
+	for _, cookie := range cookies {
+		// A game names its real domain, which a local runtime is not on. Nothing goes to any other host.
+		cookie.Domain = ""
+	}
+	a.jar.SetCookies(cookieAddress(from), cookies)
+}
+
+// setUp takes steps one after another, off the loop.
+func (a *actor) setUp(ctx context.Context, steps []*step, into map[string]template.Value) error {
+	for _, step := range steps {
+		var prepared *http.Request
+		a.mutex.Lock()
+		err := a.set(step, into)
+		if err == nil && step.request != nil {
+			prepared, err = a.prepare(step.request)
+		}
+		a.mutex.Unlock()
+		if err == nil && prepared != nil {
+			err = a.exchange(ctx, step, prepared, into)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startRequest makes a request that is counted and timed as a command. The caller holds the mutex.
+func (a *actor) startRequest(p *swarm.Player, step *step, due netloop.Instant) error {
+	prepared, err := a.prepare(step.request)
+	if err != nil {
+		return err
+	}
+	p.SendAside(due, func(ctx context.Context) error { return a.exchange(ctx, step, prepared, a.names) })
+	return nil
+}

@@ -1,0 +1,139 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/roomscope/roomscope/internal/game/template"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+type rule struct {
+	*step
+	when        *template.Pattern
+	least, most time.Duration
+	oncePer     string
+}
+
+func (c *compiler) rule(at string, source scenarios.Rule) *rule {
+	if source.When == nil {
+		c.fail(at, errors.New("a rule needs when, the pattern of the message that it answers"))
+	}
+	return &rule{
+		step: c.step(at, source.Step), when: c.pattern(at+".when", source.When),
+		least: time.Duration(source.After.Least), most: time.Duration(source.After.Most),
+		oncePer: template.JSONPath(strings.TrimPrefix(strings.Trim(source.OncePer, "{}"), "msg.")),
+	}
+}
+
+// ruleState is one player's memory of one rule.
+type ruleState struct {
+	thinking *netloop.Timer
+	message  string
+	answered map[string]bool
+}
+
+// rememberedValues bounds what oncePer keeps, so that memory does not grow with a long match.
+const rememberedValues = 1000
+
+func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
+	for i, rule := range a.part.rules {
+		state := &a.rules[i]
+		if !rule.when.Matches(message, &a.scope) {
+			continue
+		}
+		repeated := rule.oncePer != "" && !state.isNew(message.Get(rule.oncePer).Raw)
+		if repeated && !state.thinking.Pending() {
+			continue
+		}
+		state.message = strings.Clone(template.ValueOf(message).Text)
+		if rule.request == nil {
+			a.report(p, rule.step, a.capture(rule.step, state.message, nil, a.names))
+		}
+		if state.thinking.Pending() {
+			continue
+		}
+		if state.thinking == nil {
+			state.thinking = p.Loop().NewTimer(func(due netloop.Instant) {
+				if p.Playing() {
+					a.perform(p, rule.step, due, state.message)
+				}
+			})
+		}
+		state.thinking.Set(p.HeardAt().Add(rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))))
+	}
+}
+
+func (s *ruleState) isNew(value string) bool {
+	if s.answered[value] {
+		return false
+	}
+	if s.answered == nil || len(s.answered) >= rememberedValues {
+		s.answered = map[string]bool{}
+	}
+	s.answered[strings.Clone(value)] = true
+	return true
+}
+
+type action struct {
+	perSecond float64
+	random    bool
+	steps     []*step
+	// weights is nil for steps that are taken in order.
+	weights []float64
+	total   float64
+}
+
+const mostActionsPerSecond = 1000
+
+func (c *compiler) action(at string, source scenarios.Action) *action {
+	made := &action{perSecond: float64(source.Rate), random: source.Random}
+	if source.Rate <= 0 || source.Rate > mostActionsPerSecond {
+		c.fail(at+".rate", fmt.Errorf("an action needs a rate such as 2/s, above 0 and up to %d/s", mostActionsPerSecond))
+	}
+	made.steps = each(at+".inOrder", source.InOrder, c.step)
+	for i, choice := range source.OneOf {
+		place, weight := fmt.Sprint(at, ".oneOf.", i), 1.0
+		if choice.Weight != nil {
+			weight = *choice.Weight
+		}
+		if weight <= 0 {
+			c.fail(place+".weight", errors.New("weight must be above 0"))
+		}
+		made.steps, made.weights, made.total = append(made.steps, c.step(place, choice.Step)), append(made.weights, weight), made.total+weight
+	}
+	own := source.Send != nil || source.SendHex != "" || source.Get+source.Post+source.Put+source.Patch+source.Delete != ""
+	switch {
+	case len(made.steps) == 0:
+		made.steps = []*step{c.step(at, source.Step)}
+	case own || len(source.OneOf) > 0 && len(source.InOrder) > 0:
+		c.fail(at, errors.New("an action is one step, or oneOf, or inOrder; keep one"))
+	case source.Reply != nil:
+		c.fail(at+".reply", errors.New("put reply on each step of the list, or at the top of the file"))
+	}
+	return made
+}
+
+func (a *actor) act(p *swarm.Player, index int, due netloop.Instant) {
+	action := a.part.actions[index]
+	choice := a.turns[index] % len(action.steps)
+	if a.turns[index]++; action.weights != nil {
+		a.mutex.Lock()
+		left := a.scope.Rand.Float64() * action.total
+		a.mutex.Unlock()
+		for choice = 0; choice < len(action.steps)-1 && left >= action.weights[choice]; choice++ {
+			left -= action.weights[choice]
+		}
+	}
+	if p.In() {
+		a.perform(p, action.steps[choice], due, "")
+	} else {
+		p.Skip()
+	}
+}

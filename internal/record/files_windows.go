@@ -1,0 +1,5 @@
+package record
+
+import "math"
+
+func openFilesLimit() int { return math.MaxInt32 }

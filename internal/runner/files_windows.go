@@ -1,5 +1,0 @@
-package runner
-
-import "math"
-
-func openFilesLimit() int { return math.MaxInt32 }

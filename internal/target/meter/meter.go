@@ -1,0 +1,164 @@
+package meter
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/target/workerd"
+)
+
+const (
+	drainEvery = time.Second
+	// drainTimeout is long because a drain queues behind every busy room.
+	drainTimeout = 30 * time.Second
+)
+
+// Meter reads one runtime's counters. Its methods may be called at the same time.
+type Meter struct {
+	runtime *workerd.Runtime
+	client  *http.Client
+	stop    context.CancelFunc
+	stopped chan struct{}
+	// turn is held for a whole drain or restart. Waiting for it can be cancelled.
+	turn chan struct{}
+
+	mu     sync.Mutex
+	totals totals
+}
+
+// Watch drains the counters every second until Close. The runtime's config must
+// have come from Wrap, and a runtime can have only one Meter.
+func Watch(rt *workerd.Runtime) *Meter {
+	return watch(rt, &http.Transport{})
+}
+
+func watch(rt *workerd.Runtime, transport http.RoundTripper) *Meter {
+	ctx, stop := context.WithCancel(context.Background())
+	m := &Meter{
+		runtime: rt,
+		client:  &http.Client{Transport: transport, Timeout: drainTimeout},
+		stop:    stop,
+		stopped: make(chan struct{}),
+		turn:    make(chan struct{}, 1),
+		totals:  newTotals(),
+	}
+	go m.drainUntilDone(ctx)
+	return m
+}
+
+func (m *Meter) drainUntilDone(ctx context.Context) {
+	defer close(m.stopped)
+	ticker := time.NewTicker(drainEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			_ = m.inTurn(ctx, m.drain) // The next drain brings what this one missed.
+		case <-m.runtime.Exited():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Close stops the background drains and leaves the runtime running. It does not
+// drain: Read first for final figures.
+func (m *Meter) Close() {
+	m.stop()
+	<-m.stopped
+	m.client.CloseIdleConnections()
+}
+
+// Read drains now, which wakes no object. With an error, the reading is Latest.
+func (m *Meter) Read(ctx context.Context) (Reading, error) {
+	err := m.inTurn(ctx, m.drain)
+	return m.Latest(), err
+}
+
+// Latest returns the figures as of the last drain, and never waits for the runtime.
+func (m *Meter) Latest() Reading {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.totals.reading()
+}
+
+// Forget drops an object's row, so that a long run's memory does not grow.
+// Totals keep its usage, and what is drained later makes a new row.
+func (m *Meter) Forget(class, id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.totals.objects, objectKey{class, id})
+}
+
+// Restart drains, then kills the runtime and starts it again. What happens in
+// the moment between the drain and the kill is not counted. If the drain fails,
+// nothing is killed.
+func (m *Meter) Restart(ctx context.Context) error {
+	return m.inTurn(ctx, func(ctx context.Context) error {
+		if err := m.drain(ctx); err != nil {
+			return err
+		}
+		if err := m.runtime.Restart(ctx); err != nil {
+			return err
+		}
+		m.client.CloseIdleConnections()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.totals.closeIncarnations()
+		return nil
+	})
+}
+
+func (m *Meter) inTurn(ctx context.Context, work func(context.Context) error) error {
+	select {
+	case m.turn <- struct{}{}:
+		defer func() { <-m.turn }()
+		return work(ctx)
+	case <-ctx.Done():
+		return fmt.Errorf("reading the meter: %w", ctx.Err())
+	}
+}
+
+func (m *Meter) drain(ctx context.Context) error {
+	answer, err := m.ask(ctx)
+	if err != nil {
+		if death := m.runtime.Err(); death != nil {
+			err = death
+		}
+		return fmt.Errorf("reading the meter: %w", err)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.totals.add(answer)
+	return nil
+}
+
+// ask may read the epoch and sequence without mu: they change only in a turn.
+func (m *Meter) ask(ctx context.Context) (drained, error) {
+	address := m.runtime.EntrypointURL(drainEntrypoint)
+	if address == "" {
+		return drained{}, errors.New("the runtime was started without meter.Wrap")
+	}
+	address += fmt.Sprintf("/?epoch=%s&acknowledged=%d", m.totals.epoch, m.totals.sequence)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return drained{}, err
+	}
+	response, err := m.client.Do(request)
+	if err != nil {
+		return drained{}, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return drained{}, fmt.Errorf("HTTP %s", response.Status)
+	}
+	var answer drained
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	return answer, err
+}

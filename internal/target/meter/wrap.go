@@ -1,0 +1,92 @@
+// Package meter counts what an unchanged Worker and its Durable Objects use on
+// a local workerd, as Cloudflare would bill it. A wrapper module does the
+// counting inside the runtime, and is read without a request to any object.
+package meter
+
+import (
+	"cmp"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/target/workerd"
+)
+
+// ModulePrefix begins the name of every module that Wrap adds, so that a
+// profile can tell the meter's work from the Worker's.
+const ModulePrefix = "roomscope-meter"
+
+const (
+	drainEntrypoint = "roomscopeMeterDrain"
+	// Only requests from outside are billed, so they get an export of their own.
+	// Those that the Worker sends to itself reach the default one.
+	billedEntrypoint = "roomscopeMeterBilled"
+)
+
+//go:embed wrapper/*.js
+var wrapper embed.FS
+
+// Wrap returns config with the meter around its main module, which must be an
+// ES module, and around every class in its namespaces. config is not changed.
+func Wrap(config workerd.Config) workerd.Config {
+	if len(config.Modules) == 0 {
+		return config // workerd.Start says what is wrong with it.
+	}
+	entry := workerd.Module{Name: ModulePrefix + ".js", Source: entrySource(config)}
+	config.Modules = slices.Concat([]workerd.Module{entry}, config.Modules, wrapperModules())
+	config.Entrypoints = slices.Concat(config.Entrypoints, []string{drainEntrypoint})
+	config.Entry = billedEntrypoint
+	otherFlags := slices.DeleteFunc(slices.Clone(config.CompatibilityFlags), func(flag string) bool {
+		return flag == "nodejs_als" || flag == "no_nodejs_als"
+	})
+	config.CompatibilityFlags = append(otherFlags, "nodejs_als")
+	return config
+}
+
+func wrapperModules() []workerd.Module {
+	// Reading embedded files cannot fail.
+	names, _ := fs.Glob(wrapper, "wrapper/*.js")
+	modules := make([]workerd.Module, len(names))
+	for i, name := range names {
+		source, _ := wrapper.ReadFile(name)
+		modules[i] = workerd.Module{Name: ModulePrefix + "/" + path.Base(name), Source: source}
+	}
+	return modules
+}
+
+// entrySource re-exports the main module. A name that the entry module exports
+// itself takes the place of the one from `export *`.
+func entrySource(config workerd.Config) []byte {
+	var source strings.Builder
+	fmt.Fprintf(&source, `import { drain, meterClass, meterWorker, watchWorker } from "./%s/index.js";
+import * as main from %[2]s;
+export * from %[2]s;
+export { drain as %s };
+export const %s = meterWorker(main[%s]);
+export default watchWorker(main.default);
+`, ModulePrefix, jsString("./"+config.Modules[0].Name), drainEntrypoint, billedEntrypoint, jsString(cmp.Or(config.Entry, "default")))
+
+	exported := map[string]bool{}
+	for i, namespace := range config.Namespaces {
+		if exported[namespace.Class] {
+			continue
+		}
+		exported[namespace.Class] = true
+		backend := "sqlite"
+		if namespace.KeyValue {
+			backend = "key-value"
+		}
+		fmt.Fprintf(&source, "const class%[1]d = meterClass(%[2]s, main[%[2]s], %[3]q);\nexport { class%[1]d as %[2]s };\n",
+			i, jsString(namespace.Class), backend)
+	}
+	return []byte(source.String())
+}
+
+func jsString(text string) []byte {
+	quoted, _ := json.Marshal(text) // A string always encodes.
+	return quoted
+}
