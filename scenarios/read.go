@@ -12,12 +12,6 @@ import (
 	"github.com/roomscope/roomscope/internal/input/yamlfile"
 )
 
-// The protocols of a scenario.
-const (
-	WebSocketProtocol = "websocket"
-	TickflareProtocol = "tickflare"
-)
-
 // Read reads and checks a scenario file, and fills in its defaults.
 func Read(path string) (*Scenario, error) {
 	document, err := yamlfile.Load(path)
@@ -52,15 +46,16 @@ func (s *Scenario) ErrorAt(path string, err error) error {
 }
 
 func (s *Scenario) fillDefaults(name string) {
-	s.Name, s.Protocol = cmp.Or(s.Name, name), cmp.Or(s.Protocol, WebSocketProtocol)
-	s.Compression, s.Linger = cmp.Or(s.Compression, new(true)), cmp.Or(s.Linger, new(Duration(3*time.Second)))
-	if s.Protocol == TickflareProtocol {
-		s.Path = cmp.Or(s.Path, "/rooms/{room}")
-	}
+	s.Name = cmp.Or(s.Name, name)
+	s.Protocol = cmp.Or(s.Protocol, WebSocketProtocol)
+	s.Path = cmp.Or(s.Path, keysOf(s.Protocol).defaultPath)
+	s.Compression = cmp.Or(s.Compression, new(true))
+	s.Linger = cmp.Or(s.Linger, new(Duration(3*time.Second)))
 	if len(s.Stages) > 0 {
 		s.Players, s.Duration = 0, 0
 		for _, stage := range s.Stages {
-			s.Players, s.Duration = max(s.Players, stage.Players), s.Duration+stage.Over
+			s.Players = max(s.Players, stage.Players)
+			s.Duration += stage.Over
 		}
 	}
 }
@@ -78,14 +73,14 @@ const day = 24 * 3600
 
 func (s *Scenario) check() error {
 	errs := []error{
-		oneOf("protocol", s.Protocol, WebSocketProtocol, TickflareProtocol),
+		oneOf("protocol", s.Protocol, protocolNames()...),
 		within("rooms", float64(s.Rooms), 1, 100_000),
 		within("players", float64(s.Players), 1, MaxPlayersInRoom),
 		within("tickRate", s.TickRate, 0, 1000),
 		secondsWithin("duration", s.Duration, 0.1, day),
 		secondsWithin("linger", *s.Linger, 0, 3600),
 		checkGroups(s.Groups(), s.Players),
-		s.checkProtocol(),
+		keysOf(s.Protocol).check(s),
 		s.checkTogether(),
 	}
 	for i, stage := range s.Stages {
@@ -103,28 +98,6 @@ func secondsWithin(path string, value Duration, least, most float64) error {
 	}
 	seconds := func(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 	return invalid(path, "is %s; it must be from %s to %s", time.Duration(value), seconds(least), seconds(most))
-}
-
-func (s *Scenario) checkProtocol() error {
-	if s.Protocol == TickflareProtocol {
-		for key, set := range map[string]bool{"reply": s.Reply != nil, "tickAt": s.TickAt != "", "kindAt": s.KindAt != "", "relay": s.Relay, "joined": s.Joined != nil} {
-			if set {
-				return invalid(key, "is for protocol websocket; with tickflare the protocol itself says this")
-			}
-		}
-		return cmp.Or(
-			oneOf("tickflare.mode", s.Tickflare.Mode, "event", "sync", "lockstep"),
-			within("tickflare.version", float64(cmp.Or(s.Tickflare.Version, 1)), 1, 3))
-	}
-	switch {
-	case s.Tickflare != Tickflare{}, slices.ContainsFunc(s.Kinds, func(kind Kind) bool { return kind.Version != 0 || kind.Binary != nil }):
-		return invalid("tickflare", "settings, and a group's version and binary, need protocol: tickflare")
-	case s.Path == "":
-		return invalid("path", "is missing; write the path of a player's WebSocket, such as /rooms/{room}")
-	case s.TickRate > 0 && s.TickAt == "":
-		return invalid("tickRate", "needs tickAt, the place of the tick number in a message")
-	}
-	return nil
 }
 
 func (s *Scenario) checkTogether() error {

@@ -11,27 +11,28 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/roomscope/roomscope/internal/game/template"
+	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
-// actor is one player following its part.
+// actor is one player following its part. It implements protocol.Script.
 type actor struct {
 	*Table
-	part    *part
-	number  int
-	seat    int
-	dialect dialect
-	jar     http.CookieJar
-	trace   func(string)
+	part   *part
+	number int
+	seat   int
+	client protocol.Client
+	jar    http.CookieJar
+	trace  func(string)
 	// isSetUp is used only by whichever goroutine is dialling.
 	isSetUp bool
 
-	// mutex guards scope and names, which requests also use off the loop. No two players share one.
-	mutex sync.Mutex
+	// Mutex guards scope and names, which requests also use off the loop. No two players share one.
+	sync.Mutex
 	scope template.Scope
-	names map[string]template.Value
+	names values
 	// id and due are those of the send that is being filled in or answered.
 	id  uint64
 	due netloop.Instant
@@ -42,12 +43,8 @@ type actor struct {
 	relayed relayState
 }
 
-// dialect is what differs between the protocols.
-type dialect interface {
-	swarm.Protocol
-	// send sends a filled-in message, and reports whether it left.
-	send(p *swarm.Player, step *step, command swarm.Command) bool
-}
+// values holds what placeholders and captures stand for, by name.
+type values map[string]template.Value
 
 func whole[N int | uint64](n N) template.Value {
 	return template.Value{Text: strconv.FormatUint(uint64(n), 10), IsJSON: true}
@@ -72,39 +69,59 @@ func (a *actor) Lookup(name string) (template.Value, bool) {
 	return value, found
 }
 
+func (a *actor) Scope() *template.Scope { return &a.scope }
+
+func (a *actor) Set(name string, value template.Value) { a.names[name] = value }
+
+func (a *actor) SetID(id uint64) { a.id = id }
+
+func (a *actor) MoveTo(room string) {
+	a.names["room"] = template.Value{Text: room}
+	a.claim(room)
+}
+
 // perform takes a step on the loop. message is the one that a rule matched.
 func (a *actor) perform(p *swarm.Player, step *step, due netloop.Instant, message string) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	a.scope.Message, a.id, a.due = message, p.NextID(), due
+	a.Lock()
+	defer a.Unlock()
+	a.scope.Message = message
+	a.id = p.NextID()
+	a.due = due
 	err := a.set(step, a.names)
 	switch {
 	case err != nil:
 	case step.request != nil:
 		err = a.startRequest(p, step, due)
-	case step.message != nil:
-		var data []byte
-		if data, err = step.message(&a.scope); err != nil {
-			break
-		}
-		if a.dialect.send(p, step, swarm.Command{Data: data, Binary: step.binary, ID: a.id, Due: due}) && step.stamped {
-			p.Relayed()
-		}
+	case step.send != nil:
+		err = a.send(p, step)
 	}
 	a.report(p, step, err)
+}
+
+// send fills in a step's message and sends it. The caller holds the mutex.
+func (a *actor) send(p *swarm.Player, step *step) error {
+	data, err := step.send.Fill(&a.scope)
+	if err != nil {
+		return err
+	}
+	sent := a.client.Send(p, step.send, swarm.Command{Data: data, Binary: step.send.Binary, ID: a.id, Due: a.due})
+	if sent && step.stamped {
+		p.Relayed()
+	}
+	return nil
 }
 
 func (a *actor) report(p *swarm.Player, step *step, err error) {
 	if err == nil {
 		return
 	}
-	a.tracef("! %s: %v", step.at, err)
+	a.Tracef("! %s: %v", step.at, err)
 	if !errors.Is(err, template.ErrNothingToPick) {
 		p.Flag(swarm.StepFailed, step.at+": "+err.Error())
 	}
 }
 
-func (a *actor) set(step *step, into map[string]template.Value) error {
+func (a *actor) set(step *step, into values) error {
 	for _, setting := range step.sets {
 		filled, err := setting.value.Fill(&a.scope)
 		if err != nil {
@@ -115,7 +132,7 @@ func (a *actor) set(step *step, into map[string]template.Value) error {
 	return nil
 }
 
-func (a *actor) capture(step *step, body string, header http.Header, into map[string]template.Value) error {
+func (a *actor) capture(step *step, body string, header http.Header, into values) error {
 	for _, capture := range step.captures {
 		value, found := capture.find(body, header, &a.scope)
 		if !found {
@@ -130,25 +147,28 @@ func (a *actor) capture(step *step, body string, header http.Header, into map[st
 	return nil
 }
 
-// heard applies the rules and until to a message. The caller holds the mutex.
-func (a *actor) heard(p *swarm.Player, message gjson.Result) {
+func (a *actor) Rejects(message gjson.Result) bool { return a.game.rejected.Matches(message, &a.scope) }
+
+func (a *actor) Hear(p *swarm.Player, message gjson.Result) {
 	if a.sawEnd {
 		return
 	}
-	if a.sawEnd = a.game.until.Matches(message, &a.scope); a.sawEnd {
+	if a.game.until.Matches(message, &a.scope) {
+		a.sawEnd = true
 		p.SawEnd()
 		return
 	}
 	a.applyRules(p, message)
 }
 
-func (a *actor) opened(p *swarm.Player) {
+func (a *actor) Open(p *swarm.Player) {
+	a.relayed.since = p.HeardAt()
 	for _, step := range a.part.onOpen {
 		a.perform(p, step, netloop.Now(), "")
 	}
 }
 
-func (a *actor) tracef(format string, args ...any) {
+func (a *actor) Tracef(format string, args ...any) {
 	if a.trace != nil {
 		a.trace(a.game.secrets.Text(fmt.Sprintf(format, args...)))
 	}
@@ -158,8 +178,19 @@ func (a *actor) traceMessage(arrow string, data []byte, binary bool) {
 	switch {
 	case a.trace == nil:
 	case binary:
-		a.tracef("%s %s%x", arrow, hexPrefix, data)
+		a.Tracef("%s %s%x", arrow, protocol.HexPrefix, data)
 	default:
-		a.tracef("%s %s", arrow, data)
+		a.Tracef("%s %s", arrow, data)
 	}
+}
+
+// tracedClient traces each message before its client reads it.
+type tracedClient struct {
+	protocol.Client
+	actor *actor
+}
+
+func (t tracedClient) Read(p *swarm.Player, data []byte, binary bool) (string, error) {
+	t.actor.traceMessage("←", data, binary)
+	return t.Client.Read(p, data, binary)
 }

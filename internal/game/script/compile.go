@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/game/template"
+	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -21,13 +22,11 @@ type Game struct {
 	*scenarios.Scenario
 	secrets *redact.List
 
-	headers                 map[string]*template.Text
-	subprotocols            []*template.Text
-	roomSetup               []*step
-	joined, rejected, until *template.Pattern
-	reply                   *reply
-	tokenSecret             []byte
-	kindAt, tickAt          string
+	protocol        protocol.Protocol
+	headers         map[string]*template.Text
+	subprotocols    []*template.Text
+	roomSetup       []*step
+	rejected, until *template.Pattern
 	// readsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	readsBinary bool
 	// parts[0] is for the players of no group, and the rest follow the scenario's groups.
@@ -43,11 +42,12 @@ type part struct {
 	actions       []*action
 }
 
-// compiler keeps its first error, so that compiling reads as a list of what there is.
+// compiler implements protocol.Compiler. It keeps its first error, so that no caller has to check for one.
 type compiler struct {
-	template.Compiler
-	game *Game
-	err  error
+	templates template.Compiler
+	env       func(name string) (string, bool)
+	game      *Game
+	err       error
 	// stamped is set once a send holds {stamp}.
 	stamped bool
 }
@@ -56,42 +56,48 @@ var builtInNames = []string{"room", "player", "seat", "number", "id", "stamp", "
 
 // Compile checks a scenario's steps and placeholders. Every value that it takes from env is added to secrets.
 func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool), secrets *redact.List) (*Game, error) {
-	game := &Game{Scenario: scenario, secrets: secrets, kindAt: template.JSONPath(scenario.KindAt), tickAt: template.JSONPath(scenario.TickAt)}
-	c := &compiler{game: game}
-	c.Names = slices.Concat(builtInNames, capturedNames(scenario))
-	c.Env = func(name string) (string, error) {
-		value, set := env(name)
-		if !set {
-			return "", fmt.Errorf("the environment variable %s is not set", name)
-		}
-		secrets.Add(value)
-		return value, nil
+	newProtocol, known := protocols[cmp.Or(scenario.Protocol, scenarios.WebSocketProtocol)]
+	if !known {
+		return nil, scenario.ErrorAt("protocol", fmt.Errorf("protocol %q is unknown", scenario.Protocol))
 	}
+	game := &Game{Scenario: scenario, secrets: secrets}
+	c := &compiler{game: game, env: env}
+	c.templates = template.Compiler{Names: slices.Concat(builtInNames, capturedNames(scenario)), Env: c.Secret}
 	game.headers = c.headers("headers", scenario.Headers)
 	for i, name := range scenario.Subprotocols {
-		game.subprotocols = append(game.subprotocols, c.text(fmt.Sprint("subprotocols.", i), name))
+		game.subprotocols = append(game.subprotocols, c.Text(fmt.Sprint("subprotocols.", i), name))
 	}
-	game.joined, game.rejected, game.until = c.pattern("joined", scenario.Joined), c.pattern("rejected", scenario.Rejected), c.pattern("until", scenario.Until)
-	game.reply = c.reply("reply", scenario.Reply)
+	game.rejected = c.Pattern("rejected", scenario.Rejected)
+	game.until = c.Pattern("until", scenario.Until)
+	game.protocol = newProtocol(c, scenario)
 	game.roomSetup = c.setupSteps("setup.room", scenario.Setup.Room)
-	c.tokenSecret()
 
 	base := c.part("", scenarios.Kind{Path: scenario.Path, Script: scenario.Script}, &part{})
-	base.group, base.setup = scenarios.Group{Name: scenarios.OtherPlayers}, c.setupSteps("setup.player", scenario.Setup.Player)
+	base.group = scenarios.Group{Name: scenarios.OtherPlayers}
+	base.setup = c.setupSteps("setup.player", scenario.Setup.Player)
 	game.parts = []*part{base}
 	for i, kind := range scenario.Kinds {
 		game.parts = append(game.parts, c.part(fmt.Sprint("groups.", i, "."), kind, base))
 	}
 	if scenario.Relay && !c.stamped {
-		c.fail("relay", errors.New("relay needs {stamp} in a send, which is how a message is followed"))
+		c.Fail("relay", errors.New("relay needs {stamp} in a send, which is how a message is followed"))
 	}
 	return game, c.err
 }
 
-func (c *compiler) fail(path string, err error) {
+func (c *compiler) Fail(at string, err error) {
 	if c.err == nil && err != nil {
-		c.err = c.game.ErrorAt(path, err)
+		c.err = c.game.ErrorAt(at, err)
 	}
+}
+
+func (c *compiler) Secret(name string) (string, error) {
+	value, set := c.env(name)
+	if !set {
+		return "", fmt.Errorf("the environment variable %s is not set", name)
+	}
+	c.game.secrets.Add(value)
+	return value, nil
 }
 
 func capturedNames(scenario *scenarios.Scenario) (names []string) {
@@ -102,14 +108,16 @@ func capturedNames(scenario *scenarios.Scenario) (names []string) {
 			steps = append(steps, rule.Step)
 		}
 		for _, action := range kind.Actions {
-			steps = append(append(steps, action.Step), action.InOrder...)
+			steps = append(steps, action.Step)
+			steps = append(steps, action.InOrder...)
 			for _, choice := range action.OneOf {
 				steps = append(steps, choice.Step)
 			}
 		}
 	}
 	for _, step := range steps {
-		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(step.Capture)), maps.Keys(step.Set))
+		names = slices.AppendSeq(names, maps.Keys(step.Capture))
+		names = slices.AppendSeq(names, maps.Keys(step.Set))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -117,7 +125,8 @@ func capturedNames(scenario *scenarios.Scenario) (names []string) {
 
 func (c *compiler) part(at string, kind scenarios.Kind, base *part) *part {
 	p := *base
-	if p.group = kind.Group; kind.Path != "" {
+	p.group = kind.Group
+	if kind.Path != "" {
 		p.path = c.path(at+"path", kind.Path)
 	}
 	if kind.Setup != nil {
@@ -135,31 +144,40 @@ func (c *compiler) part(at string, kind scenarios.Kind, base *part) *part {
 	return &p
 }
 
-func each[Source, Compiled any](at string, sources []Source, compile func(at string, source Source) Compiled) []Compiled {
-	compiled := make([]Compiled, len(sources))
+// each compiles the items of a list, each with its own place.
+func each[From, To any](at string, sources []From, compile func(at string, source From) To) []To {
+	compiled := make([]To, len(sources))
 	for i, source := range sources {
 		compiled[i] = compile(fmt.Sprint(at, ".", i), source)
 	}
 	return compiled
 }
 
-func (c *compiler) text(at, source string) *template.Text {
-	text, err := c.Text(source)
-	c.fail(at, err)
+func (c *compiler) Text(at, source string) *template.Text {
+	text, err := c.templates.Text(source)
+	c.Fail(at, err)
 	return text
+}
+
+func (c *compiler) JSON(at string, source json.RawMessage) *template.JSON {
+	value, err := c.templates.JSON(source)
+	c.Fail(at, err)
+	return value
 }
 
 func (c *compiler) path(at, source string) *template.Text {
 	if !strings.HasPrefix(source, "/") && !strings.HasPrefix(source, "{") || strings.HasPrefix(source, "//") {
-		c.fail(at, errors.New("a path starts with one /; the host comes from --url or --project"))
+		c.Fail(at, errors.New("a path starts with one /; the host comes from --url or --project"))
 	}
-	return c.text(at, source)
+	return c.Text(at, source)
 }
 
-func (c *compiler) pattern(at string, source json.RawMessage) *template.Pattern {
-	c.game.readsBinary = c.game.readsBinary || strings.Contains(string(source), hexPrefix)
-	pattern, err := c.Pattern(source)
-	c.fail(at, err)
+func (c *compiler) Pattern(at string, source json.RawMessage) *template.Pattern {
+	if strings.Contains(string(source), protocol.HexPrefix) {
+		c.game.readsBinary = true
+	}
+	pattern, err := c.templates.Pattern(source)
+	c.Fail(at, err)
 	return pattern
 }
 
@@ -168,7 +186,7 @@ var headerName = regexp.MustCompile(`^[\w!#$%&'*+.^|~-]+$`)
 func (c *compiler) headers(at string, sources map[string]string) map[string]*template.Text {
 	for name, value := range sources {
 		if !headerName.MatchString(name) || strings.ContainsAny(value, "\r\n") {
-			c.fail(at+"."+name, fmt.Errorf("the header %q has a character that no header may", name))
+			c.Fail(at+"."+name, fmt.Errorf("the header %q has a character that no header may", name))
 		}
 	}
 	return c.texts(at, sources)
@@ -177,25 +195,10 @@ func (c *compiler) headers(at string, sources map[string]string) map[string]*tem
 func (c *compiler) texts(at string, sources map[string]string) map[string]*template.Text {
 	texts := map[string]*template.Text{}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		texts[name] = c.text(at+"."+name, sources[name])
+		texts[name] = c.Text(at+"."+name, sources[name])
 	}
 	return texts
 }
 
-func (c *compiler) tokenSecret() {
-	const shortest = 16
-	name := c.game.Tickflare.SecretEnv
-	if name == "" {
-		return
-	}
-	secret, err := c.Env(name)
-	if len(secret) < shortest {
-		c.fail("tickflare.secretEnv", cmp.Or(err, fmt.Errorf("the secret in %s is shorter than %d characters", name, shortest)))
-	}
-	c.game.tokenSecret = []byte(secret)
-}
-
-// SeesCrosstalk reports whether players can tell something from another room: by a stamp, or in a presence list.
-func (g *Game) SeesCrosstalk() bool {
-	return g.Relay || g.Protocol == scenarios.TickflareProtocol && g.Tickflare.Queue == ""
-}
+// SeesCrosstalk reports whether players can notice something that belongs to another room.
+func (g *Game) SeesCrosstalk() bool { return g.protocol.SeesCrosstalk() }

@@ -32,28 +32,39 @@ type request struct {
 	label, method, contentType string
 	path                       *template.Text
 	headers                    map[string]*template.Text
-	body                       func(*template.Scope) ([]byte, error)
+	body                       bodyFiller
 }
+
+type bodyFiller func(*template.Scope) ([]byte, error)
 
 // request is nil for a step that makes none.
 func (c *compiler) request(at string, source scenarios.Step) *request {
 	var made *request
-	for key, path := range map[string]string{"get": source.Get, "post": source.Post, "put": source.Put, "patch": source.Patch, "delete": source.Delete} {
-		if path == "" {
+	methods := []struct{ key, path string }{
+		{"get", source.Get}, {"post", source.Post}, {"put", source.Put},
+		{"patch", source.Patch}, {"delete", source.Delete},
+	}
+	for _, given := range methods {
+		if given.path == "" {
 			continue
 		}
 		if made != nil {
-			c.fail(at, errors.New("a step makes one request"))
+			c.Fail(at, errors.New("a step makes one request"))
 		}
-		method := strings.ToUpper(key)
-		made = &request{label: method + " " + path, method: method, path: c.path(at+"."+key, path)}
+		method := strings.ToUpper(given.key)
+		made = &request{label: method + " " + given.path, method: method, path: c.path(at+"."+given.key, given.path)}
 	}
-	bodies := slices.DeleteFunc([]bool{source.JSON != nil, source.Form != nil, source.Body != ""}, func(set bool) bool { return !set })
+	bodies := 0
+	for _, given := range []bool{source.JSON != nil, source.Form != nil, source.Body != ""} {
+		if given {
+			bodies++
+		}
+	}
 	switch {
-	case made == nil && (len(bodies) > 0 || source.Headers != nil):
-		c.fail(at, errors.New("json, form, body and headers need a request: get, post, put, patch or delete"))
-	case len(bodies) > 1:
-		c.fail(at, errors.New("a request has one body: json, form or body"))
+	case made == nil && (bodies > 0 || source.Headers != nil):
+		c.Fail(at, errors.New("json, form, body and headers need a request: get, post, put, patch or delete"))
+	case bodies > 1:
+		c.Fail(at, errors.New("a request has one body: json, form or body"))
 	case made != nil:
 		made.headers = c.headers(at+".headers", source.Headers)
 		made.contentType, made.body = c.body(at, source)
@@ -61,12 +72,10 @@ func (c *compiler) request(at string, source scenarios.Step) *request {
 	return made
 }
 
-func (c *compiler) body(at string, source scenarios.Step) (contentType string, fill func(*template.Scope) ([]byte, error)) {
+func (c *compiler) body(at string, source scenarios.Step) (contentType string, fill bodyFiller) {
 	switch {
 	case source.JSON != nil:
-		value, err := c.JSON(source.JSON)
-		c.fail(at+".json", err)
-		return "application/json", value.Fill
+		return "application/json", c.JSON(at+".json", source.JSON).Fill
 	case source.Form != nil:
 		fields := c.texts(at+".form", source.Form)
 		return "application/x-www-form-urlencoded", func(scope *template.Scope) ([]byte, error) {
@@ -77,14 +86,7 @@ func (c *compiler) body(at string, source scenarios.Step) (contentType string, f
 	case source.Body != "":
 		contentType = "text/plain;charset=UTF-8"
 	}
-	return contentType, textFiller(c.text(at+".body", source.Body))
-}
-
-func textFiller(text *template.Text) func(*template.Scope) ([]byte, error) {
-	return func(scope *template.Scope) ([]byte, error) {
-		value, err := text.Value(scope)
-		return []byte(value.Text), err
-	}
+	return contentType, c.Text(at+".body", source.Body).Bytes
 }
 
 // fillAll goes in the order of the names, so that random values depend only on the seed.
@@ -105,7 +107,8 @@ func (a *actor) header(address *url.URL, own map[string]*template.Text) (http.He
 	if a.stage.Site.Runtime != nil {
 		header.Set("CF-Connecting-IP", a.clientIP())
 	}
-	if err := errors.Join(fillAll(a.game.headers, &a.scope, header.Set), fillAll(own, &a.scope, header.Set)); err != nil {
+	err := errors.Join(fillAll(a.game.headers, &a.scope, header.Set), fillAll(own, &a.scope, header.Set))
+	if err != nil {
 		return nil, err
 	}
 	if a.jar != nil {
@@ -157,15 +160,16 @@ func (a *actor) prepare(r *request) (*http.Request, error) {
 	if prepared.Header, err = a.header(address, r.headers); err != nil {
 		return nil, err
 	}
-	if prepared.Host = prepared.Header.Get("Host"); r.contentType != "" && prepared.Header.Get("Content-Type") == "" {
+	prepared.Host = prepared.Header.Get("Host")
+	if r.contentType != "" && prepared.Header.Get("Content-Type") == "" {
 		prepared.Header.Set("Content-Type", r.contentType)
 	}
-	a.tracef("→ %s %s %s", r.method, path, body)
+	a.Tracef("→ %s %s %s", r.method, path, body)
 	return prepared, nil
 }
 
 // exchange makes a step's request and takes its captures. It blocks, and the caller must not hold the mutex.
-func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request, into map[string]template.Value) error {
+func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request, into values) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	response, err := a.stage.Client.Do(prepared.WithContext(ctx))
@@ -177,8 +181,8 @@ func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request
 	if err != nil {
 		return fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
 	}
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
+	a.Lock()
+	defer a.Unlock()
 	if cookies := response.Cookies(); len(cookies) > 0 {
 		a.keepCookies(prepared.URL, cookies)
 	}
@@ -187,7 +191,7 @@ func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request
 	} else {
 		err = a.capture(step, string(body), response.Header, into)
 	}
-	a.tracef("← HTTP %d %s", response.StatusCode, body)
+	a.Tracef("← HTTP %d %s", response.StatusCode, body)
 	if err != nil {
 		// Not wrapped: the whole text is the reason by which a failed join is counted.
 		return errors.New(step.request.label + ": " + err.Error())
@@ -207,15 +211,15 @@ func (a *actor) keepCookies(from *url.URL, cookies []*http.Cookie) {
 }
 
 // setUp takes steps one after another, off the loop.
-func (a *actor) setUp(ctx context.Context, steps []*step, into map[string]template.Value) error {
+func (a *actor) setUp(ctx context.Context, steps []*step, into values) error {
 	for _, step := range steps {
 		var prepared *http.Request
-		a.mutex.Lock()
+		a.Lock()
 		err := a.set(step, into)
 		if err == nil && step.request != nil {
 			prepared, err = a.prepare(step.request)
 		}
-		a.mutex.Unlock()
+		a.Unlock()
 		if err == nil && prepared != nil {
 			err = a.exchange(ctx, step, prepared, into)
 		}

@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
-// A stamp is rs-ROOM-SEAT-DUE-, in characters that no encoding escapes, so that it is found in any message.
-const stampPrefix = "rs-"
-
+// stamp is rs-ROOM-SEAT-DUE-, in characters that no encoding escapes, so that it is found in any message.
 func (a *actor) stamp() string {
-	return fmt.Sprintf("%s%d-%d-%d-", stampPrefix, a.token, a.seat, a.due)
+	return fmt.Sprintf("%s%d-%d-%d-", protocol.StampPrefix, a.token, a.seat, a.due)
 }
 
 // relayState is what a player has been passed.
@@ -23,13 +22,15 @@ type relayState struct {
 	newest []netloop.Instant
 }
 
-func (a *actor) readStamps(p *swarm.Player, data []byte) {
+func (a *actor) ReadStamps(p *swarm.Player, data []byte) {
 	for {
-		var found bool
-		if _, data, found = bytes.Cut(data, []byte(stampPrefix)); !found {
+		_, rest, found := bytes.Cut(data, []byte(protocol.StampPrefix))
+		if !found {
 			return
 		}
-		switch room, seat, due, ok := parseStamp(data); {
+		data = rest
+		room, seat, due, ok := parseStamp(data)
+		switch {
 		case !ok:
 		case room != a.token:
 			p.Crossed()

@@ -23,11 +23,13 @@ type rule struct {
 
 func (c *compiler) rule(at string, source scenarios.Rule) *rule {
 	if source.When == nil {
-		c.fail(at, errors.New("a rule needs when, the pattern of the message that it answers"))
+		c.Fail(at, errors.New("a rule needs when, the pattern of the message that it answers"))
 	}
 	return &rule{
-		step: c.step(at, source.Step), when: c.pattern(at+".when", source.When),
-		least: time.Duration(source.After.Least), most: time.Duration(source.After.Most),
+		step:    c.step(at, source.Step),
+		when:    c.Pattern(at+".when", source.When),
+		least:   time.Duration(source.After.Least),
+		most:    time.Duration(source.After.Most),
 		oncePer: template.JSONPath(strings.TrimPrefix(strings.Trim(source.OncePer, "{}"), "msg.")),
 	}
 }
@@ -66,7 +68,8 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 				}
 			})
 		}
-		state.thinking.Set(p.HeardAt().Add(rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))))
+		delay := rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))
+		state.thinking.Set(p.HeardAt().Add(delay))
 	}
 }
 
@@ -95,27 +98,32 @@ const mostActionsPerSecond = 1000
 func (c *compiler) action(at string, source scenarios.Action) *action {
 	made := &action{perSecond: float64(source.Rate), random: source.Random}
 	if source.Rate <= 0 || source.Rate > mostActionsPerSecond {
-		c.fail(at+".rate", fmt.Errorf("an action needs a rate such as 2/s, above 0 and up to %d/s", mostActionsPerSecond))
+		err := fmt.Errorf("an action needs a rate such as 2/s, above 0 and up to %d/s", mostActionsPerSecond)
+		c.Fail(at+".rate", err)
 	}
 	made.steps = each(at+".inOrder", source.InOrder, c.step)
 	for i, choice := range source.OneOf {
-		place, weight := fmt.Sprint(at, ".oneOf.", i), 1.0
+		place := fmt.Sprint(at, ".oneOf.", i)
+		weight := 1.0
 		if choice.Weight != nil {
 			weight = *choice.Weight
 		}
 		if weight <= 0 {
-			c.fail(place+".weight", errors.New("weight must be above 0"))
+			c.Fail(place+".weight", errors.New("weight must be above 0"))
 		}
-		made.steps, made.weights, made.total = append(made.steps, c.step(place, choice.Step)), append(made.weights, weight), made.total+weight
+		made.steps = append(made.steps, c.step(place, choice.Step))
+		made.weights = append(made.weights, weight)
+		made.total += weight
 	}
-	own := source.Send != nil || source.SendHex != "" || source.Get+source.Post+source.Put+source.Patch+source.Delete != ""
+	requests := source.Get+source.Post+source.Put+source.Patch+source.Delete != ""
+	hasOwnStep := source.Send != nil || source.SendHex != "" || requests
 	switch {
 	case len(made.steps) == 0:
 		made.steps = []*step{c.step(at, source.Step)}
-	case own || len(source.OneOf) > 0 && len(source.InOrder) > 0:
-		c.fail(at, errors.New("an action is one step, or oneOf, or inOrder; keep one"))
+	case hasOwnStep || len(source.OneOf) > 0 && len(source.InOrder) > 0:
+		c.Fail(at, errors.New("an action is one step, or oneOf, or inOrder; keep one"))
 	case source.Reply != nil:
-		c.fail(at+".reply", errors.New("put reply on each step of the list, or at the top of the file"))
+		c.Fail(at+".reply", errors.New("put reply on each step of the list, or at the top of the file"))
 	}
 	return made
 }
@@ -123,10 +131,11 @@ func (c *compiler) action(at string, source scenarios.Action) *action {
 func (a *actor) act(p *swarm.Player, index int, due netloop.Instant) {
 	action := a.part.actions[index]
 	choice := a.turns[index] % len(action.steps)
-	if a.turns[index]++; action.weights != nil {
-		a.mutex.Lock()
+	a.turns[index]++
+	if action.weights != nil {
+		a.Lock()
 		left := a.scope.Rand.Float64() * action.total
-		a.mutex.Unlock()
+		a.Unlock()
 		for choice = 0; choice < len(action.steps)-1 && left >= action.weights[choice]; choice++ {
 			left -= action.weights[choice]
 		}

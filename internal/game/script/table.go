@@ -16,7 +16,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/game/cast"
 	"github.com/roomscope/roomscope/internal/game/template"
-	"github.com/roomscope/roomscope/internal/protocol/tickflare"
+	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
@@ -40,13 +40,14 @@ type Table struct {
 	game  *Game
 	stage Stage
 	name  string
-	// first is the number of the first of its size players, and token marks the room in stamps.
+	// first is the number of the first player, and size is how many there are.
 	first, size int
-	token       int64
-	actors      []*actor
+	// token marks the room in stamps.
+	token  int64
+	actors []*actor
 
 	// roomNames and setupErr do not change once SetUp has returned.
-	roomNames map[string]template.Value
+	roomNames values
 	setupErr  error
 
 	claimMutex sync.Mutex
@@ -59,7 +60,7 @@ func (g *Game) Seat(stage Stage, name string, first, size int) *Table {
 	_, _ = hash.Write([]byte(name))
 	t := &Table{
 		game: g, stage: stage, name: name, first: first, size: size, token: int64(hash.Sum32()),
-		roomNames: map[string]template.Value{"room": {Text: name}}, claims: map[string]bool{},
+		roomNames: values{"room": {Text: name}}, claims: map[string]bool{},
 	}
 	t.claim(name)
 	for seat, group := range scenarios.Seating(g.Groups(), size) {
@@ -75,17 +76,22 @@ func (g *Game) Seat(stage Stage, name string, first, size int) *Table {
 func (t *Table) newActor(seat int, part *part) *actor {
 	number := t.first + seat
 	a := &actor{
-		Table: t, part: part, number: number, seat: seat, names: map[string]template.Value{"player": {Text: swarm.PlayerID(number)}},
-		rules: make([]ruleState, len(part.rules)), turns: make([]int, len(part.actions)),
+		Table: t, part: part, number: number, seat: seat,
+		names: values{"player": {Text: swarm.PlayerID(number)}},
+		rules: make([]ruleState, len(part.rules)),
+		turns: make([]int, len(part.actions)),
 	}
 	a.scope = template.Scope{Names: a, Rand: swarm.Content(t.stage.Seed, number)}
-	if number == 0 {
+	a.client = t.game.protocol.NewClient(protocol.Seat{
+		Number:      number,
+		Group:       part.group,
+		Witness:     seat == 0 && t.stage.WitnessEveryRoom,
+		Listens:     len(part.rules) > 0 || t.game.until != nil || t.game.rejected != nil,
+		ReadsBinary: t.game.readsBinary,
+	}, a)
+	if number == 0 && t.stage.Trace != nil {
 		a.trace = t.stage.Trace
-	}
-	if t.game.Protocol == scenarios.TickflareProtocol {
-		a.dialect = newTickflareProtocol(a)
-	} else {
-		a.dialect = &anyProtocol{actor: a}
+		a.client = tracedClient{a.client, a}
 	}
 	t.claim(swarm.PlayerID(number))
 	t.claim(a.clientIP())
@@ -102,7 +108,12 @@ func (t *Table) SetUp(ctx context.Context) {
 
 // Spec describes the room to the swarm.
 func (t *Table) Spec() swarm.RoomSpec {
-	spec := swarm.RoomSpec{Name: t.name, TicksPerSecond: t.game.TickRate, FrameEveryTick: t.game.FrameEveryTick, Unrated: t.stage.Quiet}
+	spec := swarm.RoomSpec{
+		Name:           t.name,
+		TicksPerSecond: t.game.TickRate,
+		FrameEveryTick: t.game.FrameEveryTick,
+		Unrated:        t.stage.Quiet,
+	}
 	roles := map[string]*swarm.Role{}
 	for _, a := range t.actors {
 		group := a.part.group.Name
@@ -110,7 +121,7 @@ func (t *Table) Spec() swarm.RoomSpec {
 			roles[group] = t.roleOf(a.part)
 		}
 		spec.Seats = append(spec.Seats, swarm.Seat{
-			ID: swarm.PlayerID(a.number), Number: a.number, Role: roles[group], Protocol: a.dialect, Address: a.address,
+			ID: swarm.PlayerID(a.number), Number: a.number, Role: roles[group], Protocol: a.client, Address: a.address,
 			Sent: func(command swarm.Command) { a.traceMessage("→", command.Data, command.Binary) },
 		})
 	}
@@ -118,12 +129,11 @@ func (t *Table) Spec() swarm.RoomSpec {
 }
 
 func (t *Table) roleOf(part *part) *swarm.Role {
-	role := swarm.Role{Reconnect: t.stage.Reconnect || t.game.Reconnect}
-	if t.game.Protocol == scenarios.TickflareProtocol {
-		role.Keepalive, role.KeepaliveEvery, role.Reconnect = []byte(tickflare.Ping), tickflare.PingEvery, true
-	}
+	role := t.game.protocol.Role()
+	role.Reconnect = role.Reconnect || t.stage.Reconnect || t.game.Reconnect
 	if keepalive := t.game.Keepalive; keepalive != nil {
-		role.Keepalive, role.KeepaliveEvery = []byte(template.ValueOf(gjson.ParseBytes(keepalive.Send)).Text), time.Duration(keepalive.Every)
+		role.Keepalive = []byte(template.ValueOf(gjson.ParseBytes(keepalive.Send)).Text)
+		role.KeepaliveEvery = time.Duration(keepalive.Every)
 	}
 	for i, action := range part.actions {
 		role.Actions = append(role.Actions, swarm.Action{
@@ -134,11 +144,11 @@ func (t *Table) roleOf(part *part) *swarm.Role {
 	return cast.Role(role, part.group)
 }
 
-// belongs lets pass any id that is not one of this run's, since a game may have players of its own.
-func (t *Table) belongs(id string) bool {
+// Belongs accepts any id that is not one of this run's, since a game may have players of its own.
+func (a *actor) Belongs(id string) bool {
 	digits, ours := strings.CutPrefix(id, "p")
 	number, err := strconv.Atoi(digits)
-	return !ours || err != nil || number >= t.first && number < t.first+t.size
+	return !ours || err != nil || number >= a.first && number < a.first+a.size
 }
 
 // address runs off the loop, before each connection.
@@ -147,37 +157,30 @@ func (a *actor) address(ctx context.Context, p *swarm.Player) (wsclient.Address,
 		return wsclient.Address{}, a.setupErr
 	}
 	if !a.isSetUp {
-		err := a.setUp(ctx, a.part.setup, a.names)
-		if err == nil && a.game.Tickflare.Queue != "" {
-			err = a.findMatch(ctx, p)
+		if err := a.setUp(ctx, a.part.setup, a.names); err != nil {
+			return wsclient.Address{}, err
 		}
-		if err != nil {
+		if err := a.client.Prepare(ctx, p); err != nil {
 			return wsclient.Address{}, err
 		}
 		a.isSetUp = true
 	}
-	return a.addressOf("", func(*url.URL) {})
+	return a.client.Address()
 }
 
-// addressOf fills in the player's path and lets adjust change it. A token is for the queue, if one is named, or else the room.
-func (a *actor) addressOf(queue string, adjust func(path *url.URL)) (address wsclient.Address, err error) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	room, _ := a.Lookup("room")
-	a.signToken(cmp.Or(queue, room.Text))
-	path, err := a.part.path.Path(&a.scope)
-	if err != nil {
-		return address, err
-	}
-	if adjust(path); a.game.Protocol == scenarios.TickflareProtocol {
-		a.addTickflareQuery(path)
-	}
-	a.tracef("→ connect %s", path)
-	address = wsclient.Address{URL: a.stage.Site.At(path), Compression: *cmp.Or(a.part.group.Deflate, a.game.Compression)}
+func (a *actor) Path() (*url.URL, error) { return a.part.path.Path(&a.scope) }
+
+func (a *actor) AddressOf(path *url.URL) (address wsclient.Address, err error) {
+	a.Tracef("→ connect %s", path)
+	address.URL = a.stage.Site.At(path)
+	address.Compression = *cmp.Or(a.part.group.Deflate, a.game.Compression)
 	for _, text := range a.game.subprotocols {
 		name, err := text.Value(&a.scope)
-		if err != nil || strings.ContainsAny(name.Text, "\r\n, ") {
-			return address, cmp.Or(err, errors.New("a subprotocol holds a space, a comma or a line break"))
+		if err != nil {
+			return address, err
+		}
+		if strings.ContainsAny(name.Text, "\r\n, ") {
+			return address, errors.New("a subprotocol holds a space, a comma or a line break")
 		}
 		address.Subprotocols = append(address.Subprotocols, name.Text)
 	}

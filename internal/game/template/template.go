@@ -89,6 +89,12 @@ func (t *Text) Value(scope *Scope) (Value, error) {
 	return Value{Text: text}, err
 }
 
+// Bytes fills the text, as a message or a body.
+func (t *Text) Bytes(scope *Scope) ([]byte, error) {
+	value, err := t.Value(scope)
+	return []byte(value.Text), err
+}
+
 func (p part) value(scope *Scope) (Value, error) {
 	if p.fill == nil {
 		return Value{Text: p.text}, nil
