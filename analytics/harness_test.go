@@ -1,7 +1,6 @@
 package analytics
 
 import (
-	"context"
 	"math"
 	"slices"
 	"strings"
@@ -36,9 +35,9 @@ func (a *account) setNow(t time.Time) { a.unix.Store(t.Unix()) }
 func (a *account) client() *cloudflare.Client {
 	client := cloudflare.New(a.URL, cloudflaretest.Token, cloudflaretest.AccountID)
 	client.Now = a.now
-	client.Sleep = func(_ context.Context, length time.Duration) error {
+	client.Pace = func(length time.Duration) time.Duration {
 		a.setNow(a.now().Add(length))
-		return nil
+		return 0
 	}
 	return client
 }

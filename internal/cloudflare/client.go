@@ -4,7 +4,6 @@ package cloudflare
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -16,12 +15,15 @@ import (
 	"time"
 )
 
+const defaultBaseURL = "https://api.cloudflare.com/client/v4"
+
 // Client calls the API for one account. It is for one goroutine at a time.
 type Client struct {
-	// Notify is told of each wait, and Now and Sleep are the clock. Tests replace them.
+	// Notify is told of each wait.
 	Notify func(string)
-	Now    func() time.Time
-	Sleep  func(context.Context, time.Duration) error
+	// Now is the clock, and Pace gives the real time that a wait takes. Tests replace them.
+	Now  func() time.Time
+	Pace func(wait time.Duration) time.Duration
 
 	baseURL, token, account string
 	http                    *http.Client
@@ -31,7 +33,8 @@ type Client struct {
 
 // FromEnv returns a client for the credentials and the base URL in the environment.
 func FromEnv() (*Client, error) {
-	token, account := strings.TrimSpace(os.Getenv("CLOUDFLARE_API_TOKEN")), strings.TrimSpace(os.Getenv("CLOUDFLARE_ACCOUNT_ID"))
+	token := strings.TrimSpace(os.Getenv("CLOUDFLARE_API_TOKEN"))
+	account := strings.TrimSpace(os.Getenv("CLOUDFLARE_ACCOUNT_ID"))
 	var missing []string
 	if token == "" {
 		missing = append(missing, "CLOUDFLARE_API_TOKEN")
@@ -42,8 +45,9 @@ func FromEnv() (*Client, error) {
 	if len(missing) > 0 {
 		return nil, fmt.Errorf("no credentials for Cloudflare: set %s; %s", strings.Join(missing, " and "), rightsNeeded)
 	}
-	base := cmp.Or(os.Getenv("CLOUDFLARE_API_BASE_URL"), os.Getenv("CLOUDFLARE_BASE_URL"), "https://api.cloudflare.com/client/v4")
-	if address, err := url.Parse(base); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+	base := cmp.Or(os.Getenv("CLOUDFLARE_API_BASE_URL"), os.Getenv("CLOUDFLARE_BASE_URL"), defaultBaseURL)
+	address, err := url.Parse(base)
+	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
 		return nil, errors.New("CLOUDFLARE_API_BASE_URL or CLOUDFLARE_BASE_URL is not an http or https address; correct it or unset it")
 	}
 	return New(base, token, account), nil
@@ -52,7 +56,7 @@ func FromEnv() (*Client, error) {
 // New returns a client for the API at baseURL.
 func New(baseURL, token, account string) *Client {
 	return &Client{
-		Notify: func(string) {}, Now: time.Now, Sleep: sleep,
+		Notify: func(string) {}, Now: time.Now, Pace: func(wait time.Duration) time.Duration { return wait },
 		baseURL: strings.TrimRight(baseURL, "/") + "/", token: token, account: account,
 		http: &http.Client{Timeout: 2 * time.Minute},
 		// A little under Cloudflare's 1,200 and 300, which the user's other tools share.
@@ -67,13 +71,4 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 func (c *Client) Fingerprint() string {
 	sum := sha256.Sum256([]byte(c.account))
 	return hex.EncodeToString(sum[:8])
-}
-
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
-	}
 }

@@ -24,9 +24,9 @@ func connect(t *testing.T) (server *standin.Server, client *Client, waited func(
 	client = New(server.URL, standin.Token, standin.AccountID)
 	waited = func() time.Duration { return time.Duration(elapsed.Load()) }
 	client.Now = func() time.Time { return start.Add(waited()) }
-	client.Sleep = func(_ context.Context, length time.Duration) error {
+	client.Pace = func(length time.Duration) time.Duration {
 		elapsed.Add(int64(length))
-		return nil
+		return 0
 	}
 	server.SetClock(client.Now)
 	return server, client, waited
@@ -142,6 +142,7 @@ func TestCancellingEndsAWait(t *testing.T) {
 	server.Play(standin.Fault{Status: http.StatusTooManyRequests, RetryAfterSeconds: 300})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	client.Sleep, client.Notify = sleep, func(string) { cancel() }
+	client.Pace = func(length time.Duration) time.Duration { return length }
+	client.Notify = func(string) { cancel() }
 	checkFailure(t, scanDay(ctx, client), context.Canceled)
 }

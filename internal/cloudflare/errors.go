@@ -40,7 +40,7 @@ var kindsOfMessage = []struct {
 	{"unable to execute query", errPassing}, {"too many queries in progress", errPassing},
 }
 
-// failure keeps only redacted text, since the errors that it stands for hold addresses and headers.
+// failure is an error of the API as redacted text. The original is dropped: its address and headers hold secrets.
 type failure struct {
 	kind       error
 	text       string
@@ -61,6 +61,10 @@ func (c *Client) fail(kind error, text string) *failure {
 	return &failure{kind: kind, text: fmt.Sprintf("%.400s", text)}
 }
 
+func (c *Client) unreachable(err error) error {
+	return c.fail(errPassing, "no answer from Cloudflare: "+err.Error())
+}
+
 // envelope is what REST and GraphQL replies have in common.
 type envelope struct {
 	Errors []struct{ Message string }
@@ -73,7 +77,8 @@ func (c *Client) refusal(response *http.Response, body envelope) error {
 		messages = append(messages, problem.Message)
 	}
 	said := strings.Join(messages, "; ")
-	refused := c.fail(kindOf(response.StatusCode, said), fmt.Sprintf("Cloudflare answered HTTP %d %q", response.StatusCode, said))
+	text := fmt.Sprintf("Cloudflare answered HTTP %d %q", response.StatusCode, said)
+	refused := c.fail(kindOf(response.StatusCode, said), text)
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		refused.retryAfter = time.Duration(min(seconds, int(budgetPeriod.Seconds()))) * time.Second
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cloudflare/cloudflare-go/v7/durable_objects"
+	"github.com/cloudflare/cloudflare-go/v7/option"
 )
 
 // Namespace is the objects of one class. Worker is empty when none owns it.
@@ -15,24 +16,25 @@ type Namespace struct {
 
 // Namespaces lists the account's namespaces.
 func (c *Client) Namespaces(ctx context.Context) ([]Namespace, error) {
-	service := durable_objects.NewNamespaceService(c.sdkOptions()...)
 	var params durable_objects.NamespaceListParams
 	params.AccountID.Value, params.AccountID.Present = c.account, true
-	params.PerPage.Value, params.PerPage.Present, params.Page.Present = 1000, true, true
+	params.PerPage.Value, params.PerPage.Present = 1000, true
+	params.Page.Present = true
 	var namespaces []Namespace
 	seen := map[string]bool{}
 	// The SDK's pager drops the context, and never ends on a server that repeats its last page.
 	for more := true; more; {
 		more = false
 		params.Page.Value++
-		err := c.persist(ctx, &c.rest, func() error {
-			page, err := service.List(ctx, params)
+		err := c.callWithin(ctx, &c.rest, func(_ string, options []option.RequestOption) error {
+			page, err := durable_objects.NewNamespaceService(options...).List(ctx, params)
 			if err != nil {
-				return c.sdkFailure(err)
+				return err
 			}
 			for _, listed := range page.Result {
 				if !seen[listed.ID] {
-					seen[listed.ID], more = true, true
+					seen[listed.ID] = true
+					more = true
 					namespaces = append(namespaces, Namespace{listed.ID, listed.Script, listed.Class, listed.UseSqlite})
 				}
 			}

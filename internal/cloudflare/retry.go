@@ -6,13 +6,53 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v6"
+
 	"github.com/roomscope/roomscope/internal/format"
 )
 
+// Policy says whether to try again after a failure, and how long to wait first. The first try is 1.
+type Policy func(try int, err error) (wait time.Duration, again bool)
+
+// Retry calls call until it succeeds, the policy gives up or ctx ends. It returns the last call's own error.
+func (c *Client) Retry(ctx context.Context, policy Policy, call func() error) error {
+	waits := &schedule{policy: policy, pace: c.Pace}
+	operation := func() (struct{}, error) {
+		waits.tries++
+		waits.lastErr = call()
+		return struct{}{}, waits.lastErr
+	}
+	_, err := backoff.Retry(ctx, operation, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0))
+	if stopped := backoff.AsRetryError(err); stopped != nil {
+		return stopped.LastErr
+	}
+	return err
+}
+
+// schedule is a Policy as a backoff.BackOff, which by itself is not told what failed.
+type schedule struct {
+	policy  Policy
+	pace    func(time.Duration) time.Duration
+	tries   int
+	lastErr error
+}
+
+func (s *schedule) Reset() { s.tries = 0 }
+
+func (s *schedule) NextBackOff() time.Duration {
+	wait, again := s.policy(s.tries, s.lastErr)
+	if !again {
+		return backoff.Stop
+	}
+	return s.pace(wait)
+}
+
 const (
 	budgetPeriod = 5 * time.Minute
-	// Waits double from a second, so four passing failures are borne. Waits for the rate limit outlast its period.
-	passingTries, rateLimitedTries = 5, 8
+	// passingTries is for failures that soon pass, with waits that double from a second.
+	passingTries = 5
+	// rateLimitedTries is enough for the waits to outlast the rate limit's period.
+	rateLimitedTries = 8
 )
 
 // budget allows so many calls in any five minutes. A token bucket would either
@@ -26,50 +66,69 @@ type budget struct {
 func (b *budget) take(now time.Time) time.Duration {
 	var wait time.Duration
 	if len(b.recent) == b.calls {
-		wait, b.recent = max(0, b.recent[0].Add(budgetPeriod).Sub(now)), b.recent[1:]
+		wait = max(0, b.recent[0].Add(budgetPeriod).Sub(now))
+		b.recent = b.recent[1:]
 	}
 	b.recent = append(b.recent, now.Add(wait))
 	return wait
 }
 
-// persist makes a call that is safe to repeat, within a budget, until it gives an answer that will not change.
+// persist makes a call that is safe to repeat. It keeps within a budget, and tries
+// again after a rate limit or a passing failure.
 func (c *Client) persist(ctx context.Context, within *budget, call func() error) error {
-	for try := 1; ; try++ {
-		if err := c.wait(ctx, within.take(c.Now()), "to keep within Cloudflare's rate limit"); err != nil {
-			return err
+	tries := 0
+	err := c.Retry(ctx, c.afterFailure, func() error {
+		tries++
+		if wait := within.take(c.Now()); wait > 0 {
+			c.announce(wait, "to keep within Cloudflare's rate limit")
+			if err := c.Pause(ctx, wait); err != nil {
+				return err
+			}
 		}
-		err := call()
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		var failed *failure
-		if !errors.As(err, &failed) {
-			return err
-		}
-		wait, tries := time.Second<<(try-1), passingTries
-		if errors.Is(err, errRateLimited) {
-			wait, tries = min(5*wait, 2*time.Minute), rateLimitedTries
-		} else if !errors.Is(err, errPassing) {
-			return err
-		}
-		if try >= tries {
-			return fmt.Errorf("%w, after %d tries; try again later", err, try)
-		}
-		if failed.retryAfter > 0 {
-			wait = failed.retryAfter
-		}
-		if err := c.wait(ctx, wait, "to try again: "+failed.text); err != nil {
-			return err
-		}
+		return call()
+	})
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, errRateLimited), errors.Is(err, errPassing):
+		return fmt.Errorf("%w, after %d tries; try again later", err, tries)
+	}
+	return err
+}
+
+// afterFailure is the Policy for every request to the API.
+func (c *Client) afterFailure(try int, err error) (wait time.Duration, again bool) {
+	failed, ok := errors.AsType[*failure](err)
+	if !ok {
+		return 0, false
+	}
+	wait = time.Second << (try - 1)
+	switch {
+	case errors.Is(err, errRateLimited) && try < rateLimitedTries:
+		wait = min(5*wait, 2*time.Minute)
+	case errors.Is(err, errPassing) && try < passingTries:
+	default:
+		return 0, false
+	}
+	if failed.retryAfter > 0 {
+		wait = failed.retryAfter
+	}
+	c.announce(wait, "to try again: "+failed.text)
+	return wait, true
+}
+
+// announce tells the user of a wait that is long enough to notice.
+func (c *Client) announce(wait time.Duration, why string) {
+	if wait >= time.Second {
+		c.Notify("Waiting " + format.Seconds(wait.Seconds()) + " " + why)
 	}
 }
 
-func (c *Client) wait(ctx context.Context, length time.Duration, why string) error {
-	if length <= 0 {
-		return nil
+// Pause waits at the client's Pace, and fails if ctx ends first.
+func (c *Client) Pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(c.Pace(length)):
+	case <-ctx.Done():
 	}
-	if length >= time.Second {
-		c.Notify("Waiting " + format.Seconds(length.Seconds()) + " " + why)
-	}
-	return c.Sleep(ctx, length)
+	return ctx.Err()
 }

@@ -36,8 +36,9 @@ func Open(say func(message string)) (*Account, error) {
 		return nil, err
 	}
 	a := &Account{client: client, say: say, minute: time.Minute}
-	client.Notify, client.Sleep = say, a.Pause
-	if api, err := url.Parse(client.BaseURL()); err == nil && (api.Hostname() == "localhost" || net.ParseIP(api.Hostname()).IsLoopback()) {
+	client.Notify = say
+	client.Pace = a.paced
+	if api, err := url.Parse(client.BaseURL()); err == nil && isLoopback(api.Hostname()) {
 		a.standIn = api
 		if minute, err := time.ParseDuration(os.Getenv(PollVariable)); err == nil && minute > 0 {
 			a.minute = minute
@@ -46,21 +47,32 @@ func Open(say func(message string)) (*Account, error) {
 	return a, nil
 }
 
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+// paced shortens a wait as PollVariable asks.
 func (a *Account) paced(length time.Duration) time.Duration {
 	return time.Duration(length.Minutes() * float64(a.minute))
 }
 
 // Pause gives Cloudflare time, and fails if ctx ends first.
 func (a *Account) Pause(ctx context.Context, length time.Duration) error {
-	return sleep(ctx, a.paced(length))
+	return a.client.Pause(ctx, length)
 }
 
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
+// Polling says how to wait for something that Cloudflare needs time for.
+type Polling struct {
+	Every time.Duration
+	// Tries bounds the calls. 0 is no bound.
+	Tries int
+	// While reports whether a failure is worth another try. Nil means that every failure is.
+	While func(error) bool
+}
+
+// Poll calls call until it succeeds, the polling gives up or ctx ends. It returns the last call's own error.
+func (a *Account) Poll(ctx context.Context, polling Polling, call func() error) error {
+	return a.client.Retry(ctx, func(try int, err error) (time.Duration, bool) {
+		return polling.Every, try != polling.Tries && (polling.While == nil || polling.While(err))
+	}, call)
 }
 
 // CheckAnalytics fails unless the token may read what a run needs afterwards, which a token that may deploy need not.

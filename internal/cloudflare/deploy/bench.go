@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// Just after an upload, the API may not know the Worker.
-	unknownTries, unknownPause = 40, 3 * time.Second
 	// uploadGrace lets an interrupted upload end, so that it cannot land after its delete.
 	uploadGrace   = 3 * time.Second
 	deleteTimeout = time.Minute
@@ -98,12 +96,10 @@ func isRejection(err error) bool {
 	return ok && refused.Status < http.StatusInternalServerError
 }
 
+// untilKnown repeats a call while the API does not know the Worker, as happens just after an upload.
 func (b *Bench) untilKnown(ctx context.Context, call func(context.Context) error) error {
-	for try := 1; ; try++ {
-		if err := call(ctx); !isUnknown(err) || try == unknownTries || b.account.Pause(ctx, unknownPause) != nil {
-			return err
-		}
-	}
+	polling := Polling{Every: 3 * time.Second, Tries: 40, While: isUnknown}
+	return b.account.Poll(ctx, polling, func() error { return call(ctx) })
 }
 
 // Delete removes whatever Up left, and says so. It takes no context, because an interrupted run needs it most.

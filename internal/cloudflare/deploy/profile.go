@@ -92,31 +92,41 @@ func errSeveralClasses(namespaces []cloudflare.Namespace) error {
 
 // Profile takes a profile of the kind "cpu" or "heap" of a room that is getting traffic.
 func (a *Account) Profile(ctx context.Context, actor Actor, kind string, length time.Duration) (*profile.Profile, error) {
-	const tries, pause = 6, 3 * time.Second
-	for try := 1; ; try++ {
-		file, err := a.requestProfile(ctx, actor, kind, min(max(length, ShortestProfile), LongestProfile))
-		switch {
-		case err == nil:
-			return profiles.Parse(bytes.NewReader(file))
-		case mentions(err, neverProfiles...):
-			return nil, fmt.Errorf("this Worker cannot be profiled on Cloudflare: %w; profile it locally with --project", err)
-		case !isNotRunningYet(err):
-			return nil, err
-		case try == tries || a.Pause(ctx, pause) != nil:
-			return nil, fmt.Errorf("%w; a room can be profiled only while it is getting traffic", err)
-		}
+	length = min(max(length, ShortestProfile), LongestProfile)
+	var file []byte
+	err := a.Poll(ctx, Polling{Every: 3 * time.Second, Tries: 6, While: isNotRunningYet}, func() (err error) {
+		file, err = a.requestProfile(ctx, actor, kind, length)
+		return err
+	})
+	switch {
+	case mentions(err, neverProfiles...):
+		return nil, fmt.Errorf("this Worker cannot be profiled on Cloudflare: %w; profile it locally with --project", err)
+	case isNotRunningYet(err):
+		return nil, fmt.Errorf("%w; a room can be profiled only while it is getting traffic", err)
+	case err != nil:
+		return nil, err
 	}
+	return profiles.Parse(bytes.NewReader(file))
 }
 
 var neverProfiles = []string{"unavailable in this environment", "does not support runtime profiling"}
 
 func isNotRunningYet(err error) bool {
-	refused, ok := errors.AsType[*cloudflare.Refusal](err)
-	return ok && refused.Status == http.StatusNotFound || mentions(err, "no recent executions", "no loaded isolate", "could not start profiling")
+	if mentions(err, neverProfiles...) {
+		return false
+	}
+	if refused, ok := errors.AsType[*cloudflare.Refusal](err); ok && refused.Status == http.StatusNotFound {
+		return true
+	}
+	return mentions(err, "no recent executions", "no loaded isolate", "could not start profiling")
 }
 
 func mentions(err error, texts ...string) bool {
-	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(err.Error()), text) })
+	if err == nil {
+		return false
+	}
+	said := strings.ToLower(err.Error())
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(said, text) })
 }
 
 func (a *Account) requestProfile(ctx context.Context, actor Actor, kind string, length time.Duration) (file []byte, err error) {
@@ -130,7 +140,7 @@ func (a *Account) requestProfile(ctx context.Context, actor Actor, kind string, 
 		params.ActorID.Value, params.ActorID.Present = actor.ObjectID, true
 		response, err := workers.NewBetaWorkerVersionService(options...).Profile(ctx, actor.Worker, "latest-deployed", params)
 		if mentions(err, neverProfiles...) {
-			// It may come with a status that Call would try again.
+			// Keep this error from Call, which would try again if its status were 503.
 			hopeless = err
 			return nil
 		} else if err != nil {

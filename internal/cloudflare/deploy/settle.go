@@ -21,6 +21,8 @@ const (
 	LongestSettling = padding + mostLooks*time.Minute
 )
 
+var errUnsettled = fmt.Errorf("they had not settled after %d looks, a minute apart", mostLooks)
+
 // Room is a room that was played.
 type Room struct {
 	Name string
@@ -73,34 +75,37 @@ func (a *Account) Settle(ctx context.Context, worker string, rooms []Room) ([]Co
 		}
 	}
 	a.say("Waiting for Cloudflare's analytics of " + format.Plural(len(rooms), "room") + ", which lag by minutes")
-	counts, wait := make([]Count, len(rooms)), time.Until(until)+a.paced(padding)
-	var failure error
-	for range mostLooks {
-		if err := sleep(ctx, wait); err != nil {
-			return counts, err
+	counts := make([]Count, len(rooms))
+	select {
+	case <-time.After(time.Until(until) + a.paced(padding)):
+	case <-ctx.Done():
+		return counts, ctx.Err()
+	}
+	isAllowed := func(err error) bool { return !errors.Is(err, cloudflare.ErrDenied) }
+	err := a.Poll(ctx, Polling{Every: time.Minute, Tries: mostLooks, While: isAllowed}, func() error {
+		objects, err := a.lookAtWorker(ctx, worker, since.Add(-padding), until.Add(padding))
+		if err != nil {
+			return err
 		}
-		wait = a.minute
-		var objects map[string]*Object
-		if objects, failure = a.lookAtWorker(ctx, worker, since.Add(-padding), until.Add(padding)); errors.Is(failure, cloudflare.ErrDenied) {
-			break
-		} else if failure != nil {
-			continue
-		}
-		latest, settled := countsOf(rooms, objects), 0
+		latest := countsOf(rooms, objects)
+		settled := 0
 		for i := range latest {
-			if latest[i].compare(counts[i], rooms[i]); latest[i].Settled {
+			latest[i].compare(counts[i], rooms[i])
+			if latest[i].Settled {
 				settled++
 			}
 		}
-		if counts = latest; settled == len(rooms) {
-			return counts, nil
+		counts = latest
+		if settled == len(rooms) {
+			return nil
 		}
 		a.say(fmt.Sprintf("The analytics of %d of %s have settled", settled, format.Plural(len(rooms), "room")))
+		return errUnsettled
+	})
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
 	}
-	if failure == nil {
-		failure = fmt.Errorf("they had not settled after %d looks, a minute apart", mostLooks)
-	}
-	return counts, failure
+	return counts, err
 }
 
 func (a *Account) lookAtWorker(ctx context.Context, worker string, since, until time.Time) (map[string]*Object, error) {
