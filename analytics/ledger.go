@@ -72,7 +72,7 @@ func (l *ledger) add(day *history.Day, covered period) {
 			l.byKey[key] = &tally{roomKey: key}
 			l.rooms = append(l.rooms, l.byKey[key])
 		}
-		l.byKey[key].add(room, covered, l.query.Prices)
+		l.byKey[key].add(room, covered, usageOfRoom(day, room, l.query.Prices), l.query.Prices)
 	}
 }
 

@@ -137,18 +137,19 @@ func (l *live) inScope() map[string][]string {
 	return map[string][]string{"namespaceId_in": slices.Sorted(maps.Keys(l.namespaces))}
 }
 
-// scan gives each row to add, with its day.
-func (l *live) scan(ctx context.Context, selection cloudflare.Selection, days batch, add func(*liveDay, *cloudflare.Row)) error {
+// byDay returns a visitor that gives each row to add, with its day.
+func (l *live) byDay(days batch, add func(*liveDay, *cloudflare.Row)) func(*cloudflare.Row) error {
 	rows := 0
-	return l.client.Scan(ctx, selection, func(row *cloudflare.Row) error {
+	return func(row *cloudflare.Row) error {
 		day := days[row.Dimensions.Date]
 		if day == nil {
 			return fmt.Errorf("a row is dated %q, which was not asked for", row.Dimensions.Date)
 		}
-		if rows++; rows%20_000 == 0 {
+		rows++
+		if rows%20_000 == 0 {
 			l.query.Progress(format.Count(rows) + " rows so far")
 		}
 		add(day, row)
 		return nil
-	})
+	}
 }

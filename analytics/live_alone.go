@@ -105,13 +105,15 @@ func (l *live) scanAlone(ctx context.Context, day *liveDay, where map[string][]s
 // addAloneSpan takes a room's spans in order.
 func addAloneSpan(room *history.RoomDay, row *cloudflare.Row) {
 	start := row.Dimensions.DatetimeFiveMinutes
-	span := history.Stretch{Start: start.Unix(), End: start.Add(spanLength).Unix(), AwakeSeconds: row.Sum.ActiveTime / microseconds}
+	var counts cloudflare.Counts
+	counts.Add(row)
+	span := history.Stretch{Start: start.Unix(), End: start.Add(spanLength).Unix(), AwakeSeconds: counts.AwakeSeconds}
 	room.LastAlone = extend(room.LastAlone, span)
 	if room.AloneSeconds == 0 || room.FirstAlone.Start == room.LastAlone.Start {
 		room.FirstAlone = room.LastAlone
 	}
 	room.AloneSeconds += span.AwakeSeconds
-	room.AloneRowsWritten += row.Sum.RowsWritten
+	room.AloneRowsWritten += counts.RowsWritten
 	room.LongestAloneSeconds = max(room.LongestAloneSeconds, room.LastAlone.AwakeSeconds)
 }
 

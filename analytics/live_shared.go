@@ -65,7 +65,7 @@ func (l *live) readSource(ctx context.Context, source sharedSource, window perio
 	if kept.since.After(source.Since) {
 		source.Since = kept.since
 	}
-	err = l.scan(ctx, source.Selection, days, source.add)
+	err = l.client.Scan(ctx, source.Selection, l.byDay(days, source.add))
 	if errors.Is(err, cloudflare.ErrDenied) || errors.Is(err, cloudflare.ErrTooOld) || errors.Is(err, cloudflare.ErrUnknownField) {
 		l.query.Progress(err.Error())
 		days.markMissing(source.meters, window.until)

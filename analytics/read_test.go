@@ -16,7 +16,7 @@ import (
 
 func TestEveryMeterIsReadAndPriced(t *testing.T) {
 	a := newAccount(t, date(12))
-	a.AddNamespace("ns", "game", "Room", true)
+	a.AddNamespace("ns", "game", "Room", false)
 	add := func(dataset, name, kind string, values map[string]float64) {
 		a.Add(dataset, standin.Row{Time: date(10).Add(time.Hour), NamespaceID: "ns", ObjectID: "o", ScriptName: "game", Name: name, Type: kind, Values: values})
 	}
@@ -45,6 +45,26 @@ func TestEveryMeterIsReadAndPriced(t *testing.T) {
 	near(t, "the room's cost", room.CostUSD, report.CostUSD)
 	equal(t, "gaps", len(report.Gaps), 0)
 	hasGap(t, a.read(Query{Since: date(10)}).Gaps, "has no reading for 2026-11-11")
+}
+
+// Cloudflare's price list bills the key-value methods of a SQLite object as rows.
+func TestKeyValueUnitsAreNotPricedOnSQLite(t *testing.T) {
+	a := newAccount(t, date(13))
+	a.AddNamespace("sqlite", "game", "Room", true)
+	a.AddNamespace("kv", "game", "Old", false)
+	for namespace, units := range map[string]float64{"sqlite": 1, "kv": 10, "unlisted": 100} {
+		a.Add(standin.Periodic, standin.Row{
+			Time: date(10), NamespaceID: namespace, ObjectID: namespace,
+			Values: map[string]float64{"storageReadUnits": units, "storageWriteUnits": units, "storageDeletes": units},
+		})
+	}
+	query := Query{Since: date(10), Until: date(11), HistoryPath: t.TempDir() + "/history.db"}
+	want := estimator.Usage{Source: estimator.SourceCloudflare, KVReadUnits: 110, KVWriteUnits: 110, KVDeletes: 110}
+	equal(t, "usage from Cloudflare", a.read(query).Usage, want)
+
+	a.collect(query)
+	a.setNow(date(60))
+	equal(t, "usage from the history", a.read(query).Usage, want)
 }
 
 func TestLimitsAndPassingErrorsChangeNoFigure(t *testing.T) {

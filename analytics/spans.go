@@ -37,7 +37,9 @@ func RoomSpans(ctx context.Context, query Query, room Room, day time.Time) ([]Sp
 		Dimensions: []string{"objectId", "datetimeFiveMinutes"},
 		Figures:    "sum { activeTime } max { activeWebsocketConnections }",
 	}, func(row *cloudflare.Row) error {
-		spans = append(spans, Span{row.Dimensions.DatetimeFiveMinutes, row.Sum.ActiveTime / microseconds, row.Max.ActiveWebsocketConnections})
+		var counts cloudflare.Counts
+		counts.Add(row)
+		spans = append(spans, Span{row.Dimensions.DatetimeFiveMinutes, counts.AwakeSeconds, counts.MostConnections})
 		return nil
 	})
 	if err != nil {

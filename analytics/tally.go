@@ -45,8 +45,7 @@ func (l *alarmLoop) add(day *history.RoomDay, covered period, usage estimator.Us
 }
 
 // add takes a room's days in order.
-func (t *tally) add(day *history.RoomDay, covered period, prices estimator.Prices) {
-	usage := usageOfRoom(day, prices)
+func (t *tally) add(day *history.RoomDay, covered period, usage estimator.Usage, prices estimator.Prices) {
 	t.usage = t.usage.Plus(usage)
 	if t.name == "" {
 		t.name = day.Name

@@ -5,19 +5,14 @@ import (
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare"
 	"github.com/roomscope/roomscope/internal/history"
 )
 
 const bytesInGB = 1e9
 
-// usageOfRoom has as its awake time what was billed, so that it prices exactly.
-func usageOfRoom(room *history.RoomDay, prices estimator.Prices) estimator.Usage {
-	return estimator.Usage{
-		Source: estimator.SourceCloudflare, AwakeSeconds: room.GBSeconds / prices.RoomGB,
-		Requests: room.Requests, Alarms: room.Alarms, MessagesIn: room.HibernatedMessages + room.AcceptedMessages,
-		RowsWritten: room.RowsWritten, RowsRead: room.RowsRead,
-		KVReadUnits: room.KVReadUnits, KVWriteUnits: room.KVWriteUnits, KVDeletes: room.KVDeletes,
-	}
+func usageOfRoom(day *history.Day, room *history.RoomDay, prices estimator.Prices) estimator.Usage {
+	return room.Usage(cloudflare.Namespace{SQLite: day.Namespaces[room.NamespaceID].IsSQLite()}, prices)
 }
 
 // usageOfDay has every meter. Storage is the day's peak, held for the covered share of its calendar month.
@@ -25,7 +20,7 @@ func usageOfDay(day *history.Day, covered period, prices estimator.Prices) estim
 	gbMonthsPerByte := covered.seconds() / monthOf(day.Date).seconds() / bytesInGB
 	usage := estimator.Usage{Source: estimator.SourceCloudflare, KVStoredGB: day.KVStoredBytes * gbMonthsPerByte}
 	for _, room := range day.Rooms {
-		usage = usage.Plus(usageOfRoom(room, prices))
+		usage = usage.Plus(usageOfRoom(day, room, prices))
 	}
 	var storedBytes float64
 	for _, namespace := range day.Namespaces {

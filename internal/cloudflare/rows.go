@@ -23,7 +23,8 @@ type Selection struct {
 	OnlyAlone bool
 }
 
-// Row is a row of any dataset. What was not selected is zero. Times of work are in microseconds, and Duration in GB-seconds.
+// Row is a row of any dataset. What was not selected is zero.
+// Times of work are in microseconds, and Duration is in GB-seconds.
 type Row struct {
 	Dimensions struct {
 		Date, NamespaceID, ObjectID, Name, ScriptName, Type string
@@ -41,6 +42,8 @@ type Row struct {
 		StoredBytes                float64
 	}
 	Avg struct{ SampleInterval float64 }
+
+	dataset Dataset
 }
 
 func (s Selection) keyOf(row *Row) string {
@@ -80,7 +83,7 @@ func (s Selection) page(fromKey string, size int) string {
 	}
 	order := strings.Join(s.Dimensions, "_ASC, ") + "_ASC"
 	if s.OnlyAlone {
-		// No filter takes a figure, but an ordering does.
+		// The API cannot filter by a figure, but can order by one, which puts the empty rows first.
 		order = "max_activeWebsocketConnections_ASC, " + order
 	}
 	return fmt.Sprintf("%s(limit: %d, filter: {%s}, orderBy: [%s]) { dimensions { %s } %s }",

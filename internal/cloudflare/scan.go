@@ -64,10 +64,12 @@ func (c *Client) scanWindow(ctx context.Context, s Selection, fromKey string, vi
 			fromKey = s.keyOf(&rows[len(rows)-1])
 			rows = slices.DeleteFunc(rows, func(row Row) bool { return s.keyOf(&row) == fromKey })
 			if len(rows) == 0 {
-				return c.scanHalves(ctx, s, fromKey, visit, fmt.Errorf("one %s fills a page of %d rows", s.Dimensions[0], limits.PageSize))
+				why := fmt.Errorf("one %s fills a page of %d rows", s.Dimensions[0], limits.PageSize)
+				return c.scanHalves(ctx, s, fromKey, visit, why)
 			}
 		}
 		for i := range rows {
+			rows[i].dataset = s.Dataset
 			if err := visit(&rows[i]); err != nil {
 				return err
 			}
@@ -84,7 +86,8 @@ func (c *Client) readPage(ctx context.Context, s Selection, fromKey string) (row
 	if err != nil {
 		return nil, false, err
 	}
-	if rows = account[s.Dataset]; rows == nil {
+	rows = account[s.Dataset]
+	if rows == nil {
 		return nil, false, errors.New("the answer has neither rows nor an error; try again later")
 	}
 	if s.OnlyAlone {
@@ -93,7 +96,7 @@ func (c *Client) readPage(ctx context.Context, s Selection, fromKey string) (row
 	return rows, len(rows) >= size, nil
 }
 
-// scanHalves reads a window in two parts, or returns why it had to if it cannot be split.
+// scanHalves reads a window in two parts. If the window is too short to split, it returns why as its error.
 func (c *Client) scanHalves(ctx context.Context, s Selection, fromKey string, visit func(*Row) error, why error) error {
 	_, step := s.clock()
 	half := s.Until.Sub(s.Since) / 2

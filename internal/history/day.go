@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare"
 )
 
 // Day is what was used on one UTC day, in Cloudflare's own units, so that it can be priced anew.
@@ -34,6 +35,9 @@ type Namespace struct {
 	StoredBytes *float64 `json:"storedBytes,omitempty"`
 }
 
+// IsSQLite is false for a namespace that was never listed, whose backend is not known.
+func (n Namespace) IsSQLite() bool { return n.Class != "" && !n.KeyValue }
+
 // Worker is what the Worker in front used.
 type Worker struct {
 	Requests float64 `json:"requests"`
@@ -42,17 +46,9 @@ type Worker struct {
 
 // RoomDay is what one room used on one day.
 type RoomDay struct {
-	NamespaceID, ObjectID, Name         string
-	AwakeSeconds, GBSeconds, CPUSeconds float64
-	// Requests has the Alarms, and no messages.
-	Requests, Alarms float64
-	// Incoming messages are by the kind of their socket.
-	HibernatedMessages, AcceptedMessages, MessagesOut float64
-	RowsRead, RowsWritten                             float64
-	KVReadUnits, KVWriteUnits, KVDeletes              float64
-	MostConnections                                   int
-	// Sampled is false when only its invocations have arrived.
-	Sampled bool
+	NamespaceID, ObjectID, Name string
+	// Counts are stored whole, but for Fetches, which no report uses.
+	cloudflare.Counts
 
 	// SpansRead says that all its spans without a connection were read, so that what follows is whole.
 	SpansRead                                           bool

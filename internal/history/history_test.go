@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare"
 )
 
 // sample is the day in testdata/v1.sql.
@@ -21,7 +22,15 @@ var sample = Day{
 		Namespaces: map[string]Namespace{"ns": {"game", "Room", true, new(4096.0)}}, Workers: map[string]Worker{"game": {8, 9}},
 		KVStoredBytes: 7, Missing: []estimator.Meter{estimator.MeterStored},
 	},
-	Rooms: []*RoomDay{{"ns", "o", "arena", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, true, false, 15, 16, 17, Stretch{18, 19, 20}, Stretch{21, 22, 23}}},
+	Rooms: []*RoomDay{{
+		"ns", "o", "arena",
+		cloudflare.Counts{
+			AwakeSeconds: 1, GBSeconds: 2, CPUSeconds: 3, Requests: 4, Alarms: 5,
+			HibernatedMessages: 6, AcceptedMessages: 7, MessagesOut: 8, RowsRead: 9, RowsWritten: 10,
+			KVReadUnits: 11, KVWriteUnits: 12, KVDeletes: 13, MostConnections: 14, Sampled: true,
+		},
+		false, 15, 16, 17, Stretch{18, 19, 20}, Stretch{21, 22, 23},
+	}},
 }
 
 func must(t *testing.T, err error) {

@@ -44,7 +44,7 @@ func (a *Account) FindActor(ctx context.Context, worker, class string, since tim
 	var found []Actor
 	for _, object := range objects {
 		if isRoom(object.Name) {
-			found = append(found, Actor{worker, object.namespace, object.ID})
+			found = append(found, Actor{worker, object.namespace.ID, object.ID})
 		}
 	}
 	if len(found) == 0 {

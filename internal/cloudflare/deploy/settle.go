@@ -42,23 +42,34 @@ type Count struct {
 	Usage   estimator.Usage
 	// AloneSeconds is the least that its longest-awake object can have been awake with no player.
 	AloneSeconds float64
-	// Settled is set when all of it seems to have arrived. StillAwake marks one that never will, since the room goes on.
+	// Settled is set when there is no more to wait for: the count has stopped
+	// changing, or the room is StillAwake past its allowance and so never will.
 	Settled, StillAwake bool
+
+	// awakeSeconds is time by the clock. That of Usage is billed time, which depends on the prices.
+	awakeSeconds float64
 }
 
-func (c *Count) add(object *Object, room Room) {
-	c.Objects, c.Usage = append(c.Objects, object), c.Usage.Plus(object.Usage)
-	c.AloneSeconds = max(c.AloneSeconds, object.Usage.AwakeSeconds-room.Left.Sub(room.Joined).Seconds())
+func (c *Count) add(object *Object, room Room, prices estimator.Prices) {
+	object.Usage = object.total.Usage(object.namespace, prices)
+	object.Fetches = object.total.Fetches
+	c.Objects = append(c.Objects, object)
+	c.Usage = c.Usage.Plus(object.Usage)
+
+	awake := object.total.AwakeSeconds
+	c.awakeSeconds += awake
+	c.AloneSeconds = max(c.AloneSeconds, awake-room.Left.Sub(room.Joined).Seconds())
 	// An object that never had a connection, such as a lobby, was not left by anyone.
-	if object.AwakeUnconnected < object.Usage.AwakeSeconds {
-		c.AloneSeconds = max(c.AloneSeconds, object.AwakeUnconnected)
+	if object.total.MostConnections > 0 {
+		c.AloneSeconds = max(c.AloneSeconds, object.awakeUnconnected())
 	}
 }
 
+// compare sets Settled and StillAwake, by how the count has changed since the look before.
 func (c *Count) compare(earlier Count, room Room) {
-	arrived := c.Usage.AwakeSeconds >= room.LeastAwake.Seconds() &&
-		slices.ContainsFunc(c.Objects, func(object *Object) bool { return object.inPeriodic && object.invoked })
-	c.StillAwake = earlier.AloneSeconds > room.Allowed.Seconds() && c.AloneSeconds > earlier.AloneSeconds && room.Allowed > 0
+	arrived := c.awakeSeconds >= room.LeastAwake.Seconds() && slices.ContainsFunc(c.Objects, (*Object).inBothDatasets)
+	wasOverdue := room.Allowed > 0 && earlier.AloneSeconds > room.Allowed.Seconds()
+	c.StillAwake = wasOverdue && c.AloneSeconds > earlier.AloneSeconds
 	c.Settled = arrived && (c.Usage == earlier.Usage || c.StillAwake)
 }
 
@@ -87,7 +98,7 @@ func (a *Account) Settle(ctx context.Context, worker string, rooms []Room) ([]Co
 		if err != nil {
 			return err
 		}
-		latest := countsOf(rooms, objects)
+		latest := countsOf(rooms, objects, estimator.ListPrices())
 		settled := 0
 		for i := range latest {
 			latest[i].compare(counts[i], rooms[i])
@@ -117,18 +128,21 @@ func (a *Account) lookAtWorker(ctx context.Context, worker string, since, until 
 }
 
 // countsOf gives each object to at most one room, and adds them in a fixed order, so that equal looks give equal sums.
-func countsOf(rooms []Room, objects map[string]*Object) []Count {
-	counts, byID := make([]Count, len(rooms)), map[string]int{}
+func countsOf(rooms []Room, objects map[string]*Object, prices estimator.Prices) []Count {
+	counts := make([]Count, len(rooms))
+	byID := map[string]int{}
 	for i, room := range rooms {
 		byID[room.ObjectID] = i
 	}
 	for _, id := range slices.Sorted(maps.Keys(objects)) {
 		i, known := byID[id]
 		if !known || id == "" {
-			i = slices.IndexFunc(rooms, func(room Room) bool { return room.ObjectID == "" && room.Owns(id, objects[id].Name) })
+			i = slices.IndexFunc(rooms, func(room Room) bool {
+				return room.ObjectID == "" && room.Owns(id, objects[id].Name)
+			})
 		}
 		if i >= 0 {
-			counts[i].add(objects[id], rooms[i])
+			counts[i].add(objects[id], rooms[i], prices)
 		}
 	}
 	return counts

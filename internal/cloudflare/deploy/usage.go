@@ -3,16 +3,13 @@ package deploy
 import (
 	"cmp"
 	"context"
-	"errors"
-	"sync"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cloudflare"
 )
-
-// billedGB is the memory that every object is billed for while it is awake.
-var billedGB = sync.OnceValue(func() float64 { return estimator.ListPrices().RoomGB })
 
 // Object is what Cloudflare has counted of one Durable Object.
 type Object struct {
@@ -20,96 +17,72 @@ type Object struct {
 	Usage           estimator.Usage
 	// Fetches is the part of its requests that came over HTTP.
 	Fetches float64
-	// AwakeUnconnected is its awake seconds in the five-minute spans that had no connection.
-	AwakeUnconnected float64
 
-	namespace string
-	// alarms is by the start of each span.
-	alarms              map[time.Time]float64
-	inPeriodic, invoked bool
+	namespace cloudflare.Namespace
+	total     cloudflare.Counts
+	// spans has the counts of each five minutes, by their start.
+	spans map[time.Time]cloudflare.Counts
+}
+
+func (o *Object) add(row *cloudflare.Row) {
+	o.Name = cmp.Or(o.Name, row.Dimensions.Name)
+	o.total.Add(row)
+	span := o.spans[row.Dimensions.DatetimeFiveMinutes]
+	span.Add(row)
+	o.spans[row.Dimensions.DatetimeFiveMinutes] = span
 }
 
 // AlarmsAfter counts the alarms of the spans that began after a time.
 func (o *Object) AlarmsAfter(at time.Time) (count float64) {
-	for start, alarms := range o.alarms {
+	for start, span := range o.spans {
 		if start.After(at) {
-			count += alarms
+			count += span.Alarms
 		}
 	}
 	return count
 }
 
-func (o *Object) addPeriodic(row *cloudflare.Row) {
-	awake := row.Sum.Duration / billedGB()
-	o.inPeriodic, o.Usage = true, o.Usage.Plus(estimator.Usage{
-		AwakeSeconds: awake, MessagesIn: row.Sum.InboundWebsocketMsgCount, RowsRead: row.Sum.RowsRead, RowsWritten: row.Sum.RowsWritten,
-		KVReadUnits: row.Sum.StorageReadUnits, KVWriteUnits: row.Sum.StorageWriteUnits, KVDeletes: row.Sum.StorageDeletes,
-	})
-	if row.Max.ActiveWebsocketConnections == 0 {
-		o.AwakeUnconnected += awake
+// awakeUnconnected returns the awake seconds of the spans that had no connection.
+func (o *Object) awakeUnconnected() (seconds float64) {
+	// A fixed order gives equal looks equal sums.
+	for _, start := range slices.SortedFunc(maps.Keys(o.spans), time.Time.Compare) {
+		if span := o.spans[start]; span.MostConnections == 0 {
+			seconds += span.AwakeSeconds
+		}
 	}
+	return seconds
 }
 
-func (o *Object) addInvocations(row *cloudflare.Row) {
-	count := row.Sum.Requests
-	o.invoked = true
-	switch row.Dimensions.Type {
-	case "hibernation":
-		// Messages on hibernatable sockets are invocations, but are billed as messages.
-		o.Usage.MessagesIn += count
-		return
-	case "alarm":
-		o.Usage.Alarms += count
-		o.alarms[row.Dimensions.DatetimeFiveMinutes] += count
-	case "http":
-		o.Fetches += count
-	}
-	o.Usage.Requests += count
+// inBothDatasets reports whether its time awake and its invocations have both begun to arrive.
+func (o *Object) inBothDatasets() bool {
+	return o.total.Sampled && o.total.Requests+o.total.HibernatedMessages > 0
 }
 
-// look reads every object of some namespaces, by id.
-func (a *Account) look(ctx context.Context, namespaces []cloudflare.Namespace, since, until time.Time) (map[string]*Object, error) {
-	objects, err := a.lookBy(ctx, namespaces, since, until, "name")
-	if errors.Is(err, cloudflare.ErrUnknownField) {
-		// Names are a late addition to the schema.
-		return a.lookBy(ctx, namespaces, since, until)
-	}
-	return objects, err
-}
-
-func (a *Account) lookBy(ctx context.Context, namespaces []cloudflare.Namespace, since, until time.Time, more ...string) (map[string]*Object, error) {
-	var ids []string
+// look reads every object of some namespaces, by id. Count.add fills in their Usage and Fetches.
+func (a *Account) look(
+	ctx context.Context, namespaces []cloudflare.Namespace, since, until time.Time,
+) (map[string]*Object, error) {
 	listed := map[string]cloudflare.Namespace{}
 	for _, namespace := range namespaces {
-		ids, listed[namespace.ID] = append(ids, namespace.ID), namespace
+		listed[namespace.ID] = namespace
+	}
+	selection := cloudflare.Selection{
+		Since:      since.Truncate(time.Minute),
+		Until:      until.Truncate(time.Minute).Add(time.Minute),
+		Where:      map[string][]string{"namespaceId_in": slices.Sorted(maps.Keys(listed))},
+		Dimensions: []string{"objectId", "namespaceId", "datetimeFiveMinutes"},
 	}
 	objects := map[string]*Object{}
-	scan := func(dataset cloudflare.Dataset, figures string, add func(*Object, *cloudflare.Row), dimensions ...string) error {
-		return a.client.Scan(ctx, cloudflare.Selection{
-			Dataset: dataset, Since: since.Truncate(time.Minute), Until: until.Truncate(time.Minute).Add(time.Minute),
-			Where: map[string][]string{"namespaceId_in": ids}, Figures: figures,
-			Dimensions: append([]string{"objectId", "namespaceId", "datetimeFiveMinutes"}, dimensions...),
-		}, func(row *cloudflare.Row) error {
-			id, namespace := row.Dimensions.ObjectID, listed[row.Dimensions.NamespaceID]
-			if objects[id] == nil {
-				objects[id] = &Object{
-					Class: namespace.Class, ID: id, Usage: estimator.Usage{Source: estimator.SourceCloudflare},
-					namespace: namespace.ID, alarms: map[time.Time]float64{},
-				}
+	_, err := a.client.ScanObjects(ctx, selection, func(row *cloudflare.Row) error {
+		id := row.Dimensions.ObjectID
+		if objects[id] == nil {
+			namespace := listed[row.Dimensions.NamespaceID]
+			objects[id] = &Object{
+				Class: namespace.Class, ID: id, namespace: namespace, spans: map[time.Time]cloudflare.Counts{},
 			}
-			if namespace.SQLite {
-				// Its storage is billed by rows alone, whatever units are counted beside them.
-				row.Sum.StorageReadUnits, row.Sum.StorageWriteUnits, row.Sum.StorageDeletes = 0, 0, 0
-			}
-			objects[id].Name = cmp.Or(objects[id].Name, row.Dimensions.Name)
-			add(objects[id], row)
-			return nil
-		})
-	}
-	const periodic = "sum { duration inboundWebsocketMsgCount rowsRead rowsWritten storageReadUnits storageWriteUnits storageDeletes } " +
-		"max { activeWebsocketConnections }"
-	if err := scan(cloudflare.Periodic, periodic, (*Object).addPeriodic, more...); err != nil {
-		return nil, err
-	}
-	return objects, scan(cloudflare.Invocations, "sum { requests }", (*Object).addInvocations, append(more, "type")...)
+		}
+		objects[id].add(row)
+		return nil
+	})
+	return objects, err
 }
