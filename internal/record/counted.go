@@ -80,7 +80,7 @@ func (r *Recorder) count(ctx context.Context) {
 	for i, room := range r.awaited {
 		rooms[i] = room.PlayedRoom
 	}
-	counts, err := counted.Count(ctx, rooms)
+	counts, err := counted.Count(ctx, rooms, r.Prices)
 	if ctx.Err() != nil {
 		return
 	}

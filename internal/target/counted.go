@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/target/bench"
 )
@@ -21,7 +22,7 @@ import (
 // Counted is a target whose usage Cloudflare counts, minutes after the play.
 type Counted interface {
 	// Count waits for the rooms' analytics to settle. It returns a count for each room, even with an error.
-	Count(ctx context.Context, rooms []PlayedRoom) ([]deploy.Count, error)
+	Count(ctx context.Context, rooms []PlayedRoom, prices estimator.Prices) ([]deploy.Count, error)
 }
 
 // PlayedRoom is a room to count. Class is that of Needs.
@@ -39,7 +40,7 @@ type deployed struct {
 }
 
 // Count implements Counted.
-func (d *deployed) Count(ctx context.Context, played []PlayedRoom) ([]deploy.Count, error) {
+func (d *deployed) Count(ctx context.Context, played []PlayedRoom, prices estimator.Prices) ([]deploy.Count, error) {
 	ids := d.objectIDs(ctx, played)
 	rooms := make([]deploy.Room, len(played))
 	for i, room := range played {
@@ -48,7 +49,7 @@ func (d *deployed) Count(ctx context.Context, played []PlayedRoom) ([]deploy.Cou
 			rooms[i].Owns = func(_, name string) bool { return namesRoom(name, room.Name) }
 		}
 	}
-	return d.account.Settle(ctx, d.worker, rooms)
+	return d.account.Settle(ctx, d.worker, rooms, prices)
 }
 
 // namesRoom reports whether an object's name has the room's as a whole part, as "match:r1" has and "r12" has not.

@@ -75,7 +75,7 @@ func (c *Count) compare(earlier Count, room Room) {
 
 // Settle looks at a Worker's analytics until every room is there and two looks agree, and returns
 // a count for each room. With an error, the counts are those of the last look that succeeded.
-func (a *Account) Settle(ctx context.Context, worker string, rooms []Room) ([]Count, error) {
+func (a *Account) Settle(ctx context.Context, worker string, rooms []Room, prices estimator.Prices) ([]Count, error) {
 	since, until := time.Now(), time.Now()
 	for _, room := range rooms {
 		if room.Joined.Before(since) {
@@ -98,7 +98,7 @@ func (a *Account) Settle(ctx context.Context, worker string, rooms []Room) ([]Co
 		if err != nil {
 			return err
 		}
-		latest := countsOf(rooms, objects, estimator.ListPrices())
+		latest := countsOf(rooms, objects, prices)
 		settled := 0
 		for i := range latest {
 			latest[i].compare(counts[i], rooms[i])
