@@ -17,30 +17,17 @@ func plain(value float64) string { return format.Precise(value) }
 
 var msScale = scale{axis: axis{"Round trip (ms)", plain}}
 
-// ticking returns the results that have one size of ticking room, the smallest first.
-func ticking(results []runs.Result) []runs.Result {
-	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool {
-		return r.TicksPerSecond == nil || r.FramesPerSecond == nil || r.TicksPerSecond.Asked == 0 || r.Soak != nil || r.Rooms == 0
-	})
-	slices.SortStableFunc(results, func(a, b runs.Result) int { return a.Players/a.Rooms - b.Players/b.Rooms })
-	return results
-}
-
-// family names a room's shape apart from its players. Only the rooms of one are joined by a line.
-func family(result runs.Result) string {
-	if shape := result.Shape; shape != nil {
-		return fmt.Sprintf("%s, sight %d, %g a second", format.Plural(shape.Units, "unit"), shape.Sight, shape.Rate)
-	}
-	return ""
+func isTicking(r runs.Result) bool {
+	return r.TicksPerSecond != nil && r.FramesPerSecond != nil && r.TicksPerSecond.Asked != 0
 }
 
 func ticksChart(run *runs.Run) []chart {
-	results := ticking(run.Results)
+	results := curve.BySize(run.Results, isTicking)
 	if len(results) == 0 {
 		return nil
 	}
 	first, last := results[0], results[len(results)-1]
-	oneShape := !slices.ContainsFunc(results, func(r runs.Result) bool { return family(r) != family(first) })
+	oneShape := !slices.ContainsFunc(results, func(r runs.Result) bool { return curve.Shape(r) != curve.Shape(first) })
 	y, joined, level := axis{"Share of the asked rate (%)", plain}, asDots, 100.0
 	if oneShape {
 		y.title, joined, level = "A second, for the median player", asLineWithDots, first.TicksPerSecond.Asked
@@ -49,7 +36,7 @@ func ticksChart(run *runs.Run) []chart {
 	spread, asked := series{name: "Spread: worst player to best room", color: palette[4], as: asRanges}, series{name: "Asked", color: guide, as: asDashes}
 	knee := series{color: palette[5], as: asMarks}
 	for _, result := range results {
-		players, unit := float64(result.Players/result.Rooms), 1.0
+		players, unit := float64(curve.PlayersInRoom(result)), 1.0
 		if !oneShape {
 			unit = level / result.TicksPerSecond.Asked
 		}
@@ -67,7 +54,7 @@ func ticksChart(run *runs.Run) []chart {
 		knee.add(float64(players), 0)
 	}
 	asked.add(0, level)
-	asked.add(float64(last.Players/last.Rooms), level)
+	asked.add(float64(curve.PlayersInRoom(last)), level)
 	return xyChart("Ticks held against players", scale{axis: axis{"Players in the room", plain}}, scale{axis: y}, asked, spread, frames, ticks, knee)
 }
 

@@ -80,24 +80,37 @@ func highlightsOf(run *runs.Run) (highlights []highlight) {
 	return highlights
 }
 
+// describeRoom names a bench room by its units, sight and rate. It is empty for any other game.
+func describeRoom(result runs.Result) string {
+	if shape := result.Shape; shape != nil {
+		return fmt.Sprintf("%s, sight %d, %g a second", format.Plural(shape.Units, "unit"), shape.Sight, shape.Rate)
+	}
+	return ""
+}
+
 // addLimitsTable is for pasting into a team's own docs. A terminal has the same figures in its other tables.
 func addLimitsTable(p *Page, run *runs.Run) {
 	t := newTable(words("Room"), figures("", "Players", "Ticks/s", "Frames/s", "p99 ms", "KB/s each", "An hour"), words("Keeps up"))
 	results := slices.Clone(run.Results)
 	slices.SortStableFunc(results, func(a, b runs.Result) int {
-		return cmp.Or(cmp.Compare(family(a), family(b)), a.Players/max(1, a.Rooms)-b.Players/max(1, b.Rooms))
+		return cmp.Or(cmp.Compare(describeRoom(a), describeRoom(b)), curve.PlayersInRoom(a)-curve.PlayersInRoom(b))
 	})
 	for _, result := range results {
-		if result.Soak != nil || result.FramesPerSecond == nil || result.Rooms == 0 {
+		if !curve.HasOneSize(result) || result.FramesPerSecond == nil {
 			continue
 		}
 		name := result.Name
 		if run.Limit != nil && result.Shape != nil {
-			name = family(result) + format.Either(len(result.Profiles) > 0, " (profiled)", "")
+			name = describeRoom(result) + format.Either(len(result.Profiles) > 0, " (profiled)", "")
 		}
-		t.add(cells(name, format.Count(result.Players/result.Rooms)), medianAndWorst(result.TicksPerSecond)[:1], medianAndWorst(result.FramesPerSecond)[:1],
-			p50p99Max(curve.RoundTrips(result))[1:2], cells(optional(result.WireKBPerSecond, func(rate runs.Rate) string { return format.Number(rate.Median) }), optional(result.RoomHourUSD, format.USD),
-				optional(result.KeptUp, func(kept bool) string { return format.Either(kept, "yes", "no") })))
+		t.add(
+			cells(name, format.Count(curve.PlayersInRoom(result))),
+			medianAndWorst(result.TicksPerSecond)[:1],
+			medianAndWorst(result.FramesPerSecond)[:1],
+			p50p99Max(curve.RoundTrips(result))[1:2],
+			cells(optional(result.WireKBPerSecond, func(rate runs.Rate) string { return format.Number(rate.Median) })),
+			cells(optional(result.RoomHourUSD, format.USD)),
+			cells(optional(result.KeptUp, func(kept bool) string { return format.Either(kept, "yes", "no") })))
 	}
 	p.addSection(section{title: "Limits", table: t, notOnTerminal: true, notes: []string{
 		"For the median player, with the p99 round trip and bytes on the wire. A room keeps up with 95% of its ticks and frames. " + describeTarget(run) + "."}})

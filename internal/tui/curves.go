@@ -2,7 +2,6 @@ package tui
 
 import (
 	"math"
-	"slices"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
@@ -10,27 +9,9 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// hasOneSize is false for a soak, whose rooms are of every size.
-func hasOneSize(result runs.Result) bool { return result.Rooms > 0 && result.Soak == nil }
-
-func playersInRoom(result runs.Result) int { return result.Players / result.Rooms }
-
-// roomShape is a room apart from its players and their commands.
-func roomShape(result runs.Result) (shape runs.Shape) {
-	if result.Shape != nil {
-		shape = *result.Shape
-	}
-	shape.Players, shape.CPS = 0, 0
-	return shape
-}
-
 // sweepOf returns the results that one curve may join with the chosen one, the smallest room first.
 func sweepOf(results []runs.Result, chosen runs.Result) []runs.Result {
-	results = slices.DeleteFunc(slices.Clone(results), func(r runs.Result) bool {
-		return !hasOneSize(r) || roomShape(r) != roomShape(chosen)
-	})
-	slices.SortStableFunc(results, func(a, b runs.Result) int { return playersInRoom(a) - playersInRoom(b) })
-	return results
+	return curve.BySize(results, func(r runs.Result) bool { return curve.Shape(r) == curve.Shape(chosen) })
 }
 
 func knee(sweep []runs.Result, limit *runs.Limit) *draw.Guide {
@@ -59,7 +40,7 @@ func addPoint(line *draw.Curve, x, y float64) {
 func ticksAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
 	chart := againstPlayers(sweep, limit, "No rate was measured.", "ticks", "frames", "worst")
 	for _, result := range sweep {
-		players := float64(playersInRoom(result))
+		players := float64(curve.PlayersInRoom(result))
 		if ticks := result.TicksPerSecond; ticks != nil {
 			if addPoint(&chart.Curves[0], players, ticks.Median); ticks.Asked > 0 {
 				chart.Level = &draw.Guide{Name: "asked " + format.Precise(ticks.Asked), At: ticks.Asked}
@@ -77,8 +58,8 @@ func latencyAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
 	chart := againstPlayers(sweep, limit, "No command was answered.", "p50", "p99")
 	for _, result := range sweep {
 		if ms := curve.RoundTrips(result); ms != nil {
-			addPoint(&chart.Curves[0], float64(playersInRoom(result)), ms.P50)
-			addPoint(&chart.Curves[1], float64(playersInRoom(result)), ms.P99)
+			addPoint(&chart.Curves[0], float64(curve.PlayersInRoom(result)), ms.P50)
+			addPoint(&chart.Curves[1], float64(curve.PlayersInRoom(result)), ms.P99)
 		}
 	}
 	return chart

@@ -96,8 +96,8 @@ func resultsTable(results []runs.Result) draw.Table {
 			}
 			// A soak restarts its rooms on purpose, so keeping up is not asked of it.
 			players, keptUp := draw.Unknown, draw.Unknown
-			if hasOneSize(result) {
-				players, keptUp = format.Count(playersInRoom(result)), draw.Optional(result.KeptUp, yesOrNo)
+			if curve.HasOneSize(result) {
+				players, keptUp = format.Count(curve.PlayersInRoom(result)), draw.Optional(result.KeptUp, yesOrNo)
 			}
 			return []string{
 				name, format.Count(result.Rooms), players,

@@ -15,7 +15,7 @@ func Knee(results []runs.Result, limit *runs.Limit) int {
 	for i := 1; i < len(results); i++ {
 		smaller, larger := results[i-1], results[i]
 		if smaller.KeptUp != nil && larger.KeptUp != nil && *smaller.KeptUp && !*larger.KeptUp {
-			return smaller.Players / smaller.Rooms
+			return PlayersInRoom(smaller)
 		}
 	}
 	return 0

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -97,7 +98,7 @@ type Sweep struct {
 	players int
 }
 
-// Sweeps groups a run's CPU profiles by the shape of their rooms, apart from players and commands.
+// Sweeps groups a run's CPU profiles by the shape of their rooms.
 func Sweeps(dir string, results []runs.Result) (sweeps []Sweep) {
 	for _, result := range results {
 		if len(result.Profiles) == 0 || result.Profiles[0].Kind != "cpu" {
@@ -107,14 +108,10 @@ func Sweeps(dir string, results []runs.Result) (sweeps []Sweep) {
 		if err != nil {
 			continue
 		}
-		var shape runs.Shape
-		if result.Shape != nil {
-			shape = *result.Shape
-			// Commands are cheap beside a tick, unless there are more of them for each player.
-			if shape.CPS <= 2*float64(shape.Players) {
-				shape.CPS = 0
-			}
-			shape.Players = 0
+		shape := curve.Shape(result)
+		// Commands are cheap beside a tick, but over two a second for each player they make a sweep of their own.
+		if played := result.Shape; played != nil && played.CPS > 2*float64(played.Players) {
+			shape.CPS = played.CPS
 		}
 		i := slices.IndexFunc(sweeps, func(sweep Sweep) bool { return sweep.shape == shape })
 		if i < 0 {
