@@ -82,10 +82,8 @@ func (p *Player) connect(ctx context.Context) (*wsclient.Handshake, error) {
 }
 
 func (p *Player) dialAddress(ctx context.Context, address wsclient.Address) (*wsclient.Handshake, error) {
-	options := p.room.swarm.options
-	address.TLS = options.TLS
-	if len(options.From) > 0 {
-		address.From = options.From[p.Number%len(options.From)]
+	if from := p.room.swarm.options.From; len(from) > 0 {
+		address.From = from[p.Number%len(from)]
 	}
 	ctx, cancel := context.WithTimeout(ctx, JoinTimeout)
 	defer cancel()

@@ -6,7 +6,6 @@
 package swarm
 
 import (
-	"crypto/tls"
 	"net"
 	"runtime"
 	"sync"
@@ -27,8 +26,6 @@ type Options struct {
 	JoinsPerSecond float64
 	// From lists local addresses to connect from in turn.
 	From []net.IP
-	// TLS replaces the default configuration.
-	TLS *tls.Config
 	// Redact hides secrets in what rooms say.
 	Redact func(string) string
 }

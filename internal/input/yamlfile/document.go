@@ -81,9 +81,6 @@ func Parse(name string, data []byte) (*Document, error) {
 	return document, nil
 }
 
-// IsList reports whether the whole document is a list.
-func (d *Document) IsList() bool { return d.root.kind == listKind }
-
 // ErrorAt places an error at a value, such as "actions.0.rate", or as near to it as the file goes.
 func (d *Document) ErrorAt(path string, err error) error {
 	at := d.root

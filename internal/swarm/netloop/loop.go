@@ -19,9 +19,6 @@ type Instant time.Duration
 // Now reads the clock.
 func Now() Instant { return Instant(time.Since(epoch)) }
 
-// InstantOf converts a wall-clock time.
-func InstantOf(t time.Time) Instant { return Instant(t.Sub(epoch)) }
-
 // Add returns the instant d later.
 func (i Instant) Add(d time.Duration) Instant { return i + Instant(d) }
 

@@ -7,7 +7,6 @@ package wsclient
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -29,8 +28,6 @@ type Address struct {
 	Subprotocols []string
 	// Compression offers permessage-deflate, as browsers do.
 	Compression bool
-	// TLS replaces the default configuration.
-	TLS *tls.Config
 	// From is the local address to connect from, or nil.
 	From net.IP
 }
@@ -104,7 +101,7 @@ func (h *Handshake) negotiate(address Address, secure bool) error {
 	var stream io.ReadWriter = h.tcp
 	if secure {
 		started := time.Now()
-		h.secure = newSecureStream(h.tcp, address.URL.Hostname(), address.TLS)
+		h.secure = newSecureStream(h.tcp, address.URL.Hostname())
 		if err := h.secure.tls.Handshake(); err != nil {
 			return err
 		}

@@ -18,14 +18,9 @@ type secureStream struct {
 	fed    []byte
 }
 
-func newSecureStream(conn net.Conn, host string, config *tls.Config) *secureStream {
-	if config == nil {
-		config = &tls.Config{}
-	}
-	config = config.Clone()
-	config.ServerName = host
+func newSecureStream(conn net.Conn, host string) *secureStream {
 	stream := &secureStream{Conn: conn}
-	stream.tls = tls.Client(stream, config)
+	stream.tls = tls.Client(stream, &tls.Config{ServerName: host})
 	return stream
 }
 
