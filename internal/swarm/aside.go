@@ -43,7 +43,7 @@ func (p *Player) Visit(ctx context.Context, address wsclient.Address, handler ws
 	}
 	var conn *wsclient.Conn
 	p.Loop().Call(func() {
-		if conn, err = handshake.Attach(&p.room.crew.Shared, handler, nil); err == nil {
+		if conn, err = handshake.Attach(&p.room.loop.scratch, handler, nil); err == nil {
 			conn.ReadEarly()
 		}
 	})

@@ -131,7 +131,7 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 	}
 	took := milliseconds(p.heardAt.Sub(command.due))
 	p.tally.histograms[commandMs].Record(took)
-	point := &p.room.crew.point
+	point := &p.room.loop.point
 	point.Answers++
 	point.CommandMsSum += took
 	point.CommandMsMax = max(point.CommandMsMax, took)

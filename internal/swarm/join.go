@@ -22,7 +22,7 @@ const (
 // attempt is a player's current try at getting in.
 type attempt struct {
 	due, upgradedAt    netloop.Instant
-	stages             wsclient.Stages
+	timings            wsclient.Timings
 	compressed, everIn bool
 	// timer is the wait before dialling, and then the wait to be let in.
 	timer      *netloop.Timer
@@ -42,7 +42,7 @@ func (a *attempt) abandon() {
 
 func (p *Player) joinAt(due netloop.Instant) {
 	p.leaving = false
-	p.moveTo(stageJoining)
+	p.moveTo(stateJoining)
 	p.joining.timer = p.Loop().At(due, p.dial)
 }
 
@@ -96,7 +96,7 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 		if p.Role.Link != nil {
 			link = badlink.New(p.Loop(), *p.Role.Link)
 		}
-		p.conn, err = handshake.Attach(&p.room.crew.Shared, (*connection)(p), link)
+		p.conn, err = handshake.Attach(&p.room.loop.scratch, (*connection)(p), link)
 	}
 	if err != nil {
 		p.joinFailed(wsclient.Reason(err), true)
@@ -105,7 +105,7 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 	}
 	p.room.connected++
 	p.heardAt = netloop.Now()
-	p.joining.upgradedAt, p.joining.stages, p.joining.compressed = p.heardAt, handshake.Stages, handshake.Compressed
+	p.joining.upgradedAt, p.joining.timings, p.joining.compressed = p.heardAt, handshake.Timings, handshake.Compressed
 	p.joining.timer = p.Loop().At(p.heardAt.Add(JoinTimeout), func(netloop.Instant) {
 		p.Refuse("timed out waiting to be let in")
 	})
@@ -117,17 +117,17 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 
 // Admit records that the room has let the player in. Later calls on the same connection do nothing.
 func (p *Player) Admit() {
-	if p.stage == stageIn || p.leaving || p.joining.refusal != "" {
+	if p.state == stateIn || p.leaving || p.joining.refusal != "" {
 		return
 	}
 	p.joining.timer.Stop()
-	if p.stage == stageAway {
+	if p.state == stateAway {
 		p.tally.joins.Reconnects++
 	} else {
 		p.countJoin()
 	}
 	p.seen.present(p.heardAt)
-	p.moveTo(stageIn)
+	p.moveTo(stateIn)
 	p.welcomedAfterRestart()
 	p.room.changed()
 }
@@ -137,13 +137,13 @@ func (p *Player) countJoin() {
 	if p.joining.compressed {
 		p.tally.joins.Compressed++
 	}
-	h, stages := &p.tally.histograms, p.joining.stages
+	h, timings := &p.tally.histograms, p.joining.timings
 	h[joinMs].Record(milliseconds(p.heardAt.Sub(p.joining.due)))
-	h[connectMs].Record(milliseconds(stages.Connect))
-	if stages.TLS > 0 {
-		h[tlsMs].Record(milliseconds(stages.TLS))
+	h[connectMs].Record(milliseconds(timings.Connect))
+	if timings.TLS > 0 {
+		h[tlsMs].Record(milliseconds(timings.TLS))
 	}
-	h[upgradeMs].Record(milliseconds(stages.Upgrade))
+	h[upgradeMs].Record(milliseconds(timings.Upgrade))
 	h[welcomeMs].Record(milliseconds(p.heardAt.Sub(p.joining.upgradedAt)))
 	if report := &p.room.report; !p.joining.everIn {
 		p.joining.everIn = true
@@ -155,7 +155,7 @@ func (p *Player) countJoin() {
 
 // Refuse records that the room will not let the player in, and closes the connection.
 func (p *Player) Refuse(reason string) {
-	if p.stage != stageIn && p.conn != nil && p.joining.refusal == "" {
+	if p.state != stateIn && p.conn != nil && p.joining.refusal == "" {
 		p.joining.refusal = reason
 		p.conn.Close(normalClosure)
 	}
@@ -164,18 +164,18 @@ func (p *Player) Refuse(reason string) {
 func (p *Player) joinFailed(reason string, mayRetry bool) {
 	p.joining.timer.Stop()
 	switch {
-	case p.stage == stageAway && mayRetry:
+	case p.state == stateAway && mayRetry:
 		p.joining.failures++
 		p.retry()
 		return
-	case p.stage == stageAway:
+	case p.state == stateAway:
 		p.Flag(PlayersLost, reason)
 	default:
 		p.tally.joins.Failed++
-		p.room.crew.census.Failed++
+		p.room.loop.census.Failed++
 		p.tally.count(p.tally.joins.Refusals, reason)
 	}
-	p.moveTo(stageOut)
+	p.moveTo(stateOut)
 }
 
 // explain says why a connection ended, and whether a real client would come back.

@@ -60,7 +60,7 @@ func (p *Player) stepOut(end func(*wsclient.Conn)) {
 	if p.conn != nil {
 		end(p.conn)
 	} else {
-		p.moveTo(stageOut)
+		p.moveTo(stateOut)
 	}
 }
 

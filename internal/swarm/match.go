@@ -24,9 +24,9 @@ func (r *Room) endMatch() {
 	}
 	for _, p := range r.players {
 		p.excuseFromRestart()
-		if p.stage == stageAway && p.conn == nil {
+		if p.state == stateAway && p.conn == nil {
 			p.joining.abandon()
-			p.moveTo(stageOut)
+			p.moveTo(stateOut)
 		}
 	}
 }
@@ -42,7 +42,7 @@ func (r *Room) MatchEnded() (ended bool) {
 // AwaitEnd gives the players of a match that has ended a moment to hear of it, and of their last commands.
 func (r *Room) AwaitEnd(ctx context.Context) {
 	r.await(ctx, netloop.Now().Add(time.Second), func() bool {
-		untold := slices.ContainsFunc(r.players, func(p *Player) bool { return p.stage == stageIn && !p.sawEnd })
+		untold := slices.ContainsFunc(r.players, func(p *Player) bool { return p.state == stateIn && !p.sawEnd })
 		return !r.matchEnded() || !untold && r.unanswered == 0
 	})
 }

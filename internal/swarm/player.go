@@ -7,14 +7,15 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-type stage uint8
+// state is where a player is on its way into and out of a room.
+type state uint8
 
 const (
-	stageOut stage = iota
-	stageJoining
-	stageIn
-	// stageAway is between a lost connection and the next.
-	stageAway
+	stateOut state = iota
+	stateJoining
+	stateIn
+	// stateAway is between a lost connection and the next.
+	stateAway
 )
 
 // Player is one simulated player. It may be used only on its room's loop.
@@ -24,7 +25,7 @@ type Player struct {
 	room    *Room
 	tally   *tally
 	conn    *wsclient.Conn
-	stage   stage
+	state   state
 	leaving bool
 	sawEnd  bool
 	leftAt  netloop.Instant
@@ -41,47 +42,46 @@ type Player struct {
 
 	// heardAt is when the bytes being read came off the socket.
 	heardAt netloop.Instant
-	seen    sight
+	seen    observed
 }
 
 // Loop returns the loop that the player lives on.
-func (p *Player) Loop() *netloop.Loop { return p.room.crew.Loop }
+func (p *Player) Loop() *netloop.Loop { return p.room.loop.Loop }
 
 // Memo is shared by the players of a loop, who often read the same JSON one after another.
-func (p *Player) Memo() *jsonscan.Memo { return &p.room.crew.memo }
+func (p *Player) Memo() *jsonscan.Memo { return &p.room.loop.memo }
 
 // In reports whether the room has let the player in, and the player is not leaving.
-func (p *Player) In() bool { return p.stage == stageIn && !p.leaving }
+func (p *Player) In() bool { return p.state == stateIn && !p.leaving }
 
 // Playing reports whether the player still has a game to play: it has not left, and the match and the window are not over.
 func (p *Player) Playing() bool { return !p.leaving && !p.room.over }
 
 // Alone reports whether no other player is in the room.
-func (p *Player) Alone() bool { return p.room.in == 1 && p.stage == stageIn }
+func (p *Player) Alone() bool { return p.room.in == 1 && p.state == stateIn }
 
 // HeardAt is when the message that is being read arrived.
 func (p *Player) HeardAt() netloop.Instant { return p.heardAt }
 
-func (p *Player) moveTo(next stage) {
-	crew := p.room.crew
-	crew.countPlayerTime()
-	for _, change := range [...]struct {
-		stage stage
-		by    int
-	}{{p.stage, -1}, {next, 1}} {
-		switch change.stage {
-		case stageJoining:
-			crew.census.Joining += change.by
-			p.room.joining += change.by
-		case stageAway:
-			crew.census.Joining += change.by
-			p.room.away += change.by
-		case stageIn:
-			crew.census.In += change.by
-			p.room.in += change.by
-		}
+func (p *Player) moveTo(next state) {
+	p.room.loop.countPlayerTime()
+	p.addToCounts(-1)
+	p.state = next
+	p.addToCounts(1)
+}
+
+// addToCounts changes the room's and the loop's counts of the players who are in this player's state.
+func (p *Player) addToCounts(by int) {
+	switch p.state {
+	case stateJoining:
+		p.room.loop.census.Joining += by
+		p.room.joining += by
+	case stateAway:
+		p.room.loop.census.Joining += by
+	case stateIn:
+		p.room.loop.census.In += by
+		p.room.in += by
 	}
-	p.stage = next
 }
 
 // connection keeps the methods that wsclient calls out of Player's own.
@@ -125,19 +125,19 @@ func (p *Player) ended(end wsclient.End) {
 	}
 	meaning, reconnect := p.explain(end)
 	switch {
-	case p.leaving, p.room.matchEnded() && p.stage != stageJoining:
-		p.moveTo(stageOut)
-	case p.stage != stageIn:
+	case p.leaving, p.room.matchEnded() && p.state != stateJoining:
+		p.moveTo(stateOut)
+	case p.state != stateIn:
 		p.joinFailed(meaning, reconnect)
 	case reconnect && p.Role.Reconnect:
-		p.moveTo(stageAway)
+		p.moveTo(stateAway)
 		p.joining.failures = 0
 		p.retry()
 	default:
 		if end.By != wsclient.BadFrame {
 			p.Flag(PlayersLost, meaning)
 		}
-		p.moveTo(stageOut)
+		p.moveTo(stateOut)
 	}
 	p.room.changed()
 }

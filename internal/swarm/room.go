@@ -24,7 +24,7 @@ type RoomSpec struct {
 // Room is a set of players in one room.
 type Room struct {
 	swarm   *Swarm
-	crew    *crew
+	loop    *playerLoop
 	spec    RoomSpec
 	players []*Player
 	window  window
@@ -35,7 +35,7 @@ type Room struct {
 	// excusedUntil is the end of the last restart.
 	excusedUntil netloop.Instant
 
-	joining, in, away, connected, unanswered, undelivered int
+	joining, in, connected, unanswered, undelivered int
 	// endedAt is when a player was first told that the match is over.
 	endedAt netloop.Instant
 	// over is set when the match or the window has ended.
@@ -50,7 +50,7 @@ type Room struct {
 // Open seats a room's players without connecting them. The caller must Finish it.
 func (s *Swarm) Open(spec RoomSpec) *Room {
 	s.mutex.Lock()
-	room := &Room{swarm: s, crew: s.crews[s.opened%len(s.crews)], spec: spec}
+	room := &Room{swarm: s, loop: s.loops[s.opened%len(s.loops)], spec: spec}
 	s.opened++
 	s.mutex.Unlock()
 	room.report = Report{Name: spec.Name, Players: len(spec.Seats), Flags: map[string]*Incidents{}}
@@ -59,11 +59,11 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	}
 	room.spec.Seats = nil
 	room.ctx, room.cancel = context.WithCancel(context.Background())
-	room.crew.Loop.Call(func() {
-		room.crew.census.Wanted += len(room.players)
+	room.loop.Call(func() {
+		room.loop.census.Wanted += len(room.players)
 		for _, p := range room.players {
-			if p.tally = room.crew.uncounted; !p.Role.Uncounted {
-				p.tally = room.crew.tallyOf(p.Role.Group)
+			if p.tally = room.loop.uncounted; !p.Role.Uncounted {
+				p.tally = room.loop.tallyOf(p.Role.Group)
 			}
 		}
 	})
@@ -72,7 +72,7 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 
 // Do runs work on the room's loop, where its players may be used, and waits for it.
 func (r *Room) Do(work func(players []*Player)) {
-	r.crew.Loop.Call(func() { work(r.players) })
+	r.loop.Call(func() { work(r.players) })
 }
 
 type waiter struct {
@@ -94,13 +94,13 @@ func (r *Room) await(ctx context.Context, deadline netloop.Instant, done func() 
 	defer stop()
 	w := &waiter{done, stop}
 	var timer *netloop.Timer
-	r.crew.Loop.Post(func() {
-		timer = r.crew.Loop.At(deadline, func(netloop.Instant) { stop() })
+	r.loop.Post(func() {
+		timer = r.loop.At(deadline, func(netloop.Instant) { stop() })
 		r.waiters = append(r.waiters, w)
 		r.changed()
 	})
 	<-ctx.Done()
-	r.crew.Loop.Call(func() {
+	r.loop.Call(func() {
 		timer.Stop()
 		r.waiters = slices.DeleteFunc(r.waiters, func(other *waiter) bool { return other == w })
 	})
@@ -154,9 +154,9 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 	var opening *netloop.Timer
 	r.Do(func(players []*Player) {
 		r.window = window{start, start.Add(length)}
-		opening = r.crew.Loop.At(start, func(netloop.Instant) { r.crew.steadyRooms++ })
+		opening = r.loop.At(start, func(netloop.Instant) { r.loop.steadyRooms++ })
 		for _, p := range players {
-			if p.stage != stageOut || p.seen.presentSince != 0 || p.Stays != nil {
+			if p.state != stateOut || p.seen.presentSince != 0 || p.Stays != nil {
 				p.startActions(start)
 			}
 		}
@@ -166,7 +166,7 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 		if opening.Pending() {
 			opening.Stop()
 		} else {
-			r.crew.steadyRooms--
+			r.loop.steadyRooms--
 		}
 		r.window.end = max(start, min(r.window.end, netloop.Now()))
 		r.over = true
@@ -186,7 +186,7 @@ func (r *Room) Finish() (report Report) {
 	// Last, or a request that it cuts short would count as refused.
 	defer r.cancel()
 	r.Do(func(players []*Player) {
-		r.crew.census.Wanted -= len(players)
+		r.loop.census.Wanted -= len(players)
 		for _, p := range players {
 			p.GiveUpCommands()
 			p.tally.countUploader(runs.Uploader{Player: p.ID, Room: r.spec.Name, Traffic: p.uploaded})

@@ -33,7 +33,7 @@ type stallWatch struct {
 func (p *Player) waited(from, to netloop.Instant) {
 	room := p.room
 	watch, wait := &room.stalls, to.Sub(from)
-	if p.Role.Link != nil || from < room.excusedUntil || from < room.crew.frozenUntil {
+	if p.Role.Link != nil || from < room.excusedUntil || from < room.loop.frozenUntil {
 		return
 	}
 	// Slowly, and by a bounded step: a room that is always slow is not stalling, and one stall is not the usual.
@@ -78,7 +78,7 @@ func (r *Room) judged() (count int) {
 func (r *Room) findStarved() {
 	const fewestCommands, shortestPresence = 3, 2 * time.Second
 	judged := slices.DeleteFunc(slices.Clone(r.players), func(p *Player) bool {
-		return p.Role.Link != nil || p.stage != stageIn || p.seen.presentFor < shortestPresence ||
+		return p.Role.Link != nil || p.state != stateIn || p.seen.presentFor < shortestPresence ||
 			!r.spec.FrameEveryTick && p.seen.asked < fewestCommands
 	})
 	r.report.JudgedWaits = len(judged) > 0

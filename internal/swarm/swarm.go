@@ -33,7 +33,7 @@ type Options struct {
 // Swarm is the players of one result.
 type Swarm struct {
 	options Options
-	crews   []*crew
+	loops   []*playerLoop
 	dials   sync.WaitGroup
 
 	mutex    sync.Mutex
@@ -51,15 +51,15 @@ func Start(options Options) (*Swarm, error) {
 			swarm.Stop()
 			return nil, err
 		}
-		swarm.crews = append(swarm.crews, newCrew(loop, options.Redact))
+		swarm.loops = append(swarm.loops, newPlayerLoop(loop, options.Redact))
 	}
 	return swarm, nil
 }
 
 // Stop ends the loops, and any connection that is still open.
 func (s *Swarm) Stop() {
-	for _, crew := range s.crews {
-		crew.Loop.Stop()
+	for _, loop := range s.loops {
+		loop.Stop()
 	}
 	s.dials.Wait()
 }
@@ -77,21 +77,21 @@ func (s *Swarm) reserveJoins(count int) (netloop.Instant, time.Duration) {
 	return first, step
 }
 
-// Census is how many players are at each stage.
+// Census is how many players are in each state.
 type Census struct {
 	Wanted, Joining, In, Failed int
 }
 
 // Sample returns what happened since the last sample, and where the players are now.
 func (s *Swarm) Sample() (point runs.Point, census Census) {
-	for _, crew := range s.crews {
-		crew.Loop.Call(func() {
-			crew.countPlayerTime()
-			point, crew.point = point.Plus(crew.point), runs.Point{}
-			census.Wanted += crew.census.Wanted
-			census.Joining += crew.census.Joining
-			census.In += crew.census.In
-			census.Failed += crew.census.Failed
+	for _, loop := range s.loops {
+		loop.Call(func() {
+			loop.countPlayerTime()
+			point, loop.point = point.Plus(loop.point), runs.Point{}
+			census.Wanted += loop.census.Wanted
+			census.Joining += loop.census.Joining
+			census.In += loop.census.In
+			census.Failed += loop.census.Failed
 		})
 	}
 	return point, census
@@ -108,17 +108,17 @@ type Totals struct {
 func (s *Swarm) Totals() Totals {
 	totals := Totals{Groups: map[string]runs.Play{}}
 	var lag runs.Histogram
-	for _, crew := range s.crews {
+	for _, loop := range s.loops {
 		// The loop only copies: summing up on it would delay the players.
-		var crewLag *runs.Histogram
+		var loopLag *runs.Histogram
 		copies := map[string]*tally{}
-		crew.Loop.Call(func() {
-			crewLag = crew.lag.Clone()
-			for group, tally := range crew.tallies {
+		loop.Call(func() {
+			loopLag = loop.lag.Clone()
+			for group, tally := range loop.tallies {
 				copies[group] = tally.clone()
 			}
 		})
-		lag.Merge(crewLag)
+		lag.Merge(loopLag)
 		for group, tally := range copies {
 			totals.Groups[group] = totals.Groups[group].Plus(tally.play())
 		}
@@ -130,9 +130,10 @@ func (s *Swarm) Totals() Totals {
 // lagProbeEvery does not divide the usual tick periods, so the probe meets every part of a tick.
 const lagProbeEvery = 7 * time.Millisecond
 
-// crew is one loop with the counters of the players on it.
-type crew struct {
-	wsclient.Shared
+// playerLoop is one event loop, with the counters of the players on it.
+type playerLoop struct {
+	*netloop.Loop
+	scratch     wsclient.Shared
 	memo        jsonscan.Memo
 	tallies     map[string]*tally
 	uncounted   *tally
@@ -146,35 +147,36 @@ type crew struct {
 	frozenUntil netloop.Instant
 }
 
-func newCrew(loop *netloop.Loop, redact func(string) string) *crew {
-	c := &crew{Shared: wsclient.Shared{Loop: loop}, tallies: map[string]*tally{}, uncounted: newTally(redact)}
-	c.lagProbe = loop.NewTimer(func(due netloop.Instant) {
+func newPlayerLoop(loop *netloop.Loop, redact func(string) string) *playerLoop {
+	l := &playerLoop{Loop: loop, tallies: map[string]*tally{}, uncounted: newTally(redact)}
+	l.scratch.Loop = loop
+	l.lagProbe = loop.NewTimer(func(due netloop.Instant) {
 		late := milliseconds(netloop.Now().Sub(due))
-		c.point.LagMsMax = max(c.point.LagMsMax, late)
+		l.point.LagMsMax = max(l.point.LagMsMax, late)
 		if late > milliseconds(shortestStall)/2 {
-			c.frozenUntil = netloop.Now()
+			l.frozenUntil = netloop.Now()
 		}
-		if c.steadyRooms > 0 {
-			c.lag.Record(late)
+		if l.steadyRooms > 0 {
+			l.lag.Record(late)
 		}
-		c.lagProbe.Set(due.Add(lagProbeEvery))
+		l.lagProbe.Set(due.Add(lagProbeEvery))
 	})
-	loop.Post(func() { c.lagProbe.Set(netloop.Now()) })
-	return c
+	loop.Post(func() { l.lagProbe.Set(netloop.Now()) })
+	return l
 }
 
-func (c *crew) tallyOf(group string) *tally {
-	if c.tallies[group] == nil {
-		c.tallies[group] = newTally(c.uncounted.redact)
+func (l *playerLoop) tallyOf(group string) *tally {
+	if l.tallies[group] == nil {
+		l.tallies[group] = newTally(l.uncounted.redact)
 	}
-	return c.tallies[group]
+	return l.tallies[group]
 }
 
 // countPlayerTime must be called before the number of players who are in changes.
-func (c *crew) countPlayerTime() {
+func (l *playerLoop) countPlayerTime() {
 	now := netloop.Now()
-	c.point.PlayerSeconds += float64(c.census.In) * now.Sub(c.countedTo).Seconds()
-	c.countedTo = now
+	l.point.PlayerSeconds += float64(l.census.In) * now.Sub(l.countedTo).Seconds()
+	l.countedTo = now
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -18,8 +18,8 @@ func (w window) overlap(from, to netloop.Instant) time.Duration {
 	return max(0, min(to, w.end).Sub(max(from, w.start)))
 }
 
-// sight is what one player saw in the steady window.
-type sight struct {
+// observed is what one player saw in the steady window.
+type observed struct {
 	frames, ticks        int64
 	sentBytes, wireBytes int64
 	lastFrameAt          netloop.Instant
@@ -36,23 +36,23 @@ type sight struct {
 	presentFor   time.Duration
 }
 
-func (s *sight) present(at netloop.Instant) {
-	if s.presentSince == 0 {
-		s.presentSince = at
+func (o *observed) present(at netloop.Instant) {
+	if o.presentSince == 0 {
+		o.presentSince = at
 	}
 }
 
-func (s *sight) absent(w window, at netloop.Instant) {
-	if s.presentSince != 0 {
-		s.presentFor += w.overlap(s.presentSince, at)
+func (o *observed) absent(w window, at netloop.Instant) {
+	if o.presentSince != 0 {
+		o.presentFor += w.overlap(o.presentSince, at)
 	}
-	s.presentSince, s.lastFrameAt = 0, 0
+	o.presentSince, o.lastFrameAt = 0, 0
 }
 
 // SawFrame records a frame of the game's state.
 func (p *Player) SawFrame() {
 	p.tally.frames++
-	p.room.crew.point.Frames++
+	p.room.loop.point.Frames++
 	if p.room.window.holds(p.heardAt) {
 		p.seen.frames++
 		p.countGap(p.heardAt)
@@ -74,7 +74,7 @@ func (p *Player) countGap(until netloop.Instant) {
 func (p *Player) SawTick(tick uint64) {
 	if p.seen.hasTick && tick > p.seen.lastTick {
 		ticks := int64(tick - p.seen.lastTick)
-		p.room.crew.point.Ticks += ticks
+		p.room.loop.point.Ticks += ticks
 		if p.room.window.holds(p.heardAt) {
 			p.seen.ticks += ticks
 		}

@@ -32,14 +32,14 @@ type Address struct {
 	From net.IP
 }
 
-// Stages is how long each step of a handshake took.
-type Stages struct {
+// Timings is how long each step of a handshake took.
+type Timings struct {
 	Connect, TLS, Upgrade time.Duration
 }
 
 // Handshake is a connection that has been upgraded and waits for Attach or Discard.
 type Handshake struct {
-	Stages Stages
+	Timings Timings
 	// Compressed reports whether the server accepted permessage-deflate.
 	Compressed bool
 
@@ -81,7 +81,7 @@ func Dial(ctx context.Context, address Address) (*Handshake, error) {
 	if err != nil {
 		return nil, err
 	}
-	handshake := &Handshake{tcp: conn.(*net.TCPConn), Stages: Stages{Connect: time.Since(started)}}
+	handshake := &Handshake{tcp: conn.(*net.TCPConn), Timings: Timings{Connect: time.Since(started)}}
 	stillWanted := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
 	err = handshake.negotiate(address, secure)
 	if !stillWanted() {
@@ -105,12 +105,12 @@ func (h *Handshake) negotiate(address Address, secure bool) error {
 		if err := h.secure.tls.Handshake(); err != nil {
 			return err
 		}
-		h.Stages.TLS = time.Since(started)
+		h.Timings.TLS = time.Since(started)
 		stream = h.secure.tls
 	}
 	started := time.Now()
 	err := h.upgrade(stream, address)
-	h.Stages.Upgrade = time.Since(started)
+	h.Timings.Upgrade = time.Since(started)
 	return err
 }
 
