@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -100,8 +99,8 @@ func (g Group) check() error {
 		return invalid("link.dropEvery", "must be 1s or more")
 	case g.Link != nil && (g.Link.Delay+g.Link.Jitter+g.Link.ReadEvery).Seconds() > 20:
 		return invalid("link", "holds bytes back for more than the limit of 20s")
-	case g.Version != 0:
-		return cmp.Or(within("version", float64(g.Version), 1, 3), within("seats", float64(g.Seats), 0, MaxPlayersInRoom))
+	case g.Version < 0 || g.Version > 3:
+		return within("version", float64(g.Version), 1, 3)
 	}
 	return within("seats", float64(g.Seats), 0, MaxPlayersInRoom)
 }

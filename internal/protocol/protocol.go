@@ -1,6 +1,5 @@
 // Package protocol says what a wire protocol must do so that a scenario's players can speak it.
 // Each protocol has a folder beneath this one, and a row in the table in game/script/protocols.go.
-//
 // A protocol implements Protocol and Client. The scenario's side, in game/script, implements Compiler and Script.
 package protocol
 
@@ -8,7 +7,9 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
+	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -52,7 +53,6 @@ type Client interface {
 
 // Send is a compiled send.
 type Send struct {
-	// Fill fills in the placeholders.
 	Fill   func(*template.Scope) ([]byte, error)
 	Binary bool
 	// Reply is nil if no answer is awaited, or if the protocol itself says which message is the answer.
@@ -94,17 +94,14 @@ type Compiler interface {
 // Script is one player's progress through the scenario, as its client sees it.
 type Script interface {
 	// Locker guards the player's named values, which HTTP steps use off the loop. No two players share one.
+	// Open, Belongs and Tracef are called without it, and every other method with it.
 	sync.Locker
-
-	// Open takes the onOpen steps. It runs on the loop, and the caller must not hold the lock.
+	// Open takes the onOpen steps. It runs on the loop.
 	Open(p *swarm.Player)
-	// Belongs reports whether a player with this id may be in the room. It needs no lock, and nor does Tracef.
+	// Belongs reports whether a player with this id may be in the room.
 	Belongs(playerID string) bool
 	// Tracef adds a line to the conversation, if this player's is being traced.
 	Tracef(format string, args ...any)
-
-	// The methods below need the lock.
-
 	// Scope is what the player's placeholders and patterns are filled from.
 	Scope() *template.Scope
 	// Set gives a placeholder such as {token} its value.
@@ -123,4 +120,28 @@ type Script interface {
 	Hear(p *swarm.Player, message gjson.Result)
 	// ReadStamps counts the other players' stamps in a message as deliveries.
 	ReadStamps(p *swarm.Player, data []byte)
+}
+
+const (
+	// HexPrefix begins a binary message as patterns and traces see it.
+	HexPrefix = "hex:"
+	// StampPrefix begins the value of {stamp}.
+	StampPrefix = "rs-"
+)
+
+// AsString returns bytes as a string without copying them. Whatever outlives the bytes must be cloned.
+func AsString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+var reasonPaths = []string{"reason", "error.message", "error", "message", "code", "payload.message", "data.message"}
+
+// ReasonOf copies the reason out of a refusal, or the whole message if it has none in a usual place.
+func ReasonOf(message gjson.Result) string {
+	if message.IsObject() {
+		for _, path := range reasonPaths {
+			if reason := message.Get(path); reason.Type == gjson.String {
+				return strings.Clone(reason.Str)
+			}
+		}
+	}
+	return strings.Clone(template.ValueOf(message).Text)
 }

@@ -23,27 +23,20 @@ func (r *Room) Leave() { r.leaveBy(closeCleanly) }
 func (r *Room) Reset() { r.leaveBy((*wsclient.Conn).Reset) }
 
 // GoSilent has the players stop sending and answering, and leave their sockets open until Reset.
-func (r *Room) GoSilent() {
+func (r *Room) GoSilent() { r.allLeave((*wsclient.Conn).Mute) }
+
+func (r *Room) allLeave(end func(*wsclient.Conn)) {
 	r.Do(func(players []*Player) {
 		for _, p := range players {
-			p.leave((*wsclient.Conn).Mute)
+			p.stopActions()
+			p.stepOut(end)
 		}
 	})
 }
 
 func (r *Room) leaveBy(end func(*wsclient.Conn)) {
-	r.Do(func(players []*Player) {
-		for _, p := range players {
-			p.leave(end)
-		}
-	})
+	r.allLeave(end)
 	r.await(context.Background(), netloop.Never, func() bool { return r.connected == 0 })
-}
-
-// leave ends the player's part in the room for good.
-func (p *Player) leave(end func(*wsclient.Conn)) {
-	p.stopActions()
-	p.stepOut(end)
 }
 
 func (p *Player) stepOut(end func(*wsclient.Conn)) {

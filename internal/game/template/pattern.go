@@ -2,6 +2,7 @@ package template
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -30,22 +31,22 @@ func (c *Compiler) Pattern(source json.RawMessage) (*Pattern, error) {
 	if len(source) == 0 {
 		return nil, nil
 	}
-	var options []*Pattern
-	for _, item := range gjson.ParseBytes(source).Array() {
-		option, err := c.pattern(item)
+	options, err := c.patterns(gjson.ParseBytes(source))
+	return &Pattern{func(message gjson.Result, scope *Scope) bool {
+		return slices.ContainsFunc(options, func(option *Pattern) bool { return option.match(message, scope) })
+	}}, err
+}
+
+// patterns compiles each item of a list. Anything else is a list of one.
+func (c *Compiler) patterns(list gjson.Result) (patterns []*Pattern, err error) {
+	for _, item := range list.Array() {
+		pattern, err := c.pattern(item)
 		if err != nil {
 			return nil, err
 		}
-		options = append(options, option)
+		patterns = append(patterns, pattern)
 	}
-	return &Pattern{func(message gjson.Result, scope *Scope) bool {
-		for _, option := range options {
-			if option.match(message, scope) {
-				return true
-			}
-		}
-		return false
-	}}, nil
+	return patterns, nil
 }
 
 func (c *Compiler) pattern(want gjson.Result) (*Pattern, error) {
@@ -96,14 +97,7 @@ func (c *Compiler) objectPattern(want gjson.Result) (*Pattern, error) {
 
 // listPattern matches a list in which each of its items matches some element. An empty one matches an empty list.
 func (c *Compiler) listPattern(want gjson.Result) (*Pattern, error) {
-	var items []*Pattern
-	for _, item := range want.Array() {
-		pattern, err := c.pattern(item)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, pattern)
-	}
+	items, err := c.patterns(want)
 	return &Pattern{func(value gjson.Result, scope *Scope) bool {
 		found := value.IsArray() && (len(items) > 0 || !value.Get("0").Exists())
 		for _, item := range items {
@@ -117,7 +111,7 @@ func (c *Compiler) listPattern(want gjson.Result) (*Pattern, error) {
 			})
 		}
 		return found
-	}}, nil
+	}}, err
 }
 
 // textPattern takes * as anything only where the user wrote it, never in a placeholder's value.
