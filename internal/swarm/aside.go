@@ -11,7 +11,7 @@ import (
 // mostPendingAside bounds one player's requests in flight, as a browser's connections do.
 const mostPendingAside = 64
 
-// SendAside counts and times work that goes beside the socket, such as an HTTP request, as a command. An error is its refusal.
+// SendAside counts and times work beside the socket, such as an HTTP request, as a command. An error is its refusal.
 func (p *Player) SendAside(due netloop.Instant, work func(ctx context.Context) error) {
 	if len(p.pending) >= mostPendingAside {
 		p.Skip()
@@ -35,9 +35,9 @@ func (p *Player) SendAside(due netloop.Instant, work func(ctx context.Context) e
 	})
 }
 
-// Visit opens a second connection, which is not measured. It blocks, so it must not run on the loop, and neither must leave.
-func (p *Player) Visit(ctx context.Context, address wsclient.Address, handler wsclient.Handler) (leave func(), err error) {
-	handshake, err := p.dialAddress(ctx, address)
+// Visit opens a second, unmeasured connection. Neither it nor the leave that it returns may run on the loop.
+func (p *Player) Visit(ctx context.Context, to wsclient.Address, handler wsclient.Handler) (leave func(), err error) {
+	handshake, err := p.dialAddress(ctx, to)
 	if err != nil {
 		return nil, err
 	}

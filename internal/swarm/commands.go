@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// Patience is how long players wait for their last answers, and so how long a command must have waited to count as ignored.
+	// Patience is how long players wait for their last answers. A command that has waited so long counts as ignored.
 	Patience = 5 * time.Second
 	// answerTimeout is when a command is counted as unanswered, which bounds what a player remembers.
 	answerTimeout = time.Minute

@@ -54,7 +54,7 @@ func (p *Player) Memo() *jsonscan.Memo { return &p.room.loop.memo }
 // In reports whether the room has let the player in, and the player is not leaving.
 func (p *Player) In() bool { return p.state == stateIn && !p.leaving }
 
-// Playing reports whether the player still has a game to play: it has not left, and the match and the window are not over.
+// Playing reports whether the player has not left, and neither the match nor the steady window is over.
 func (p *Player) Playing() bool { return !p.leaving && !p.room.over }
 
 // Alone reports whether no other player is in the room.

@@ -34,7 +34,7 @@ func (p *Player) Crossed() {
 	p.Flag(Crosstalk, "was passed a message from another room's player")
 }
 
-// forgiveDeliveries is for a player who goes in the middle of play, and so cannot be owed what was on its way.
+// forgiveDeliveries stops expecting the messages that were on their way to a player who left during play.
 func (p *Player) forgiveDeliveries() {
 	p.tally.relay.Expected -= int64(p.undelivered)
 	p.room.undelivered -= p.undelivered

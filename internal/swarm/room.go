@@ -43,7 +43,7 @@ type Room struct {
 	// ctx ends with the room, and with it the requests that its players still have out.
 	ctx    context.Context
 	cancel context.CancelFunc
-	// waiters are asked whenever one of those counts may have changed.
+	// waiters are checked whenever a count of players or of commands may have changed.
 	waiters []*waiter
 }
 
@@ -110,7 +110,7 @@ func (r *Room) await(ctx context.Context, deadline netloop.Instant, done func() 
 // refused, and returns how many are in.
 func (r *Room) Join(ctx context.Context) (in int) {
 	if ctx.Err() != nil {
-		// The same end may have cut the room's set-up short, which is no refusal.
+		// The room's setup may have been cut short too, and that must not count as a refusal.
 		return 0
 	}
 	r.Do(func(players []*Player) {
@@ -183,7 +183,7 @@ func (r *Room) AwaitAnswers(ctx context.Context) {
 // Finish makes any player who is left leave, and returns the room's report.
 func (r *Room) Finish() (report Report) {
 	r.Leave()
-	// Last, or a request that it cuts short would count as refused.
+	// Cancel last, or a request that is cut short would count as refused.
 	defer r.cancel()
 	r.Do(func(players []*Player) {
 		r.loop.census.Wanted -= len(players)
@@ -194,7 +194,7 @@ func (r *Room) Finish() (report Report) {
 		r.closeStall()
 		report = r.report
 		report.AskedTicks = r.spec.TicksPerSecond
-		// Waits that never ended say nothing of stalls.
+		// Stalls are found in waits that ended, so a room that ignored commands cannot be judged by its answers.
 		report.JudgedWaits = report.JudgedWaits && (r.spec.FrameEveryTick || report.Ignored == 0)
 	})
 	return report

@@ -36,13 +36,13 @@ func (p *Player) waited(from, to netloop.Instant) {
 	if p.Role.Link != nil || from < room.excusedUntil || from < room.loop.frozenUntil {
 		return
 	}
-	// Slowly, and by a bounded step: a room that is always slow is not stalling, and one stall is not the usual.
+	// The usual wait moves in small steps: a room that is always slow is not stalling, and one stall barely moves it.
 	limit := max(shortestStall, stallFactor*watch.usual)
 	watch.usual += (min(wait, limit) - watch.usual) / time.Duration(8*max(1, room.in))
 	if wait < limit {
 		return
 	}
-	// Waits that only touch belong to one player after another, not to one stall.
+	// A wait that lies mostly after the open stall starts a new one.
 	if middle := from.Add(wait / 2); middle >= watch.open.End {
 		room.closeStall()
 		watch.open = Stall{Start: from, End: to}

@@ -39,7 +39,7 @@ type tally struct {
 	traffic    map[string]*runs.Traffic
 	uploaders  []runs.Uploader
 	histograms [histogramCount]runs.Histogram
-	// copies are handed out again until their histograms change, as those of joins soon cease to.
+	// copies holds the last copy of each histogram, which clone reuses if nothing has been recorded since.
 	copies [histogramCount]runs.Histogram
 }
 

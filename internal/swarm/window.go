@@ -26,7 +26,7 @@ type observed struct {
 	lastTick             uint64
 	hasTick              bool
 
-	// asked counts timed commands, whose answers took waited in all.
+	// asked counts timed commands and deliveries, and waited is the sum of their waits.
 	asked        int64
 	waited       time.Duration
 	stalledUntil netloop.Instant
@@ -110,7 +110,7 @@ func (r *Room) closeWindow() {
 	var mostTicks int64
 	for _, p := range r.players {
 		p.stopActions()
-		// A silence that outlasts the window has no next frame to show it.
+		// A gap is counted at the next frame, so one that is still open must be counted now.
 		if asked > 0 && r.spec.FrameEveryTick && r.window.end.Sub(p.seen.lastFrameAt).Seconds() > 2/asked {
 			p.countGap(r.window.end)
 		}

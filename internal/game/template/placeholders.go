@@ -136,7 +136,7 @@ func (c *Compiler) pick(args []string) (filler, error) {
 	}, err
 }
 
-// randomNumber, like randomText, is nil if the arguments are wrong.
+// randomNumber returns nil if the arguments are wrong, and so does randomText.
 func randomNumber(whole bool, args []string) filler {
 	if len(args) != 2 {
 		return nil

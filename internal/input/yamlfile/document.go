@@ -109,7 +109,7 @@ func (d *Document) errorf(at *node, format string, args ...any) error {
 	return fmt.Errorf("%s:%d:%d: %w", d.name, at.line, at.column, fmt.Errorf(format, args...))
 }
 
-// admit holds a new value to the limits.
+// admit counts a new value, and refuses it if the document then has too many or is too deep.
 func (d *Document) admit(at *node, depth int) error {
 	if d.values++; d.values > MaxValues {
 		return d.errorf(at, "more than the limit of %d values", MaxValues)

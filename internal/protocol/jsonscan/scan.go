@@ -37,7 +37,7 @@ func Check(doc []byte) error {
 // validated, but only as it is walked, so visit may have been called when an error is returned.
 func Fields(doc []byte, visit func(key, value []byte)) error { return (*Memo)(nil).Fields(doc, visit) }
 
-// Fields is the function of that name, with a memory.
+// Fields is like the function Fields, but skips a large member that it has just found valid.
 func (m *Memo) Fields(doc []byte, visit func(key, value []byte)) error {
 	at := skipSpace(doc, 0)
 	if peek(doc, at) != '{' {

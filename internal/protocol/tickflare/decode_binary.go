@@ -43,7 +43,7 @@ func (d *binaryDecoder) key() string {
 	return d.keys[number-1]
 }
 
-// entry adds an edit that has only its place so far, and those inside it.
+// entry completes and adds e, which so far has only its key or index, and then the edits inside it.
 func (d *binaryDecoder) entry(e edit, tag byte) {
 	at := len(d.edits)
 	d.edits = append(d.edits, edit{})

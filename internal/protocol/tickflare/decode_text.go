@@ -27,7 +27,7 @@ func (d *textDecoder) fail(err error) {
 	}
 }
 
-// entry adds an edit that has only its place so far, and those inside it.
+// entry completes and adds e, which so far has only its key or index, and then the edits inside it.
 func (d *textDecoder) entry(e edit, raw []byte) {
 	var parts [2][]byte
 	count := 0

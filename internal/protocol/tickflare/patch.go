@@ -36,7 +36,7 @@ type edit struct {
 	inside int
 }
 
-// apply returns what held becomes by the first of the edits, which may be held itself, changed in place.
+// apply applies the first edit, with those inside it, to held. It may change held in place.
 func apply(held any, edits []edit) (any, error) {
 	switch first, inside := &edits[0], edits[1:1+edits[0].inside]; first.kind {
 	case setValue:

@@ -67,7 +67,7 @@ func (v *View) replace(f *Frame) error {
 	return nil
 }
 
-// scratchEdits spares each view a list of its own, in a run where every player has one.
+// scratchEdits is shared by all views, which saves memory in a run where every player has one.
 var scratchEdits = sync.Pool{New: func() any { return new([]edit) }}
 
 func (v *View) patch(f *Frame) error {

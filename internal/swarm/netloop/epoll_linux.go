@@ -26,7 +26,7 @@ type epollPoller struct {
 	ready     int
 	overdue   bool
 
-	// counted events have come since countedFrom, and busy is the verdict on the count before.
+	// counted is the number of events since countedFrom. busy is set if the last period had many.
 	counted     int
 	countedFrom Instant
 	busy        bool

@@ -24,7 +24,7 @@ func newSecureStream(conn net.Conn, host string) *secureStream {
 	return stream
 }
 
-// drained is temporary, which is the one kind of error that crypto/tls reads on after.
+// drained says that the bytes fed are used up. It is temporary, since crypto/tls gives up after any other error.
 type drained struct{}
 
 func (drained) Error() string   { return "no more bytes yet" }
