@@ -61,7 +61,8 @@ func (a *archive) load(date time.Time) (*history.Day, error) {
 	return day, nil
 }
 
-// loadIfFuller returns the stored day in place of a fresh one with fewer rooms, which has lost a deleted Worker's.
+// loadIfFuller returns the stored day if it has more rooms than the fresh one.
+// That happens when a Worker has been deleted, since Cloudflare forgets its rooms.
 func (a *archive) loadIfFuller(fresh *history.Day) (*history.Day, error) {
 	stored, err := a.load(fresh.Date)
 	if stored == nil {

@@ -106,15 +106,17 @@ func (t *tally) idleSeconds() float64 {
 	return t.connectedSeconds() - t.cpuSeconds - t.events()*estimator.DefaultWakeSeconds
 }
 
-// isIdle leaves out rooms that tick, which are awake for a reason.
+// isIdle reports whether a room with players is awake with little to do. A room that ticks is never idle.
 func (t *tally) isIdle() bool {
 	connected := t.connectedSeconds()
 	return t.mostConnections > 0 && t.idleSeconds() >= max(leastIdleSeconds, connected/2) && t.cpuSeconds < idleCPUShare*connected && !t.ticks()
 }
 
-// ticks knows only the peak of connections, so in a room that is mostly emptier it looks for frames that no message explains.
+// ticks reports whether a room sends frames by the clock. Only its peak of connections is known, so a room
+// that is mostly emptier than that also counts if it sends more frames than its messages can explain.
 func (t *tally) ticks() bool {
-	forOnePlayer, peak := tickingFramesPerSecond*t.connectedSeconds(), float64(t.mostConnections)
+	forOnePlayer := tickingFramesPerSecond * t.connectedSeconds()
+	peak := float64(t.mostConnections)
 	return t.messagesOut >= max(forOnePlayer, peak*min(forOnePlayer, framesPerEvent*t.events()))
 }
 
@@ -131,7 +133,7 @@ func (t *tally) stayedAwakeAlone() bool {
 	return t.longestAlone >= leastAloneSeconds || t.longestUnknown && t.aloneSeconds >= leastAloneSeconds
 }
 
-// loopsByAlarm tells alarms that are the waste from alarms that keep a tick loop going.
+// loopsByAlarm reports whether the alarms themselves are the waste. It is false when they only keep a tick loop going.
 func (t *tally) loopsByAlarm(q Query) bool {
 	if t.loop == nil {
 		return false
@@ -195,7 +197,8 @@ func detectKeepalives(t *tally, q Query) (symptom, bool) {
 	return symptom{costUSD: q.Prices.ListCost(estimator.Usage{AwakeSeconds: connected, MessagesIn: messages})}, true
 }
 
-// detectSpinning asks for much CPU for each event too: a room that sleeps between quick handlers is also on the CPU whenever it is awake.
+// detectSpinning finds a room that is on the CPU for nearly all its awake time. So is a healthy
+// room that sleeps between quick handlers, so the CPU for each event must be high too.
 func detectSpinning(t *tally, q Query) (symptom, bool) {
 	least := max(leastSpinSeconds, spinningCPUShare*t.awakeSeconds, t.events()*estimator.DefaultWakeSeconds)
 	if t.cpuSeconds < least {

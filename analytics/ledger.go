@@ -28,7 +28,7 @@ type dayEntry struct {
 	storageUnread bool
 }
 
-// class is named by its namespace's id when it is not listed.
+// class is a Durable Object class. One whose namespace is not listed has that namespace's id as its name.
 type class struct{ name, worker string }
 
 func newLedger(query Query) *ledger {
@@ -88,7 +88,7 @@ func (l *ledger) knownSeconds() (seconds float64) {
 	return seconds
 }
 
-// report lacks only the gaps and what compares it with other days.
+// report builds the report. The caller adds the gaps, and the comparisons with other days.
 func (l *ledger) report() *Report {
 	query, prices := l.query, l.query.Prices
 	report := &Report{
@@ -103,7 +103,8 @@ func (l *ledger) report() *Report {
 			total.Usage, total.CostUSD = new(day.usage), new(prices.ListCost(day.usage))
 		}
 		total.Partial = known && (arriving || !day.covered.isWholeDay() || len(day.missing) > 0)
-		report.Usage, report.ByDay = report.Usage.Plus(day.usage), append(report.ByDay, total)
+		report.Usage = report.Usage.Plus(day.usage)
+		report.ByDay = append(report.ByDay, total)
 	}
 	classes := map[class]ClassTotal{}
 	found := newFindings(query, l.knownSeconds())

@@ -66,7 +66,8 @@ func connect(ctx context.Context, client *cloudflare.Client, query Query) (*live
 	workers := map[string]bool{}
 	for _, each := range listed {
 		workers[each.Worker] = true
-		if namespace := (history.Namespace{Worker: each.Worker, Class: each.Class, KeyValue: !each.SQLite}); l.scope.has(each.ID, namespace) {
+		namespace := history.Namespace{Worker: each.Worker, Class: each.Class, KeyValue: !each.SQLite}
+		if l.scope.has(each.ID, namespace) {
 			l.namespaces[each.ID] = namespace
 		}
 	}

@@ -48,7 +48,10 @@ func (l *live) readAlone(ctx context.Context, day *liveDay) error {
 		// A room that was awake for all but part of one span has no span missing.
 		if !room.SpansRead && room.AwakeSeconds > day.covered.seconds()-spanLength.Seconds() {
 			all := history.Stretch{Start: day.covered.since.Unix(), End: day.covered.until.Unix(), AwakeSeconds: room.AwakeSeconds}
-			room.SpansRead, room.FirstAlone, room.LastAlone, room.LongestAloneSeconds = true, all, all, room.AwakeSeconds
+			room.SpansRead = true
+			room.FirstAlone = all
+			room.LastAlone = all
+			room.LongestAloneSeconds = room.AwakeSeconds
 		}
 	}
 	return nil
@@ -92,10 +95,12 @@ func (l *live) scanAlone(ctx context.Context, day *liveDay, where map[string][]s
 		Dimensions: []string{"objectId", "namespaceId", "datetimeFiveMinutes"},
 		Figures:    "sum { activeTime rowsWritten } max { activeWebsocketConnections }",
 	}, func(row *cloudflare.Row) error {
-		if spans++; spans > mostSpans {
+		spans++
+		if spans > mostSpans {
 			return errTooManySpans
 		}
-		if room := day.rooms[roomKey{row.Dimensions.NamespaceID, row.Dimensions.ObjectID}]; room != nil && row.Sum.ActiveTime > 0 {
+		room := day.rooms[roomKey{row.Dimensions.NamespaceID, row.Dimensions.ObjectID}]
+		if room != nil && row.Sum.ActiveTime > 0 {
 			addAloneSpan(room, row)
 		}
 		return nil
@@ -120,7 +125,8 @@ func addAloneSpan(room *history.RoomDay, row *cloudflare.Row) {
 // extend returns the next stretch, joined to the earlier one if they touch.
 func extend(earlier, next history.Stretch) history.Stretch {
 	if earlier.End == next.Start {
-		next.Start, next.AwakeSeconds = earlier.Start, earlier.AwakeSeconds+next.AwakeSeconds
+		next.Start = earlier.Start
+		next.AwakeSeconds += earlier.AwakeSeconds
 	}
 	return next
 }

@@ -23,11 +23,17 @@ func (l *live) readShared(ctx context.Context, window period, days batch) error 
 	// Storage is read by the hour.
 	hour := window.since.Truncate(time.Hour)
 	sources := []sharedSource{{
-		cloudflare.Selection{Dataset: cloudflare.SQLStorage, Since: hour, Where: l.inScope(), Dimensions: []string{"namespaceId", "date"}, Figures: "max { storedBytes }"},
+		cloudflare.Selection{
+			Dataset: cloudflare.SQLStorage, Since: hour, Where: l.inScope(),
+			Dimensions: []string{"namespaceId", "date"}, Figures: "max { storedBytes }",
+		},
 		[]estimator.Meter{estimator.MeterStored}, addSQLStorage,
 	}}
 	front := sharedSource{
-		cloudflare.Selection{Dataset: cloudflare.Workers, Since: window.since, Dimensions: []string{"scriptName", "date"}, Figures: "sum { requests cpuTimeUs }"},
+		cloudflare.Selection{
+			Dataset: cloudflare.Workers, Since: window.since,
+			Dimensions: []string{"scriptName", "date"}, Figures: "sum { requests cpuTimeUs }",
+		},
 		[]estimator.Meter{estimator.MeterWorkerRequests, estimator.MeterWorkerCPU}, addWorker,
 	}
 	if l.scope.isAccount() {
@@ -53,7 +59,8 @@ func (l *live) readShared(ctx context.Context, window period, days batch) error 
 	return nil
 }
 
-// readSource marks a dataset's meters as missing where it is refused, since the rooms are worth a report without them.
+// readSource reads one dataset. If Cloudflare refuses it, its meters are marked as missing:
+// the rooms are worth a report without them.
 func (l *live) readSource(ctx context.Context, source sharedSource, window period, days batch) error {
 	kept, err := l.keptOf(ctx, source.Dataset)
 	if err != nil {

@@ -12,7 +12,7 @@ const (
 	lag = 15 * time.Minute
 )
 
-// period leaves until out.
+// period is the time from since up to, but not including, until.
 type period struct{ since, until time.Time }
 
 func midnight(t time.Time) time.Time { return t.UTC().Truncate(dayLength) }

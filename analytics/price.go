@@ -11,7 +11,9 @@ import (
 // price works out the money that follows from a report's usage, and puts the dearest first in each list.
 func (r *Report) price(prices estimator.Prices) {
 	r.RoomCount, r.CostUSD = len(r.Rooms), prices.ListCost(roomsOnly(r.Usage))
-	r.ByMeter, r.Bill, r.PricesAsOf = prices.Charges(r.Usage), prices.Bill(r.Usage), prices.AsOf
+	r.ByMeter = prices.Charges(r.Usage)
+	r.Bill = prices.Bill(r.Usage)
+	r.PricesAsOf = prices.AsOf
 	if r.ByClass == nil {
 		r.ByClass = []ClassTotal{}
 	}

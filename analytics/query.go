@@ -34,7 +34,9 @@ func (q Query) complete() (Query, error) {
 	if q.Until.IsZero() || q.Until.After(q.Now) {
 		q.Until = q.Now
 	}
-	q.Since, q.Until, q.Now = q.Since.UTC().Truncate(time.Second), q.Until.UTC().Truncate(time.Second), q.Now.UTC()
+	q.Since = q.Since.UTC().Truncate(time.Second)
+	q.Until = q.Until.UTC().Truncate(time.Second)
+	q.Now = q.Now.UTC()
 	if q.Prices.Meters == nil {
 		q.Prices = estimator.ListPrices()
 	}

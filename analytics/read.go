@@ -68,7 +68,8 @@ func read(ctx context.Context, client *cloudflare.Client, query Query) (_ *Repor
 	return report, nil
 }
 
-// fill takes each day from one place. A final day in the history comes first, since it also has the Workers deleted since.
+// fill adds each day from either the history or Cloudflare. It prefers a final day in the
+// history, which still has the rooms of Workers that have been deleted since.
 func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error {
 	isArchived := func(day period) bool {
 		entry, held := archive.entries[day.since]

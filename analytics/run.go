@@ -58,7 +58,8 @@ func FromRun(run *runs.Run, prices estimator.Prices) (*Report, error) {
 	if !measured {
 		return nil, errors.New("the run has no usage, as its rooms were not metered; report on a run of the bench or of a --project")
 	}
-	report.Source, report.ByClass = report.Usage.Source, slices.Collect(maps.Values(classes))
+	report.Source = report.Usage.Source
+	report.ByClass = slices.Collect(maps.Values(classes))
 	report.AwakeHours = report.Usage.AwakeSeconds / 3600
 	report.ByDay = []DayTotal{{
 		Date: since.Format(time.DateOnly), Usage: new(report.Usage), CostUSD: new(prices.ListCost(report.Usage)), Partial: true,

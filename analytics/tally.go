@@ -40,7 +40,9 @@ func (l *alarmLoop) add(day *history.RoomDay, covered period, usage estimator.Us
 		// Without spans the busiest day is the best guess, since the first and the last are seldom full.
 		l.usdPerSecond = max(l.usdPerSecond, usd/covered.seconds())
 	}
-	l.usage, l.seconds, l.until = l.usage.Plus(usage), l.seconds+covered.seconds(), covered.until
+	l.usage = l.usage.Plus(usage)
+	l.seconds += covered.seconds()
+	l.until = covered.until
 	l.alarmsPerSecond = max(l.alarmsPerSecond, day.Alarms/covered.seconds())
 }
 
@@ -80,7 +82,8 @@ func (t *tally) addAlone(day *history.RoomDay, usage estimator.Usage, prices est
 	t.aloneUSD += prices.ListCost(usage)
 	joined := extend(t.lastAlone, day.FirstAlone)
 	t.longestAlone = max(t.longestAlone, day.LongestAloneSeconds, joined.AwakeSeconds)
-	if t.lastAlone = day.LastAlone; day.FirstAlone == day.LastAlone {
+	t.lastAlone = day.LastAlone
+	if day.FirstAlone == day.LastAlone {
 		t.lastAlone = joined
 	}
 }

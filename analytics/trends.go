@@ -103,7 +103,8 @@ func (t trends) jumps(before []dayEntry) []runs.Finding {
 			continue
 		}
 		week := slices.Sorted(slices.Values(usual[max(0, len(usual)-baselineDays):]))
-		usd, share := t.query.Prices.ListCost(day.usage), day.covered.seconds()/dayLength.Seconds()
+		usd := t.query.Prices.ListCost(day.usage)
+		share := day.covered.seconds() / dayLength.Seconds()
 		// Play is uneven over a day, so part of one is held to a whole day's usual cost, unless a jump is under way.
 		bar := 1.0
 		if current != nil {

@@ -37,12 +37,13 @@ func (p Prices) Bill(month Usage) Bill {
 			UnroundedUSD: tidy(price.cost(excess)), USD: tidy(price.cost(roundUp(excess, price.RoundUpTo))),
 		}
 		bill.Lines = append(bill.Lines, line)
-		bill.UnroundedUSD, bill.TotalUSD = tidy(bill.UnroundedUSD+line.UnroundedUSD), tidy(bill.TotalUSD+line.USD)
+		bill.UnroundedUSD = tidy(bill.UnroundedUSD + line.UnroundedUSD)
+		bill.TotalUSD = tidy(bill.TotalUSD + line.USD)
 	}
 	return bill
 }
 
-// roundUp does not let the last bit of a float buy another million.
+// roundUp rounds up to a step. It ignores floating-point noise, which would otherwise be billed as a whole step.
 func roundUp(quantity, step float64) float64 {
 	if step == 0 {
 		return quantity

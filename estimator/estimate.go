@@ -96,7 +96,8 @@ func (p Prices) EstimateMeasured(m Measured, played Played, peak float64) (Estim
 	}
 	month := m.month(played)
 	e := p.estimate(month, m.assumptions(played))
-	if e.Warnings = m.Warnings(); m.Most > 0 {
+	e.Warnings = m.Warnings()
+	if m.Most > 0 {
 		e.RangeUSD = &[2]float64{p.Bill(month.Times(m.Least)).UnroundedUSD, p.Bill(month.Times(m.Most)).UnroundedUSD}
 	}
 	p.addMatches(&e, m.Match(played), m.Players*m.seconds(played), played.MatchesPerDay, peak)
@@ -105,10 +106,14 @@ func (p Prices) EstimateMeasured(m Measured, played Played, peak float64) (Estim
 }
 
 func (p Prices) addMatches(e *Estimate, match Usage, playerSeconds, perDay, peak float64) {
-	cost, daily, peakPlayers := p.ListCost(match), match.Times(DaysInMonth), playerSeconds/day*peak
+	cost := p.ListCost(match)
+	daily := match.Times(DaysInMonth)
+	peakPlayers := playerSeconds / day * peak
 	e.Match = &MatchCost{PerDay: perDay, Usage: match, ListUSD: cost, PlayerHourUSD: cost / playerSeconds * hour, PeakPlayers: peakPlayers * perDay}
 	if one := p.FreePlan(daily); one.Share > 0 {
-		e.FreePlan.First, e.FreePlan.Label, e.FreePlan.MatchesPerDay = one.First, one.Label, new(math.Floor(1/one.Share+1e-9))
+		e.FreePlan.First = one.First
+		e.FreePlan.Label = one.Label
+		e.FreePlan.MatchesPerDay = new(math.Floor(1/one.Share + 1e-9))
 	}
 	p.compareHosts(e, daily, peakPlayers, perDay)
 	e.Assumptions = append(e.Assumptions, fmt.Sprintf("The peak is %g times the average. %s", peak, hostsAssumptions))

@@ -107,7 +107,8 @@ func (m Measured) assumptions(played Played) []string {
 		said = append(said, fmt.Sprintf("Joins, leaves and set-up cost once what they did in the run, and each second what one of its %s did.", length(m.Seconds)))
 	}
 	for _, habit := range m.Habits {
-		said = append(said, fmt.Sprintf("%s's %s comes every %s. Rows written each time: %.3g.", habit.Class, habit.Cause, length(habit.EverySeconds), habit.Each.RowsWritten))
+		said = append(said, fmt.Sprintf("%s's %s comes every %s. Rows written each time: %.3g.",
+			habit.Class, habit.Cause, length(habit.EverySeconds), habit.Each.RowsWritten))
 	}
 	if m.WakesOnce+m.WakesPerSecond > 0 {
 		said = append(said, fmt.Sprintf("Each wake of a sleeping room takes %s longer than it did locally.", length(played.WakeSeconds)))
@@ -129,14 +130,16 @@ func (m Measured) levers(played Played) (changes []change) {
 	}
 	quieter, thriftier := m.month(played), m
 	quieter.MessagesIn /= 2
-	if thriftier.PerSecond.RowsWritten /= 2; m.EndsByItself {
+	thriftier.PerSecond.RowsWritten /= 2
+	if m.EndsByItself {
 		thriftier.Once.RowsWritten /= 2
 	}
 	changes = append(changes, change{"Send half as many messages", quieter}, change{"Write half as many rows for moves", thriftier.month(played)})
 	// Only the time and the habits of a room that stays awake are shared by its players.
 	if m.PerSecond.AwakeSeconds > 0.9 {
 		fuller := m
-		fuller.PerSecond.AwakeSeconds, fuller.Habits = m.PerSecond.AwakeSeconds/2, slices.Clone(m.Habits)
+		fuller.PerSecond.AwakeSeconds = m.PerSecond.AwakeSeconds / 2
+		fuller.Habits = slices.Clone(m.Habits)
 		for i := range fuller.Habits {
 			fuller.Habits[i].EverySeconds *= 2
 		}

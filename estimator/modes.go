@@ -34,7 +34,8 @@ func (p Prices) tickingCheaperAt(g Game) *float64 {
 		g.MessagesPerMinute = moves
 		return p.ListCost(g.in(Sync, false).Match()) < p.ListCost(g.in(Event, false).Match())
 	}
-	if low, high := 0.0, 60_000.0; tickingWins(high) {
+	const low, high = 0.0, 60_000.0
+	if tickingWins(high) {
 		return new(math.Round(boundary(low, high, tickingWins)*10) / 10)
 	}
 	return nil

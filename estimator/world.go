@@ -65,7 +65,8 @@ func (w World) between(g Game, strategy string) (Usage, float64) {
 	default:
 		for _, stage := range [][3]float64{{0, 12 * hour, every}, {12 * hour, 3 * day, max(every, hour)}, {3 * day, gap, max(every, day)}} {
 			if spent := min(gap, stage[1]) - stage[0]; spent > 0 {
-				updates, staleness = updates+math.Floor(spent/stage[2]), max(staleness, min(spent, stage[2]))
+				updates += math.Floor(spent / stage[2])
+				staleness = max(staleness, min(spent, stage[2]))
 			}
 		}
 	}

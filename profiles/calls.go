@@ -27,7 +27,8 @@ func Calls(p *profile.Profile, name string) (callers, callees []Call) {
 			if (caller == name) == (callee == name) || counted[[2]string{caller, callee}] {
 				continue
 			}
-			if counted[[2]string{caller, callee}] = true; callee == name {
+			counted[[2]string{caller, callee}] = true
+			if callee == name {
 				from[caller] += value
 			} else {
 				to[callee] += value

@@ -145,7 +145,8 @@ func FasterThanPlayers(taken []Taken) (found []Growth, err error) {
 			if i := slices.IndexFunc(small.Functions, func(f Function) bool { return f.Name == function.Name }); i >= 0 {
 				whole = small.Functions[i].Cum
 			}
-			a, b := small.rate(whole, small.Ticks*1e6), large.rate(function.Flat, large.Ticks*1e6)
+			a := small.rate(whole, small.Ticks*1e6)
+			b := large.rate(function.Flat, large.Ticks*1e6)
 			exponent := func(from, to float64) float64 {
 				return math.Log(to/from) / math.Log(float64(large.Players)/float64(small.Players))
 			}

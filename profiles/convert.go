@@ -58,7 +58,9 @@ func (v *V8) convert(length time.Duration, count func(*v8Node) int64) *profile.P
 		Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}},
 	}
 	if v.heap {
-		p.SampleType, p.PeriodType, p.Period = []*profile.ValueType{{Type: "space", Unit: "bytes"}}, &profile.ValueType{Type: "space", Unit: "bytes"}, 1
+		p.SampleType = []*profile.ValueType{{Type: "space", Unit: "bytes"}}
+		p.PeriodType = &profile.ValueType{Type: "space", Unit: "bytes"}
+		p.Period = 1
 	}
 	locations := map[callFrame]*profile.Location{}
 	for _, node := range v.order {

@@ -63,7 +63,8 @@ func Parse(r io.Reader) (*profile.Profile, error) {
 		return nil, err
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	switch text = bytes.TrimSpace(text); {
+	text = bytes.TrimSpace(text)
+	switch {
 	case len(text) == 0:
 		return nil, errors.New("the profile is empty")
 	case text[0] == '{':

@@ -76,10 +76,13 @@ func Top(p *profile.Profile) Summary {
 	index := valueIndex(p)
 	summary := Summary{Type: p.SampleType[index].Type, Unit: p.SampleType[index].Unit, Seconds: time.Duration(p.DurationNanos).Seconds()}
 	counted := slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == "samples" })
-	functions, kinds, lastSeenIn := map[string]*Function{}, map[string]int64{}, map[string]*profile.Sample{}
+	functions := map[string]*Function{}
+	kinds := map[string]int64{}
+	lastSeenIn := map[string]*profile.Sample{}
 	for _, sample := range p.Sample {
 		value, stack := sample.Value[index], stackOf(sample)
-		if summary.Total += value; counted >= 0 {
+		summary.Total += value
+		if counted >= 0 {
 			summary.Samples += sample.Value[counted]
 		}
 		kinds[kindOf(stack)] += value
@@ -110,7 +113,8 @@ func (s *Summary) rank(functions map[string]*Function, kinds map[string]int64) {
 	percent := func(value int64) float64 { return math.Round(1e6*float64(value)/float64(max(1, s.Total))) / 1e4 }
 	for function := range maps.Values(functions) {
 		if function.Cum != 0 {
-			function.FlatPercent, function.CumPercent = percent(function.Flat), percent(function.Cum)
+			function.FlatPercent = percent(function.Flat)
+			function.CumPercent = percent(function.Cum)
 			s.Functions = append(s.Functions, *function)
 		}
 	}
@@ -131,7 +135,7 @@ var (
 	nativeAPI = regexp.MustCompile(`^(fetch|Request|Response|Headers|URL|WebSocketPair|text|json|arrayBuffer|accept|acceptWebSocket|getWebSockets|getByName|idFromName)$`)
 )
 
-// kindOf goes by the names on the stack, from the innermost.
+// kindOf says what kind of work a sample is, by the names on its stack, the innermost first.
 func kindOf(stack []*profile.Function) string {
 	for depth, frame := range stack {
 		native := frame.Filename == ""

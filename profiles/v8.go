@@ -135,14 +135,15 @@ func (v *V8) measureDepths() error {
 			depth++
 			step.depth = depth
 		}
-		if frames += node.depth; node.depth > maxDepth || frames > maxFrames {
+		frames += node.depth
+		if node.depth > maxDepth || frames > maxFrames {
 			return fmt.Errorf("the profile's stacks are past the limit of %d deep and %d frames in all", maxDepth, maxFrames)
 		}
 	}
 	return nil
 }
 
-// setTimes takes the usual gap between samples as what each stands for.
+// setTimes sets the time that one sample stands for, which is the usual gap between two samples.
 func (v *V8) setTimes(deltas []float64) {
 	v.interval = time.Millisecond
 	if len(deltas) == 0 || len(deltas) != len(v.samples) {
@@ -156,7 +157,8 @@ func (v *V8) setTimes(deltas []float64) {
 	slices.Sort(deltas)
 	// In a light room most gaps are pauses between ticks, so only those near the shortest are looked at.
 	first, _ := slices.BinarySearch(deltas, 1)
-	if deltas = deltas[first:]; len(deltas) > 0 {
+	deltas = deltas[first:]
+	if len(deltas) > 0 {
 		near, _ := slices.BinarySearch(deltas, 2*deltas[len(deltas)/10])
 		v.interval = microseconds(deltas[(near-1)/2])
 	}

@@ -119,7 +119,9 @@ func newPlot() *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
-		a.Label.TextStyle.Font, a.Label.TextStyle.Color, a.Label.Padding = lettering().Font, ink, 6
+		a.Label.TextStyle.Font = lettering().Font
+		a.Label.TextStyle.Color = ink
+		a.Label.Padding = 6
 		a.Tick.Label.Font, a.Tick.Label.Color = lettering().Font, ink
 		a.Color, a.Tick.Color, a.Tick.Length, a.Padding = faint, faint, 4, 0
 		a.Width, a.Tick.Width = 1, 1

@@ -20,7 +20,8 @@ func Comparison(c runs.Comparison, gate string) Page {
 	for _, result := range c.Results {
 		prefix := format.Either(len(c.Results) > 1, result.Name+": ", "")
 		for _, figure := range result.Figures {
-			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), optional(figure.Percent, func(change float64) string { return signed(change, percent) }), figure.Verdict))
+			moved := optional(figure.Percent, func(change float64) string { return signed(change, percent) })
+			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), moved, figure.Verdict))
 			if figure.Verdict != "within noise" {
 				outcome := format.Either(figure.Verdict == "too few samples", "moved, on too few samples to be sure", "is "+figure.Verdict)
 				notable = append(notable, fmt.Sprintf("%s%s %s: from %s to %s.", prefix, figure.Figure, outcome, format.Number(figure.Old), format.Number(figure.New)))
@@ -48,7 +49,8 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 		name, verdict := strings.ToLower(meter.Label)+" for each "+money.Each, ""
 		if meter.Notable {
 			verdict = format.Either(meter.New > meter.Old, "rose", "fell")
-			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.", prefix, name, verdict, format.Number(meter.Old), format.Number(meter.New), priceOfChange(meter, money.Each)))
+			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.",
+				prefix, name, verdict, format.Number(meter.Old), format.Number(meter.New), priceOfChange(meter, money.Each)))
 		}
 		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), signed(meter.ListChangeUSD, format.USD), verdict))
 	}

@@ -16,7 +16,8 @@ func awakeChart(run *runs.Run) []chart {
 	for _, finding := range run.Findings {
 		leaked[finding.Room] = leaked[finding.Room] || finding.Code == "awake-alone"
 	}
-	rooms, leaks := series{name: "A room", color: palette[0], as: asDots}, series{name: "Awake with nobody in it", color: palette[5], as: asTriangles}
+	rooms := series{name: "A room", color: palette[0], as: asDots}
+	leaks := series{name: "Awake with nobody in it", color: palette[5], as: asTriangles}
 	silent := series{name: "Held by silent sockets, within its timeout", color: palette[4], as: asDots}
 	var longest float64
 	for _, result := range run.Results {
@@ -42,7 +43,8 @@ func awakeChart(run *runs.Run) []chart {
 
 // sortedBars is a bar chart with the longest first, or none if there are no bars.
 func sortedBars(title string, values axis, bars []bar) []chart {
-	if bars = slices.DeleteFunc(bars, func(b bar) bool { return *b.value == 0 }); len(bars) == 0 {
+	bars = slices.DeleteFunc(bars, func(b bar) bool { return *b.value == 0 })
+	if len(bars) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(*b.value, *a.value) })
@@ -102,7 +104,8 @@ func monthChart(e estimator.Estimate) []chart {
 	if len(e.Curve) == 0 {
 		return nil
 	}
-	cloudflare, here := series{name: "Cloudflare", color: palette[0]}, series{name: "This game", color: palette[5], as: asTriangles}
+	cloudflare := series{name: "Cloudflare", color: palette[0]}
+	here := series{name: "This game", color: palette[5], as: asTriangles}
 	breakEven, lines := series{color: guide, as: asMarks}, make([]series, len(e.Hosts))
 	for _, point := range e.Curve {
 		cloudflare.add(point.MatchesPerDay, point.TotalUSD)

@@ -66,7 +66,8 @@ func addChoices(p *Page, e estimator.Estimate) {
 	}
 	p.addTable("What saves the most", levers, "Each is by itself, off the unrounded bill. One that saves nothing is within an allowance.")
 
-	modes, crossing := newTable(words("Mode"), figures("", "Unrounded", "Billed")), "Ticking is never cheaper than event mode for this game."
+	modes := newTable(words("Mode"), figures("", "Unrounded", "Billed"))
+	crossing := "Ticking is never cheaper than event mode for this game."
 	for _, mode := range e.Modes {
 		modes.add(cells(mode.Name, format.USD(mode.UnroundedUSD), format.USD(mode.TotalUSD)))
 	}

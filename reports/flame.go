@@ -74,7 +74,9 @@ func (p Page) WithFlame(name string, root *profiles.Frame) Page {
 	flame := chart{title: "Flame graph of " + name, height: flameRow*vg.Length(rows) + axisDepth, plot: func(vg.Length) *plot.Plot {
 		drawn := newPlot()
 		drawn.HideY()
-		drawn.X.Label.Text, drawn.X.Min, drawn.X.Max, drawn.Y.Min, drawn.Y.Max = "Share of the samples (%)", 0, 100, 0, float64(rows)
+		drawn.X.Label.Text = "Share of the samples (%)"
+		drawn.X.Min, drawn.X.Max = 0, 100
+		drawn.Y.Min, drawn.Y.Max = 0, float64(rows)
 		drawn.Add(boxes)
 		return drawn
 	}}

@@ -61,13 +61,24 @@ func JUnit(w io.Writer, run *runs.Run) error {
 		suite.add("run", "finished", "", "")
 	}
 	for _, budget := range run.BudgetOutcomes {
-		severity := map[runs.BudgetOutcome]runs.Severity{runs.BudgetBroken: runs.SeverityFail, runs.BudgetNotMeasured: runs.SeverityInconclusive}[budget.Outcome]
-		suite.add(budget.Result, budget.Figure+" "+budget.Bound, severity, string(budget.Outcome)+": "+optional(budget.Value, format.Precise))
+		var severity runs.Severity
+		switch budget.Outcome {
+		case runs.BudgetBroken:
+			severity = runs.SeverityFail
+		case runs.BudgetNotMeasured:
+			severity = runs.SeverityInconclusive
+		}
+		message := string(budget.Outcome) + ": " + optional(budget.Value, format.Precise)
+		suite.add(budget.Result, budget.Figure+" "+budget.Bound, severity, message)
 	}
 	for _, result := range run.Results {
 		for _, code := range sortedKeys(result.Checks) {
-			if outcome := result.Checks[code]; outcome != runs.Found {
-				suite.add(result.Name, code, map[runs.Check]runs.Severity{runs.NotChecked: junitSkipped}[outcome], string(outcome))
+			switch outcome := result.Checks[code]; outcome {
+			case runs.Found: // Its finding is added below.
+			case runs.NotChecked:
+				suite.add(result.Name, code, junitSkipped, string(outcome))
+			default:
+				suite.add(result.Name, code, "", string(outcome))
 			}
 		}
 	}

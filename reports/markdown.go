@@ -41,7 +41,8 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 func (t *table) markdown() string {
 	var titles, rules []string
 	for _, column := range t.columns {
-		titles, rules = append(titles, column.heading()), append(rules, format.Either(column.text, ":--", "--:"))
+		titles = append(titles, column.heading())
+		rules = append(rules, format.Either(column.text, ":--", "--:"))
 	}
 	lines := []string{markdownRow(titles), markdownRow(rules)}
 	for _, row := range t.rows {

@@ -127,7 +127,8 @@ func (c column) heading() string { return strings.TrimSpace(c.group + " " + c.ti
 
 // addSection adds a section, unless its table holds no figure.
 func (p *Page) addSection(s section) {
-	if s.table = s.table.trimmed(); s.table != nil {
+	s.table = s.table.trimmed()
+	if s.table != nil {
 		p.sections = append(p.sections, s)
 	}
 }

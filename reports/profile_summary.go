@@ -11,7 +11,8 @@ import (
 
 const tooFewSamples = "There are too few samples to trust the shares. Profile for longer or with more players."
 
-// tooFew is under 100, where chance moves a share by more than 10 points. A heap profile has no count.
+// tooFew reports whether a profile has under 100 samples, where chance moves a share by more than 10 points.
+// A heap profile does not count its samples.
 func tooFew(samples int64) bool { return samples > 0 && samples < 100 }
 
 func describeTime(saved runs.Profile) string {

@@ -117,11 +117,12 @@ func reformat(date, from, to string) string {
 	return moment.Format(to)
 }
 
-// roomFindings keeps the report's order, the dearest first.
+// roomFindings lists the findings in the report's order, the dearest first.
 func roomFindings(findings []runs.Finding) (items []string) {
 	counts := map[string]int{}
 	for _, finding := range findings {
-		if counts[finding.Code]++; counts[finding.Code] <= findingsOfAKind {
+		counts[finding.Code]++
+		if counts[finding.Code] <= findingsOfAKind {
 			items = append(items, finding.Message)
 		}
 	}
@@ -151,7 +152,8 @@ func totalColumns() []column {
 }
 
 func totalCells(usage estimator.Usage, costUSD float64) []string {
-	return cells(format.Seconds(usage.AwakeSeconds), brief(usage.Requests), brief(usage.MessagesIn), brief(usage.RowsWritten), brief(usage.RowsRead), format.USD(costUSD))
+	return cells(format.Seconds(usage.AwakeSeconds), brief(usage.Requests), brief(usage.MessagesIn),
+		brief(usage.RowsWritten), brief(usage.RowsRead), format.USD(costUSD))
 }
 
 // brief writes a count in at most seven characters.

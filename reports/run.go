@@ -21,7 +21,8 @@ func Run(run *runs.Run) Page {
 	}
 	p.addItems("Findings", findingItems(run.Findings))
 	addBudgets(&p, run.BudgetOutcomes)
-	if p.highlights = highlightsOf(run); run.Command == "measure" {
+	p.highlights = highlightsOf(run)
+	if run.Command == "measure" {
 		p.inShort = inShort(run)
 	} else {
 		addLimit(&p, run.Limit)
@@ -65,7 +66,7 @@ func describeTarget(run *runs.Run) string {
 	return "Rooms at " + run.Target.Name
 }
 
-// findingsOfAKind keeps a fault that every room has from burying the others.
+// findingsOfAKind is the most findings shown for one code, so that a fault of every room does not bury the others.
 const findingsOfAKind = 3
 
 func findingItems(findings []runs.Finding) (items []string) {
@@ -76,7 +77,8 @@ func findingItems(findings []runs.Finding) (items []string) {
 			if finding.Severity != severity {
 				continue
 			}
-			switch counts[finding.Code]++; {
+			counts[finding.Code]++
+			switch {
 			case counts[finding.Code] <= findingsOfAKind:
 				items = append(items, describeFinding(finding))
 			case counts[finding.Code] == findingsOfAKind+1:

@@ -30,10 +30,14 @@ func ticksChart(run *runs.Run) []chart {
 	oneShape := !slices.ContainsFunc(results, func(r runs.Result) bool { return curve.Shape(r) != curve.Shape(first) })
 	y, joined, level := axis{"Share of the asked rate (%)", plain}, asDots, 100.0
 	if oneShape {
-		y.title, joined, level = "A second, for the median player", asLineWithDots, first.TicksPerSecond.Asked
+		y.title = "A second, for the median player"
+		joined = asLineWithDots
+		level = first.TicksPerSecond.Asked
 	}
-	ticks, frames := series{name: "Ticks", color: palette[0], as: joined}, series{name: "Frames", color: palette[1], as: joined}
-	spread, asked := series{name: "Spread: worst player to best room", color: palette[4], as: asRanges}, series{name: "Asked", color: guide, as: asDashes}
+	ticks := series{name: "Ticks", color: palette[0], as: joined}
+	frames := series{name: "Frames", color: palette[1], as: joined}
+	spread := series{name: "Spread: worst player to best room", color: palette[4], as: asRanges}
+	asked := series{name: "Asked", color: guide, as: asDashes}
 	knee := series{color: palette[5], as: asMarks}
 	for _, result := range results {
 		players, unit := float64(curve.PlayersInRoom(result)), 1.0
@@ -83,7 +87,8 @@ func percentileChart(results []runs.Result) []chart {
 	var lines []series
 	x := scale{axis: axis{"Percentile", plain}, ticks: []plot.Tick{{Value: 0, Label: "0"}, {Value: 1, Label: "90"}, {Value: 2, Label: "99"}, {Value: 3, Label: "99.9"}}}
 	for i, result := range shown {
-		line, histogram := series{name: result.Name, color: palette[i]}, curve.RoundTrips(result).Histogram
+		line := series{name: result.Name, color: palette[i]}
+		histogram := curve.RoundTrips(result).Histogram
 		for step := 0.0; step <= 60 && math.Pow(10, step/20) <= float64(histogram.Count()); step++ {
 			line.add(step/20, histogram.Percentile(max(1, 100-100/math.Pow(10, step/20))))
 		}
@@ -110,7 +115,8 @@ func roundTripLines(points runs.Series) (lines []series) {
 }
 
 func timeChart(results []runs.Result) []chart {
-	restarts, stalls := series{name: "Restart", color: palette[2], as: asMarks}, series{name: "Stall", color: palette[5], as: asMarks}
+	restarts := series{name: "Restart", color: palette[2], as: asMarks}
+	stalls := series{name: "Stall", color: palette[5], as: asMarks}
 	var lines []series
 	for _, result := range results {
 		lines = append(lines, roundTripLines(result.Series)...)

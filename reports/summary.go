@@ -34,7 +34,15 @@ func inShort(run *runs.Run) (sentences []string) {
 
 func describeSoak(result runs.Result) string {
 	outcome := func(code, sound, found string) string {
-		return map[runs.Check]string{runs.Clear: sound, runs.Found: found, runs.NotChecked: code + " was not checked"}[result.Checks[code]]
+		switch result.Checks[code] {
+		case runs.Clear:
+			return sound
+		case runs.Found:
+			return found
+		case runs.NotChecked:
+			return code + " was not checked"
+		}
+		return ""
 	}
 	var slowest float64
 	for _, restarts := range result.Soak.Restarts {

@@ -125,7 +125,8 @@ func (t *table) writeText(out *strings.Builder) {
 	}
 	var titles, rules []string
 	for i, column := range t.columns {
-		titles, rules = append(titles, column.title), append(rules, strings.Repeat("─", widths[i]))
+		titles = append(titles, column.title)
+		rules = append(rules, strings.Repeat("─", widths[i]))
 	}
 	t.writeRow(out, titles, widths)
 	t.writeRow(out, rules, widths)

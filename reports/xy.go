@@ -55,7 +55,8 @@ func xyChart(title string, x, y scale, all ...series) []chart {
 			c.legend = append(c.legend, legendEntry{s.name, s.color})
 		}
 		for _, point := range s.points {
-			if xs = append(xs, point.X); s.as != asMarks {
+			xs = append(xs, point.X)
+			if s.as != asMarks {
 				ys = append(ys, point.Y)
 			}
 		}
@@ -80,7 +81,9 @@ func (s scale) fit(target *plot.Axis, values []float64) []plot.Tick {
 	if s.log {
 		least := slices.Min(append(slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return value <= 0 }), target.Max))
 		first, last := math.Floor(math.Log10(least)), math.Ceil(math.Log10(target.Max))
-		target.Scale, target.Min, target.Max = plot.LogScale{}, math.Pow(10, first), max(target.Max, math.Pow(10, first+1))
+		target.Scale = plot.LogScale{}
+		target.Min = math.Pow(10, first)
+		target.Max = max(target.Max, math.Pow(10, first+1))
 		for power := first; power <= last && math.Pow(10, power) <= target.Max; power += math.Ceil((last - first) / 9) {
 			ticks = append(ticks, plot.Tick{Value: math.Pow(10, power), Label: s.write(math.Pow(10, power))})
 		}

@@ -30,7 +30,8 @@ type Server struct {
 // ParseURL reads the value of SMTP_URL. Its errors quote none of it, since any part of a mistyped URL may be the password.
 func ParseURL(text string) (*Server, error) {
 	const form = "write smtp://user:password@host:587 or smtps://user:password@host:465"
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, errors.New("SMTP_URL is not set; " + form + ", or save the message with --eml")
 	}
 	malformed := errors.New("SMTP_URL cannot be read; " + form + ", with any / ? # % or @ in the password percent-encoded")
@@ -38,9 +39,17 @@ func ParseURL(text string) (*Server, error) {
 	if err != nil || address.Hostname() == "" || strings.Trim(address.Path, "/")+address.RawQuery+address.Fragment != "" {
 		return nil, malformed
 	}
-	usualPort, known := map[string]string{"smtp": "587", "smtps": "465"}[address.Scheme]
+	var usualPort string
+	switch address.Scheme {
+	case "smtp":
+		usualPort = "587"
+	case "smtps":
+		usualPort = "465"
+	default:
+		return nil, malformed
+	}
 	port, err := strconv.ParseUint(cmp.Or(address.Port(), usualPort), 10, 16)
-	if !known || err != nil || port == 0 {
+	if err != nil || port == 0 {
 		return nil, malformed
 	}
 	server := &Server{host: address.Hostname(), port: int(port), implicitTLS: address.Scheme == "smtps", user: address.User.Username()}

@@ -42,7 +42,8 @@ func ticksAgainstPlayers(sweep []runs.Result, limit *runs.Limit) draw.Chart {
 	for _, result := range sweep {
 		players := float64(curve.PlayersInRoom(result))
 		if ticks := result.TicksPerSecond; ticks != nil {
-			if addPoint(&chart.Curves[0], players, ticks.Median); ticks.Asked > 0 {
+			addPoint(&chart.Curves[0], players, ticks.Median)
+			if ticks.Asked > 0 {
 				chart.Level = &draw.Guide{Name: "asked " + format.Precise(ticks.Asked), At: ticks.Asked}
 			}
 		}

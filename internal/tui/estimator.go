@@ -34,7 +34,11 @@ type estimatorScreen struct {
 func newEstimatorScreen() *estimatorScreen {
 	s := &estimatorScreen{game: estimator.NewGame(), peak: estimator.DefaultPeak}
 	g := &s.game
-	g.Mode, g.MatchesPerDay, g.Players, g.MatchSeconds, g.MessagesPerMinute = estimator.Sync, 1000, 10, 600, 120
+	g.Mode = estimator.Sync
+	g.MatchesPerDay = 1000
+	g.Players = 10
+	g.MatchSeconds = 600
+	g.MessagesPerMinute = 120
 	s.price()
 	return s
 }
@@ -64,7 +68,8 @@ func (s *estimatorScreen) price() (priced bool) {
 // set undoes a change that cannot be priced, so that the bill is always that of the numbers shown.
 func (s *estimatorScreen) set(d dial, value float64) {
 	before := *d.value
-	if *d.value = value; !s.price() {
+	*d.value = value
+	if !s.price() {
 		*d.value = before
 	}
 }
@@ -73,7 +78,8 @@ func (s *estimatorScreen) Typing() bool { return s.typed != nil }
 
 func (s *estimatorScreen) Update(msg tea.Msg) tea.Cmd {
 	if chosen, is := msg.(chosenMsg); is {
-		if s.chosen = chosen; s.measured != nil {
+		s.chosen = chosen
+		if s.measured != nil {
 			s.typed = nil
 			s.switchSource()
 		}
@@ -121,7 +127,8 @@ func (s *estimatorScreen) typeInto(d dial, msg tea.Msg) {
 
 // switchSource goes between the game's shape and what the chosen run measured.
 func (s *estimatorScreen) switchSource() {
-	if s.cursor = (draw.Cursor{}); s.measured != nil {
+	s.cursor = draw.Cursor{}
+	if s.measured != nil {
 		s.measured = nil
 		s.price()
 		return
@@ -137,7 +144,11 @@ func (s *estimatorScreen) switchSource() {
 	}
 	s.measured = &results[i]
 	played := cmp.Or(s.measured.Played, &estimator.Played{MatchesPerDay: s.game.MatchesPerDay})
-	s.played = estimator.Played{MatchesPerDay: played.MatchesPerDay, MatchSeconds: cmp.Or(played.MatchSeconds, s.game.MatchSeconds), WakeSeconds: cmp.Or(played.WakeSeconds, s.game.WakeSeconds)}
+	s.played = estimator.Played{
+		MatchesPerDay: played.MatchesPerDay,
+		MatchSeconds:  cmp.Or(played.MatchSeconds, s.game.MatchSeconds),
+		WakeSeconds:   cmp.Or(played.WakeSeconds, s.game.WakeSeconds),
+	}
 	if !s.price() {
 		s.measured = nil
 	}

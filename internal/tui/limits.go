@@ -90,14 +90,16 @@ func resultsTable(results []runs.Result) draw.Table {
 		Rows: len(results),
 		Cells: func(row int) []string {
 			result := results[row]
-			name, median := format.Text(result.Name), func(rate runs.Rate) string { return format.Number(rate.Median) }
+			name := format.Text(result.Name)
+			median := func(rate runs.Rate) string { return format.Number(rate.Median) }
 			if result.Partial {
 				name += " (cut short)"
 			}
 			// A soak restarts its rooms on purpose, so keeping up is not asked of it.
 			players, keptUp := draw.Unknown, draw.Unknown
 			if curve.HasOneSize(result) {
-				players, keptUp = format.Count(curve.PlayersInRoom(result)), draw.Optional(result.KeptUp, yesOrNo)
+				players = format.Count(curve.PlayersInRoom(result))
+				keptUp = draw.Optional(result.KeptUp, yesOrNo)
 			}
 			return []string{
 				name, format.Count(result.Rooms), players,

@@ -34,11 +34,21 @@ func textOf(page reports.Page) string {
 
 func (p *pager) Update(msg tea.Msg) tea.Cmd {
 	key := keyOf(msg)
-	// View holds both within the text, whose length depends on the size.
-	p.top += map[string]int{
-		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -p.page, "pgdown": p.page, "space": p.page,
-		"home": -p.top, "g": -p.top, "end": len(p.text), "G": len(p.text),
-	}[key]
+	// View keeps top and left within the text, since its length depends on the screen's size.
+	switch key {
+	case "up", "k":
+		p.top--
+	case "down", "j":
+		p.top++
+	case "pgup":
+		p.top -= p.page
+	case "pgdown", "space":
+		p.top += p.page
+	case "home", "g":
+		p.top = 0
+	case "end", "G":
+		p.top += len(p.text)
+	}
 	p.left += direction(key) * sidewaysStep
 	return nil
 }
@@ -49,7 +59,9 @@ func (p *pager) View(size draw.Size) string {
 	for _, line := range lines {
 		widest = max(widest, ansi.StringWidth(line))
 	}
-	p.page, p.top, p.left = inside.Height, max(0, min(p.top, len(lines)-inside.Height)), max(0, min(p.left, widest-inside.Width))
+	p.page = inside.Height
+	p.top = max(0, min(p.top, len(lines)-inside.Height))
+	p.left = max(0, min(p.left, widest-inside.Width))
 	shown := lines[p.top:min(len(lines), p.top+inside.Height)]
 	for i, line := range shown {
 		if isTabular(line) {
@@ -67,7 +79,8 @@ func isTabular(line string) bool {
 	return strings.Contains(strings.TrimSpace(line), "  ") || strings.HasPrefix(line, "   ") || strings.Contains(line, "──")
 }
 
-// paragraphs undoes a report's wrapping: a line goes on in the next if that one's first word would not have fitted.
+// paragraphs undoes a report's wrapping. Two lines are joined if the first word of the
+// second would not have fitted on the first.
 func paragraphs(text string) (joined []string) {
 	previous := ""
 	for line := range strings.SplitSeq(text, "\n") {

@@ -38,7 +38,8 @@ type profileScreen struct {
 
 func (s *profileScreen) Update(msg tea.Msg) tea.Cmd {
 	if chosen, is := msg.(chosenMsg); is {
-		if *s = (profileScreen{chosen: chosen}); chosen.run == nil {
+		*s = profileScreen{chosen: chosen}
+		if chosen.run == nil {
 			return nil
 		}
 		for _, result := range chosen.run.Results {
@@ -84,13 +85,16 @@ func (s *profileScreen) sort() {
 		}
 		return cmp.Or(own, total, cmp.Compare(a.Name, b.Name))
 	})
-	if s.pane = functionsPane; len(s.opened.Functions) > 0 {
+	s.pane = functionsPane
+	if len(s.opened.Functions) > 0 {
 		s.choose(0)
 	}
 }
 
 func (s *profileScreen) choose(function int) {
-	s.cursors[functionsPane].Row, s.cursors[callersPane], s.cursors[calleesPane] = function, draw.Cursor{}, draw.Cursor{}
+	s.cursors[functionsPane].Row = function
+	s.cursors[callersPane] = draw.Cursor{}
+	s.cursors[calleesPane] = draw.Cursor{}
 	s.calls[callersPane], s.calls[calleesPane] = profiles.Calls(s.opened.Profile, s.opened.Functions[function].Name)
 }
 

@@ -90,7 +90,8 @@ func (d *roomDay) View(size draw.Size) string {
 		draw.ChartPanel("Most connections at once", d.chart("connections", func(span analytics.Span) float64 { return float64(span.Connections) }), lower))
 }
 
-// chart draws a span that was left out as zero, except after the last of the present day, which may be still to arrive.
+// chart draws the day, with missing spans as zero. Today is drawn only up to its last span:
+// the rest may be still to arrive.
 func (d *roomDay) chart(name string, figure func(analytics.Span) float64) draw.Chart {
 	curve, known := draw.Curve{Name: name}, d.day.Add(oneDay)
 	if known.After(d.until) {

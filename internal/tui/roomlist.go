@@ -101,7 +101,8 @@ func (l *roomList) view(size draw.Size) string {
 		room := l.rooms[l.shown[row]]
 		return []string{
 			roomName(room), format.Text(room.Class), format.USD(room.CostUSD), format.Either(room.RequestsOnly, draw.Unknown, format.Seconds(room.AwakeSeconds)),
-			draw.Optional(room.AwakeAloneSeconds, format.Seconds), format.Either(room.RequestsOnly, draw.Unknown, format.Count(room.RowsWritten)), format.Count(room.Usage.Requests),
+			draw.Optional(room.AwakeAloneSeconds, format.Seconds), format.Either(room.RequestsOnly, draw.Unknown, format.Count(room.RowsWritten)),
+			format.Count(room.Usage.Requests),
 			format.Count(room.Usage.MessagesIn), draw.Bad.Render(format.Text(strings.Join(room.Flags, ", "))),
 		}
 	}}.View(&l.cursor, size)

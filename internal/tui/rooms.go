@@ -42,7 +42,8 @@ func (s *roomsScreen) Typing() bool { return s.searching }
 func (s *roomsScreen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case chosenMsg:
-		if s.chosen = msg; !s.onCloudflare {
+		s.chosen = msg
+		if !s.onCloudflare {
 			s.load()
 		}
 	case accountMsg:
@@ -80,7 +81,8 @@ func (s *roomsScreen) load() {
 	if err != nil {
 		s.report, s.notice = nil, format.Text(err.Error())
 	}
-	if s.list = (roomList{}); s.report != nil {
+	s.list = roomList{}
+	if s.report != nil {
 		s.list = newRoomList(s.report.Rooms)
 	}
 }
@@ -111,9 +113,11 @@ func (s *roomsScreen) press(key string) tea.Cmd {
 	return nil
 }
 
-// switchSource is the only thing that calls Cloudflare for the report, and asks again only after a failure.
+// switchSource goes between the chosen run and the Cloudflare account.
+// It reads the account the first time, and again only after a failure.
 func (s *roomsScreen) switchSource() (read tea.Cmd) {
-	if s.onCloudflare = !s.onCloudflare; s.onCloudflare && (s.account == nil || s.account.err != nil) {
+	s.onCloudflare = !s.onCloudflare
+	if s.onCloudflare && (s.account == nil || s.account.err != nil) {
 		s.account, read = &accountMsg{}, func() tea.Msg {
 			report, err := s.readRooms(analytics.Query{Since: s.now().AddDate(0, 0, -cloudflareDays), Now: s.now()})
 			return accountMsg{report, err}

@@ -29,7 +29,7 @@ type runsScreen struct {
 	form     *startForm
 }
 
-// entry keeps a run's text and not the run, whose histograms are large.
+// entry is one run in the list. It keeps only the text, since a run's histograms are large.
 type entry struct {
 	dir string
 	// cells is nil until the run has been read.

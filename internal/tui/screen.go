@@ -57,7 +57,13 @@ func keyOf(msg tea.Msg) string {
 
 // direction is -1 for the key that goes back, 1 for the one that goes on, and otherwise 0.
 func direction(key string) int {
-	return map[string]int{"left": -1, "h": -1, "right": 1, "l": 1}[key]
+	switch key {
+	case "left", "h":
+		return -1
+	case "right", "l":
+		return 1
+	}
+	return 0
 }
 
 // cycle steps through so many places, and round from the last to the first.

@@ -101,7 +101,8 @@ func (s *Server) AddRoom(room Room) {
 			add(SQLStorage, at, "", map[string]float64{"storedBytes": 16384})
 		}
 	}
-	if connections, closed := float64(room.Connections), end.Add(-time.Second); connections > 0 {
+	connections, closed := float64(room.Connections), end.Add(-time.Second)
+	if connections > 0 {
 		invoke(closed, "http", connections)
 		if !room.Accepted {
 			invoke(closed, "hibernation", connections)

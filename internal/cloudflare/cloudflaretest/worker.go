@@ -36,7 +36,9 @@ func (w *worker) start(ctx context.Context, config workerd.Config, p *Platform) 
 	if w.runtime, err = workerd.Start(ctx, meter.Wrap(config)); err != nil {
 		return err
 	}
-	w.meter, w.connected, w.most = meter.Watch(w.runtime), map[string]float64{}, map[string]float64{}
+	w.meter = meter.Watch(w.runtime)
+	w.connected = map[string]float64{}
+	w.most = map[string]float64{}
 	ctx, w.stopCounter = context.WithCancel(ctx)
 	w.counting.Go(func() { w.count(ctx, p) })
 	return nil
@@ -57,7 +59,10 @@ func (w *worker) serve(response http.ResponseWriter, request *http.Request, ownP
 	proxy := httputil.ReverseProxy{
 		Transport: &http.Transport{DisableKeepAlives: true},
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.URL.Path, r.Out.URL.RawPath = "http", strings.TrimPrefix(w.runtime.URL(), "http://"), ownPath, ""
+			r.Out.URL.Scheme = "http"
+			r.Out.URL.Host = strings.TrimPrefix(w.runtime.URL(), "http://")
+			r.Out.URL.Path = ownPath
+			r.Out.URL.RawPath = ""
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	}
@@ -103,7 +108,9 @@ func (w *worker) count(ctx context.Context, p *Platform) {
 			for kind, requests := range map[string]float64{
 				"http": used.Requests - used.Alarms, "alarm": used.Alarms, "hibernation": now.Events - before[now.ID].Events - used.Requests,
 			} {
-				if row.Type, row.Values = kind, (map[string]float64{"requests": requests, "sampleInterval": 1}); requests > 0 {
+				row.Type = kind
+				row.Values = map[string]float64{"requests": requests, "sampleInterval": 1}
+				if requests > 0 {
 					late = append(late, lateRow{Invocations, row})
 				}
 			}

@@ -42,7 +42,11 @@ func Start(ctx context.Context, inspectorURL, kind string) (*Session, error) {
 	}
 	conn.SetReadLimit(maxAnswerBytes)
 	s := &Session{conn: conn, heap: kind == "heap"}
-	steps := []call{{Method: "Profiler.enable"}, {Method: "Profiler.setSamplingInterval", Params: map[string]any{"interval": sampleEvery.Microseconds()}}, {Method: "Profiler.start"}}
+	steps := []call{
+		{Method: "Profiler.enable"},
+		{Method: "Profiler.setSamplingInterval", Params: map[string]any{"interval": sampleEvery.Microseconds()}},
+		{Method: "Profiler.start"},
+	}
 	if s.heap {
 		// Garbage is counted too, because it is what makes a tick pause.
 		steps = []call{{Method: "HeapProfiler.enable"}, {Method: "HeapProfiler.startSampling", Params: map[string]any{

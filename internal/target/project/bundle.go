@@ -27,7 +27,8 @@ func (p *Project) addCode(c *config, defines map[string]string) error {
 	if err != nil {
 		return err
 	}
-	if p.BundleName = relative(base, main); !c.NoBundle {
+	p.BundleName = relative(base, main)
+	if !c.NoBundle {
 		p.BundleName = strings.TrimSuffix(p.BundleName, path.Ext(p.BundleName)) + ".js"
 	}
 	modules := &moduleSet{rules: rules, bundleName: p.BundleName, byName: map[string]workerd.Module{}}
@@ -69,7 +70,8 @@ func (p *Project) addCode(c *config, defines map[string]string) error {
 
 // entry returns the main file, and the folder from which modules are named.
 func (c *config) entry() (main, base string, err error) {
-	switch main = c.file(c.Main); {
+	main = c.file(c.Main)
+	switch {
 	case c.Main == "":
 		return "", "", fmt.Errorf(`%s has no "main", so there is no Worker to run; set it, or name another config or environment`, c.path)
 	case path.Ext(c.Main) == ".py":
@@ -78,7 +80,8 @@ func (c *config) entry() (main, base string, err error) {
 		return "", "", c.errorAt("main", "main is %s, which is not there; %s", c.Main, c.buildAdvice())
 	}
 	main = realPath(main)
-	if base = realPath(c.file(c.BaseDir)); c.BaseDir == "" || !filepath.IsLocal(relative(base, main)) {
+	base = realPath(c.file(c.BaseDir))
+	if c.BaseDir == "" || !filepath.IsLocal(relative(base, main)) {
 		base = filepath.Dir(main)
 	}
 	return main, base, nil
@@ -100,7 +103,9 @@ func (p *Project) buildOptions(c *config, defines map[string]string) api.BuildOp
 		Define:        map[string]string{},
 	}
 	if c.NoBundle {
-		options.TreeShaking, options.IgnoreAnnotations, options.TsconfigRaw = api.TreeShakingFalse, true, "{}"
+		options.TreeShaking = api.TreeShakingFalse
+		options.IgnoreAnnotations = true
+		options.TsconfigRaw = "{}"
 		options.Plugins = []api.Plugin{{Name: "maps", Setup: linkHiddenMaps}}
 		// Left alone, esbuild would call this a development build.
 		options.Define["process.env.NODE_ENV"] = "process.env.NODE_ENV"

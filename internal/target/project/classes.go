@@ -64,11 +64,14 @@ func (c *config) declaredClasses() (map[string]backend, error) {
 		if export.Type != "durable-object" || slices.Contains([]string{"deleted", "renamed", "transferred"}, export.State) {
 			continue
 		}
-		storage, known := map[string]backend{"sqlite": sqlite, "legacy-kv": keyValue}[export.Storage]
-		if !known {
+		switch export.Storage {
+		case "sqlite":
+			backends[class] = sqlite
+		case "legacy-kv":
+			backends[class] = keyValue
+		default:
 			return nil, c.errorAt("exports", `the export %s needs "storage", either "sqlite" or "legacy-kv"`, class)
 		}
-		backends[class] = storage
 	}
 	return backends, nil
 }

@@ -134,7 +134,8 @@ func mustBe(key, goType string) string {
 	if key == "" {
 		key = "this"
 	}
-	switch goType = strings.TrimPrefix(goType, "*"); {
+	goType = strings.TrimPrefix(goType, "*")
+	switch {
 	case goType == "string":
 		return key + " must be text in quotes"
 	case goType == "bool":

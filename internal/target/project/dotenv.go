@@ -31,7 +31,8 @@ func (p *Project) readDotenv(path string, values map[string]string) error {
 			continue
 		}
 		line, after, _ := strings.Cut(rest, "\n")
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !warned {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && !warned {
 			number, _ := textfile.Position(data, len(data)-len(rest))
 			p.warn("%s:%d: this line is not NAME=value; it and any like it are skipped", path, number)
 			warned = true
@@ -66,7 +67,8 @@ func expandAll(values map[string]string) map[string]string {
 				}
 				parts := reference.FindStringSubmatch(match)
 				value := cmp.Or(expand(parts[1]+parts[3]), parts[2])
-				if budget -= len(value); budget < 0 {
+				budget -= len(value)
+				if budget < 0 {
 					return match
 				}
 				return value

@@ -29,11 +29,13 @@ type source struct {
 // a build points to one. It looks in no other folder.
 func FindConfig(dir string) (path string, found bool) {
 	for _, name := range configNames {
-		if path = filepath.Join(dir, name); isFile(path) {
+		path = filepath.Join(dir, name)
+		if isFile(path) {
 			return path, true
 		}
 	}
-	if path = filepath.Join(dir, redirectFile); isFile(path) {
+	path = filepath.Join(dir, redirectFile)
+	if isFile(path) {
 		return path, true
 	}
 	return "", false
@@ -44,7 +46,8 @@ func locate(options Options) (source, error) {
 	if named == "" && isFile(dir) {
 		dir, named = filepath.Dir(dir), filepath.Base(dir)
 	}
-	if dir = cmp.Or(dir, filepath.Dir(named)); !isFolder(dir) {
+	dir = cmp.Or(dir, filepath.Dir(named))
+	if !isFolder(dir) {
 		return source{}, fmt.Errorf("there is no folder %s; name the one that holds the wrangler config", dir)
 	}
 	found := source{root: realPath(dir), path: named}
@@ -61,7 +64,8 @@ func locate(options Options) (source, error) {
 		return followRedirect(found.root, redirect)
 	}
 	var ok bool
-	if found.path, ok = FindConfig(dir); !ok {
+	found.path, ok = FindConfig(dir)
+	if !ok {
 		return source{}, fmt.Errorf("%s has no wrangler.jsonc, wrangler.json or wrangler.toml; %s", dir, whereToLook(dir))
 	}
 	return found, nil

@@ -39,7 +39,8 @@ func (s *moduleSet) add(name string, kind workerd.ModuleKind, file string) error
 	if err != nil {
 		return err
 	}
-	if s.bytes += len(source); s.bytes > maxWorkerBytes {
+	s.bytes += len(source)
+	if s.bytes > maxWorkerBytes {
 		return fmt.Errorf("with %s the Worker's modules pass the limit of %d MiB; narrow the config's rules", file, maxWorkerBytes>>20)
 	}
 	s.byName[name] = workerd.Module{Name: name, Kind: kind, Source: source}
@@ -68,7 +69,8 @@ func (s *moduleSet) collectImports(build api.PluginBuild) {
 				found := build.Resolve(args.Path, api.ResolveOptions{
 					Importer: args.Importer, ResolveDir: args.ResolveDir, Kind: args.Kind, PluginData: ownLookup{},
 				})
-				if file = found.Path; file == "" {
+				file = found.Path
+				if file == "" {
 					return api.OnResolveResult{}, nil // esbuild says where the import is.
 				}
 			}

@@ -55,7 +55,8 @@ func Load(options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Name = chosen.Name; p.Name == "" {
+	p.Name = chosen.Name
+	if p.Name == "" {
 		p.Name = filepath.Base(source.root)
 	}
 	for _, step := range []func(*config) error{

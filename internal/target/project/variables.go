@@ -33,7 +33,8 @@ func (p *Project) addVariables(c *config, overrides map[string]string) error {
 	}
 	for name, value := range secrets {
 		delete(p.worker.JSON, name)
-		if p.Vars[name] = value; value != "" {
+		p.Vars[name] = value
+		if value != "" {
 			p.Secrets = append(p.Secrets, value)
 		}
 	}

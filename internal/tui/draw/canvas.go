@@ -50,11 +50,13 @@ func (c *canvas) locate(at XY) (_ *cell, dot rune) {
 
 // line sets one dot in every so many between two places.
 func (c *canvas) line(from, to XY, every int, style *lipgloss.Style) {
-	from, to = XY{onCanvas(from.X), onCanvas(from.Y)}, XY{onCanvas(to.X), onCanvas(to.Y)}
+	from = XY{onCanvas(from.X), onCanvas(from.Y)}
+	to = XY{onCanvas(to.X), onCanvas(to.Y)}
 	steps := max(1, math.Ceil(max(math.Abs(to.X-from.X)*float64(c.Width*dotsAcross), math.Abs(to.Y-from.Y)*float64(c.Height*dotsDown))))
 	for step := 0.0; step <= steps; step += float64(every) {
 		cell, dot := c.locate(XY{from.X + (to.X-from.X)*step/steps, from.Y + (to.Y-from.Y)*step/steps})
-		if cell.dots |= dot; cell.mark == 0 {
+		cell.dots |= dot
+		if cell.mark == 0 {
 			cell.style = style
 		}
 	}

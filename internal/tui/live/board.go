@@ -53,7 +53,8 @@ func (b *Board) Say(message string) {
 func (b *Board) Status(status record.Status) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	b.state.status, b.state.series = &status, appendKeeping(b.state.series, status.Point, keptPoints)
+	b.state.status = &status
+	b.state.series = appendKeeping(b.state.series, status.Point, keptPoints)
 }
 
 // Finding notes a finding.
@@ -81,6 +82,8 @@ func (b *Board) snapshot() state {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	s := b.state
-	s.series, s.rooms, s.findings = slices.Clone(s.series), slices.Clone(s.rooms), slices.Clone(s.findings)
+	s.series = slices.Clone(s.series)
+	s.rooms = slices.Clone(s.rooms)
+	s.findings = slices.Clone(s.findings)
 	return s
 }

@@ -67,7 +67,8 @@ func (m *model) View() tea.View {
 	content := draw.TooSmall(m.size)
 	if content == "" {
 		body, _ := m.size.Top(m.size.Height - 2)
-		if content = draw.Help(keys, body); !m.helping {
+		content = draw.Help(keys, body)
+		if !m.helping {
 			content = m.panels(body)
 		}
 		content = draw.Stack(m.header(), content, draw.Footer(nil, keys, m.size.Width))

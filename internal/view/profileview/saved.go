@@ -76,7 +76,9 @@ func openResult(dir string, result runs.Result) (Opened, error) {
 		if err != nil {
 			return opened, err
 		}
-		parts, opened.Ticks, opened.Players = append(parts, part), opened.Ticks+saved.Ticks, saved.Players
+		parts = append(parts, part)
+		opened.Ticks += saved.Ticks
+		opened.Players = saved.Players
 		if saved.CPUMsPerTick != nil {
 			opened.CPUMsPerTick += *saved.CPUMsPerTick / float64(len(result.Profiles))
 		}
@@ -117,7 +119,8 @@ func Sweeps(dir string, results []runs.Result) (sweeps []Sweep) {
 		if i < 0 {
 			i, sweeps = len(sweeps), append(sweeps, Sweep{shape: shape})
 		}
-		if sweeps[i].Taken = append(sweeps[i].Taken, opened.Taken); opened.Players > sweeps[i].players {
+		sweeps[i].Taken = append(sweeps[i].Taken, opened.Taken)
+		if opened.Players > sweeps[i].players {
 			sweeps[i].Largest, sweeps[i].players = result.Name, opened.Players
 		}
 	}
