@@ -35,8 +35,8 @@ type knownRoom struct {
 	ticksForEachFrame int
 	compression       websocket.CompressionMode
 
-	frozen                               sync.RWMutex
-	commands, ignored, joined, cleanEnds atomic.Int64
+	frozen                                     sync.RWMutex
+	commands, ignored, joined, ends, cleanEnds atomic.Int64
 }
 
 func (k *knownRoom) serve(t *testing.T) (*user, string) {
@@ -93,6 +93,7 @@ func (k *knownRoom) play(conn *websocket.Conn, player string) {
 	for moves := 0; ; {
 		_, data, err := conn.Read(ctx)
 		if err != nil {
+			k.ends.Add(1)
 			if websocket.CloseStatus(err) == websocket.StatusNormalClosure {
 				k.cleanEnds.Add(1)
 			}

@@ -101,7 +101,7 @@ func TestThreeAgentsPlayWhatOneProcessDoesAndOneMayBeKilled(t *testing.T) {
 	equal(t, "the loss is named", strings.Contains(findingOf(t, run, "agent-failed").Message, "its agent was lost"), true)
 	equal(t, "joins that were reported", run.Results[0].Joins.OK, 18)
 	equal(t, "joins at the room, so no shard was played again", room.joined.Load()-joined, 18)
-	eventually(t, "the lost agent's players to leave", func() bool { return room.cleanEnds.Load() == room.joined.Load() })
+	eventually(t, "the lost agent's players to leave", func() bool { return room.ends.Load() == room.joined.Load() })
 }
 
 func TestAgentsStopWhenTheyLoseTheCoordinator(t *testing.T) {

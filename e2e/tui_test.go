@@ -147,3 +147,15 @@ func TestARunInCIPrintsPlainLinesOnATerminal(t *testing.T) {
 		t.Errorf("escapes in %q", shown)
 	}
 }
+
+func TestARunFromTheFormIsStoppedAndTheTUIGoesOn(t *testing.T) {
+	u := newUser(t)
+	const right, down = "\x1b[C", "\x1b[B"
+	s := u.onTerminal("roomscope").waitFor("saved").press("n").waitFor("Duration")
+	s.press(right + down + "5" + down + down + down + down + "3m\r").waitFor("frames")
+	s.press("q").waitFor("INTERRUPTED")
+	_ = s.command.Process.Signal(os.Interrupt)
+	s.exits(130)
+	reports, _ := filepath.Glob(filepath.Join(u.dir, ".roomscope", "runs", "*", "report.html"))
+	equal(t, "reports", len(reports), 1)
+}

@@ -9,12 +9,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/input/textfile"
 	"github.com/roomscope/roomscope/internal/input/yamlfile"
 )
 
+const usualDuration = Duration(30 * time.Second)
+
 // Read reads and checks a scenario file, and fills in its defaults.
 func Read(path string) (*Scenario, error) {
-	document, err := yamlfile.Load(path)
+	text, err := textfile.ReadRaw(path, yamlfile.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is Read for the text of a file. path is not opened: it begins each error, and names a scenario without a name.
+func Parse(path string, text []byte) (*Scenario, error) {
+	document, err := yamlfile.Parse(path, text)
 	if err != nil {
 		return nil, err
 	}
@@ -31,10 +43,24 @@ func Read(path string) (*Scenario, error) {
 		s.Players = 1
 	}
 	if s.Duration == unset {
-		s.Duration = Duration(30 * time.Second)
+		s.Duration = usualDuration
 	}
 	s.fillDefaults(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	return s, place(document, s.check())
+}
+
+// Complete is Read for a scenario that was built or changed in Go.
+// It returns a checked copy, in which each zero that has a default is filled in.
+func (s *Scenario) Complete() (*Scenario, error) {
+	filled := *s
+	filled.Rooms = cmp.Or(s.Rooms, 1)
+	filled.Players = cmp.Or(s.Players, 1)
+	filled.Duration = cmp.Or(s.Duration, usualDuration)
+	filled.fillDefaults("game")
+	if err := filled.check(); err != nil {
+		return nil, err
+	}
+	return &filled, nil
 }
 
 // ErrorAt gives an error the place in the file of a key such as "actions.0.send".

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/cli/ratescmd"
+	"github.com/roomscope/roomscope/internal/cli/runcmd"
 )
 
-func main() { os.Exit(cli.Main(ratescmd.New())) }
+func main() { os.Exit(cli.Main(runcmd.Rates())) }

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/roomscope/roomscope/internal/cli"
-	"github.com/roomscope/roomscope/internal/cli/soakcmd"
+	"github.com/roomscope/roomscope/internal/cli/runcmd"
 )
 
-func main() { os.Exit(cli.Main(soakcmd.New())) }
+func main() { os.Exit(cli.Main(runcmd.Soak())) }

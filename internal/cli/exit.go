@@ -1,11 +1,12 @@
 // Package cli holds what the commands share: exit codes, signals, flags and output.
-// Each command is a package of its own, so that a program links only those it has.
+// The commands are in the packages below it, so that rooms-report links no player.
 package cli
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -33,7 +34,15 @@ func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // ExitFor returns the exit code of a verdict, or nil for a pass.
 func ExitFor(verdict runs.Verdict) error {
-	return map[runs.Verdict]error{runs.Fail: ExitFail, runs.Inconclusive: ExitInconclusive, runs.Interrupted: ExitInterrupted}[verdict]
+	switch verdict {
+	case runs.Fail:
+		return ExitFail
+	case runs.Inconclusive:
+		return ExitInconclusive
+	case runs.Interrupted:
+		return ExitInterrupted
+	}
+	return nil
 }
 
 // Main runs a command as the whole program, and returns its exit code.
@@ -44,7 +53,8 @@ func Main(command *cobra.Command) int {
 	context.AfterFunc(ctx, stop)
 
 	command.Version = version.String()
-	command.SilenceErrors, command.SilenceUsage = true, true
+	command.SilenceErrors = true
+	command.SilenceUsage = true
 	command.SetFlagErrorFunc(explainFlagError)
 	err := command.ExecuteContext(ctx)
 	if exit, ok := errors.AsType[Exit](err); ok || err == nil {
@@ -53,15 +63,22 @@ func Main(command *cobra.Command) int {
 	if ctx.Err() != nil {
 		return int(ExitInterrupted)
 	}
-	prefix := command.Name() + ": "
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		fmt.Fprintln(command.ErrOrStderr(), prefix+format.Text(strings.TrimRight(line, "\n")))
-		prefix = ""
-	}
+	PrintError(command.ErrOrStderr(), command.Name(), err)
 	return int(ExitCouldNotRun)
 }
 
-// Parent returns a command that only holds others. Cobra's own would take a misspelt one for a request for help, and exit 0.
+// PrintError prints an error after the program's name, with any control characters made harmless.
+func PrintError(w io.Writer, program string, err error) {
+	prefix := program + ": "
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		fmt.Fprintln(w, prefix+format.Text(strings.TrimRight(line, "\n")))
+		prefix = ""
+	}
+}
+
+// Parent returns a command that only holds others.
+// Cobra's own would take a misspelt one for a request for help, and exit 0.
 func Parent(name, short string) *cobra.Command {
-	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	help := func(command *cobra.Command, _ []string) error { return command.Help() }
+	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: help}
 }

@@ -65,6 +65,11 @@ func (o *Output) Show(page reports.Page, value any) error {
 	return WriteFile(o.out, write)
 }
 
+// Sayer returns a function that prints a line on the command's standard error.
+func Sayer(command *cobra.Command) func(message string) {
+	return func(message string) { fmt.Fprintln(command.ErrOrStderr(), format.Text(message)) }
+}
+
 // WritePlots writes a page's charts into dir, unless that is empty, and says so.
 func WritePlots(command *cobra.Command, page reports.Page, dir string) error {
 	if dir == "" {

@@ -5,15 +5,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/exp/golden"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/job"
 )
 
 // TestScreens rewrites its golden files when given -update. Reports' own text is left to their tests.
@@ -35,7 +36,7 @@ func TestAnyKeysAtAnySizeFillTheScreen(t *testing.T) {
 	keys := strings.Fields("1 2 3 4 5 tab enter enter esc up down left right pgdown backspace G g / s S o m n r ? 界")
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, world := range []outside{offline(savedRuns(t)), offline("nowhere")} {
-		world.launch = func([]string) tea.Cmd { return send(finishedMsg{}) }
+		world.launch = func(job.Spec) tea.Cmd { return send(finishedMsg{}) }
 		u := newUser(t, world)
 		for range 400 {
 			u.resize(40+random.IntN(130), 10+random.IntN(45)).press(keys[random.IntN(len(keys))]).screen()
@@ -69,16 +70,22 @@ func TestADamagedRunIsListedWithItsReason(t *testing.T) {
 }
 
 func TestTheFormStartsWhatItShows(t *testing.T) {
-	var launched []string
-	world, problem := offline("nowhere"), "It could not run"
-	world.launch = func(args []string) tea.Cmd {
-		launched = args
+	t.Chdir(t.TempDir())
+	var launched job.Spec
+	world := offline("nowhere")
+	problem := "It could not run: try again"
+	world.launch = func(spec job.Spec) tea.Cmd {
+		launched = spec
 		return send(finishedMsg{problem})
 	}
 	u := newUser(t, world).press("n left enter").sees("Name the scenario to play")
-	u.press("quest1.yaml down game down 5s enter").sees("$ roomscope play quest1.yaml --project game --duration 5s", problem)
-	if want := []string{"play", "quest1.yaml", "--project", "game", "--duration", "5s"}; u.quit || !slices.Equal(launched, want) {
-		t.Errorf("launched %q, want %q", launched, want)
+	u.press("quest1.yaml down game down 5s enter").sees("cannot read quest1.yaml")
+	if err := os.WriteFile("quest1.yaml", []byte("path: /{room}"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	u.press("enter").sees("$ roomscope play quest1.yaml --project game --duration 5s", problem)
+	if u.quit || !launched.HasScenario() || launched.Project.Dir != "game" || *launched.Duration != 5*time.Second {
+		t.Errorf("launched %+v", launched)
 	}
 	problem = ""
 	u.press("enter").sees("No runs have been saved")

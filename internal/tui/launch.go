@@ -6,27 +6,36 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/job"
 )
 
 // finishedMsg follows a launched run. Its problem is empty if there was a verdict, good or bad.
 type finishedMsg struct{ problem string }
 
-// launch runs this program again, so that a run from the form is exactly one from the shell.
-func launch(ctx context.Context, args []string) tea.Cmd {
-	self, err := os.Executable()
-	if err != nil {
-		return send(finishedMsg{format.Text(err.Error())})
+// launch hands the terminal to a run's live view. The run is saved and not printed, since Runs shows its report.
+func launch(ctx context.Context, spec job.Spec) tea.Cmd {
+	play := func(in io.Reader, out io.Writer) error {
+		saved, err := runcmd.Console{Out: out}.Run(ctx, spec)
+		if saved != nil {
+			page := cli.RunPage(saved.Dir, saved.Run)
+			err = errors.Join(err, cli.WriteFile(cli.ReportFile(saved.Dir), page.WriteHTML))
+		}
+		if err == nil || errors.Is(err, cli.ExitInterrupted) {
+			return nil
+		}
+		// The reason may be long, and may follow from the lines above it, which the TUI would cover.
+		cli.PrintError(out, "roomscope", err)
+		fmt.Fprint(out, "\nPress Enter to go back. ")
+		awaitEnter(ctx, in)
+		return errors.New("change the settings, and try again")
 	}
-	command := exec.CommandContext(ctx, self, args...)
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-	return tea.Exec(&child{Cmd: command, ended: ctx.Done()}, func(err error) tea.Msg {
+	return tea.Exec(&handOver{run: play}, func(err error) tea.Msg {
 		if err != nil {
 			return finishedMsg{"It could not run: " + format.Text(err.Error())}
 		}
@@ -34,35 +43,26 @@ func launch(ctx context.Context, args []string) tea.Cmd {
 	})
 }
 
-// child has the terminal for its live view. What it prints is dropped, since Runs shows the same report.
-type child struct {
-	*exec.Cmd
-	ended <-chan struct{}
-}
-
-func (c *child) SetStdin(in io.Reader)   { c.Stdin = in }
-func (c *child) SetStdout(io.Writer)     {}
-func (c *child) SetStderr(out io.Writer) { c.Stderr = out }
-
-func (c *child) Run() error {
-	err := c.Cmd.Run()
-	exit, exited := errors.AsType[*exec.ExitError](err)
-	if !exited {
-		return err
-	}
-	if exit.ExitCode() != int(cli.ExitCouldNotRun) {
-		return nil
-	}
-	// The reason is on the terminal, and the TUI would cover it.
-	fmt.Fprint(c.Stderr, "\nPress Enter to go back. ")
+func awaitEnter(ctx context.Context, in io.Reader) {
 	entered := make(chan struct{})
 	go func() {
 		defer close(entered)
-		_, _ = bufio.NewReader(c.Stdin).ReadString('\n')
+		_, _ = bufio.NewReader(in).ReadString('\n')
 	}()
 	select {
 	case <-entered:
-	case <-c.ended:
+	case <-ctx.Done():
 	}
-	return errors.New("change the settings, and try again")
 }
+
+// handOver is a tea.ExecCommand that gives the terminal to a function.
+type handOver struct {
+	run func(in io.Reader, out io.Writer) error
+	in  io.Reader
+	out io.Writer
+}
+
+func (h *handOver) SetStdin(in io.Reader)   { h.in = in }
+func (h *handOver) SetStdout(io.Writer)     {}
+func (h *handOver) SetStderr(out io.Writer) { h.out = out }
+func (h *handOver) Run() error              { return h.run(h.in, h.out) }

@@ -1,18 +1,22 @@
 package tui
 
 import (
+	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/scenarios"
 )
 
-// setting is one line of the start form. Left empty, it takes the command's own default.
+// setting is one line of the start form. Left empty, it takes the job's own default.
 type setting struct{ label, flag, hint string }
 
 var (
@@ -23,68 +27,159 @@ var (
 	mostSetting     = setting{"Most players", "max-players", "the most to try in a room"}
 )
 
-type job struct {
-	command, about string
-	settings       []setting
+// offer is a job that the form can start.
+type offer struct {
+	kind     job.Kind
+	about    string
+	settings []setting
 }
 
-var jobs = []job{
-	{"measure", "Finds a room's limit, profiles it, soaks it and prices it, in about two minutes.", []setting{scenarioSetting, projectSetting, mostSetting, durationSetting}},
-	{"rates", "Fills bench rooms with players, and says what tick rate each held.", []setting{
-		{"Players", "players", "in the room"}, {"Units", "units", "that move on every tick"}, {"Ticks a second", "rate", "such as 10"},
-		{"Commands a second", "cps", "over all players"}, durationSetting, profileSetting,
+var offers = []offer{
+	{job.KindMeasure, "Finds a room's limit, profiles it, soaks it and prices it, in about two minutes.", []setting{
+		scenarioSetting, projectSetting, mostSetting, durationSetting,
 	}},
-	{"soak", "Leaves and restarts many rooms, and finds any that stays awake or loses data.", []setting{
+	{job.KindRates, "Fills bench rooms with players, and says what tick rate each held.", []setting{
+		{"Players", "players", "in the room"},
+		{"Units", "units", "that move on every tick"},
+		{"Ticks a second", "rate", "such as 10"},
+		{"Commands a second", "cps", "over all players"},
+		durationSetting, profileSetting,
+	}},
+	{job.KindSoak, "Leaves and restarts many rooms, and finds any that stays awake or loses data.", []setting{
 		scenarioSetting, projectSetting, {"Rooms at a time", "lanes", "such as 10"}, durationSetting,
 	}},
-	{"limits", "Searches for the most players that a room holds.", []setting{scenarioSetting, projectSetting, mostSetting, durationSetting}},
-	{"play", "Plays a scenario file as it is written.", []setting{
+	{job.KindLimits, "Searches for the most players that a room holds.", []setting{
+		scenarioSetting, projectSetting, mostSetting, durationSetting,
+	}},
+	{job.KindPlay, "Plays a scenario file as it is written.", []setting{
 		{"Scenario file", "scenario", "or idle, latency or wire"}, projectSetting, durationSetting, profileSetting,
 	}},
 }
 
-// startForm builds a command line and plays it. It has no --url, so it loads only this machine.
+// startForm builds a job.Spec and plays it. It has no URL, so it loads only this machine.
 type startForm struct {
-	launch func(args []string) tea.Cmd
-	job    int
+	launch func(job.Spec) tea.Cmd
+	chosen int
 	// row 0 is the job, and the rest are its settings.
 	row     int
 	values  map[string]string
 	problem string
 }
 
-func newStartForm(launch func([]string) tea.Cmd) *startForm {
-	const usualScenario = "roomscope.yaml"
+func newStartForm(launch func(job.Spec) tea.Cmd) *startForm {
 	form := &startForm{launch: launch, values: map[string]string{}}
-	if _, err := os.Stat(usualScenario); err == nil {
-		form.values["scenario"] = usualScenario
-		if _, isProject := project.FindConfig(filepath.Dir(usualScenario)); isProject {
+	if _, err := os.Stat(job.UsualScenarioFile); err == nil {
+		form.values["scenario"] = job.UsualScenarioFile
+		if _, isProject := project.FindConfig("."); isProject {
 			form.values["project"] = "."
 		}
 	}
 	return form
 }
 
-func (f *startForm) args() []string {
-	args := []string{jobs[f.job].command}
-	for _, setting := range jobs[f.job].settings {
-		switch value := strings.TrimSpace(f.values[setting.flag]); {
+func (f *startForm) value(flag string) string { return strings.TrimSpace(f.values[flag]) }
+
+// commandLine is the command that would make the same run.
+func (f *startForm) commandLine() string {
+	offer := offers[f.chosen]
+	line := "roomscope " + string(offer.kind)
+	for _, setting := range offer.settings {
+		switch value := f.value(setting.flag); {
 		case value == "":
-		case args[0] == "play" && setting.flag == "scenario":
-			args = append(args, value)
+		case offer.kind == job.KindPlay && setting.flag == "scenario":
+			line += " " + value
 		default:
-			args = append(args, "--"+setting.flag, value)
+			line += " --" + setting.flag + " " + value
 		}
 	}
-	return args
+	return line
+}
+
+// spec is the run that the form describes.
+func (f *startForm) spec() (job.Spec, error) {
+	offer := offers[f.chosen]
+	spec := job.New(offer.kind)
+	row := job.UsualRow(offer.kind)
+	for _, setting := range offer.settings {
+		if value := f.value(setting.flag); value != "" {
+			if err := setting.apply(value, &spec, &row); err != nil {
+				return spec, err
+			}
+		}
+	}
+	if offer.kind == job.KindMeasure {
+		if err := spec.LookForGame(); err != nil {
+			return spec, err
+		}
+	}
+	return spec, spec.Check()
+}
+
+// apply puts a value into the spec. The settings of a bench room go into row, which then replaces the table.
+func (s setting) apply(value string, spec *job.Spec, row *scenarios.Row) (err error) {
+	switch s.flag {
+	case "scenario":
+		if spec.Kind == job.KindPlay {
+			return spec.ChooseScenario(value)
+		}
+		return spec.ReadScenario(value)
+	case "project":
+		spec.Project = &project.Options{Dir: value}
+	case "profile":
+		spec.Profile = value
+	case "duration":
+		spec.Duration = new(time.Duration)
+		*spec.Duration, err = quantity.Duration(value)
+	case "max-players":
+		spec.MaxPlayers, err = quantity.Whole(value)
+	case "lanes":
+		spec.Lanes, err = quantity.Whole(value)
+	default:
+		err = s.applyToRow(value, row)
+		spec.Rows = []scenarios.Row{*row}
+	}
+	if err != nil {
+		return fmt.Errorf("--%s %w", s.flag, err)
+	}
+	return nil
+}
+
+func (s setting) applyToRow(value string, row *scenarios.Row) (err error) {
+	switch s.flag {
+	case "players":
+		row.Players, err = quantity.Whole(value)
+	case "units":
+		row.Units, err = quantity.Whole(value)
+	case "rate":
+		row.Rate, err = quantity.Number(value)
+	case "cps":
+		row.CPS, err = quantity.Number(value)
+	}
+	return err
+}
+
+// start launches the run, or says what is wrong with it.
+func (f *startForm) start() tea.Cmd {
+	if offers[f.chosen].kind == job.KindPlay && f.value("scenario") == "" {
+		f.row = 1
+		f.problem = "Name the scenario to play; roomscope init writes one."
+		return nil
+	}
+	spec, err := f.spec()
+	if err != nil {
+		f.problem = "It could not run: " + format.Text(err.Error())
+		return nil
+	}
+	return f.launch(spec)
 }
 
 func (f *startForm) Typing() bool { return f.row > 0 }
 
 func (f *startForm) Update(msg tea.Msg) tea.Cmd {
-	settings := jobs[f.job].settings
+	settings := offers[f.chosen].settings
 	if finished, is := msg.(finishedMsg); is {
-		if f.problem = finished.problem; f.problem == "" {
+		f.problem = finished.problem
+		if f.problem == "" {
 			f.row = 0
 			return send(closeMsg{})
 		}
@@ -92,16 +187,14 @@ func (f *startForm) Update(msg tea.Msg) tea.Cmd {
 	switch key := keyOf(msg); {
 	case key == "esc":
 		return send(closeMsg{})
-	case key == "enter" && jobs[f.job].command == "play" && strings.TrimSpace(f.values["scenario"]) == "":
-		f.row, f.problem = 1, "Name the scenario to play; roomscope init writes one."
 	case key == "enter":
-		return f.launch(f.args())
+		return f.start()
 	case key == "down" || key == "tab":
 		f.row = cycle(f.row, 1, len(settings)+1)
 	case key == "up" || key == "shift+tab":
 		f.row = cycle(f.row, -1, len(settings)+1)
 	case f.row == 0:
-		f.job = cycle(f.job, direction(key), len(jobs))
+		f.chosen = cycle(f.chosen, direction(key), len(offers))
 	default:
 		flag := settings[f.row-1].flag
 		f.values[flag] = edit(f.values[flag], msg)
@@ -119,15 +212,15 @@ func (f *startForm) View(size draw.Size) string {
 		return "  " + draw.Pad(label, labelWidth) + value
 	}
 	var choices []string
-	for i, job := range jobs {
-		if i == f.job {
-			choices = append(choices, draw.Selected.Render("["+job.command+"]"))
+	for i, offer := range offers {
+		if i == f.chosen {
+			choices = append(choices, draw.Selected.Render("["+string(offer.kind)+"]"))
 		} else {
-			choices = append(choices, " "+job.command+" ")
+			choices = append(choices, " "+string(offer.kind)+" ")
 		}
 	}
-	lines := []string{line(0, "Job", strings.Join(choices, "")), "", draw.Wrap(jobs[f.job].about, width), ""}
-	for i, setting := range jobs[f.job].settings {
+	lines := []string{line(0, "Job", strings.Join(choices, "")), "", draw.Wrap(offers[f.chosen].about, width), ""}
+	for i, setting := range offers[f.chosen].settings {
 		value := f.values[setting.flag]
 		if i+1 == f.row {
 			value = withCaret(value, width-labelWidth-2)
@@ -137,7 +230,7 @@ func (f *startForm) View(size draw.Size) string {
 		}
 		lines = append(lines, line(i+1, setting.label, value))
 	}
-	command := draw.Wrap(strings.Join(slices.Insert(f.args(), 0, "$ roomscope"), " "), width)
+	command := draw.Wrap("$ "+f.commandLine(), width)
 	lines = append(lines, "", command, draw.Bad.Render(draw.Wrap(f.problem, width)))
 	return draw.Panel("Start a run on this machine", draw.Stack(lines...), size)
 }
@@ -145,7 +238,9 @@ func (f *startForm) View(size draw.Size) string {
 func (*startForm) Keys() []draw.Key {
 	return []draw.Key{
 		{Name: "enter", Short: "start", Long: "Start the run. An empty setting takes its default"},
-		{Name: "←→", Short: "job", Long: "Choose the job"}, {Name: "↑↓", Short: "setting", Long: "Move to a setting, and type"},
-		{Name: "ctrl+u", Short: "clear", Long: "Clear the setting"}, backKey,
+		{Name: "←→", Short: "job", Long: "Choose the job"},
+		{Name: "↑↓", Short: "setting", Long: "Move to a setting, and type"},
+		{Name: "ctrl+u", Short: "clear", Long: "Clear the setting"},
+		backKey,
 	}
 }

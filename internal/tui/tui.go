@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/roomscope/roomscope/analytics"
+	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/record"
 )
 
@@ -17,8 +18,8 @@ import (
 type outside struct {
 	runsDir string
 	now     func() time.Time
-	// launch plays a command line on the terminal, and then sends a finishedMsg.
-	launch    func(args []string) tea.Cmd
+	// launch plays a job on the terminal, and then sends a finishedMsg.
+	launch    func(spec job.Spec) tea.Cmd
 	readRooms func(analytics.Query) (*analytics.Report, error)
 	readSpans func(room analytics.Room, day time.Time) ([]analytics.Span, error)
 }
@@ -27,7 +28,7 @@ func realOutside(ctx context.Context) outside {
 	return outside{
 		runsDir:   record.RunsDir,
 		now:       time.Now,
-		launch:    func(args []string) tea.Cmd { return launch(ctx, args) },
+		launch:    func(spec job.Spec) tea.Cmd { return launch(ctx, spec) },
 		readRooms: func(query analytics.Query) (*analytics.Report, error) { return analytics.Read(ctx, query) },
 		readSpans: func(room analytics.Room, day time.Time) ([]analytics.Span, error) {
 			return analytics.RoomSpans(ctx, analytics.Query{}, room, day)

@@ -11,6 +11,7 @@ import (
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/bench"
@@ -24,10 +25,6 @@ func New() *cobra.Command {
 	return command
 }
 
-func sayer(command *cobra.Command) func(string) {
-	return func(message string) { fmt.Fprintln(command.ErrOrStderr(), format.Text(message)) }
-}
-
 func newUp() *cobra.Command {
 	command := &cobra.Command{
 		Use: "up [NAME]", Short: "Deploy a bench and keep it, with the key in " + target.KeyVariable, Args: cobra.MaximumNArgs(1),
@@ -38,12 +35,12 @@ func newUp() *cobra.Command {
 	command.Flags().StringVar(&fault, "fault", "", "make the bench misbehave in the way with this `NAME`")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		key, err := target.KeyFromEnv()
-		if err := errors.Join(err, bench.CheckFault(fault), cli.Between("lifetime", lifetime, time.Minute, 7*24*time.Hour)); err != nil {
+		if err := errors.Join(err, bench.CheckFault(fault), quantity.Between("lifetime", lifetime, time.Minute, 7*24*time.Hour)); err != nil {
 			return err
 		}
 		settings := deploy.Settings{Name: append(args, "")[0], Key: key, Fault: fault, Deadline: time.Now().Add(lifetime)}
 		var hidden redact.List
-		kept, err := target.NewCloudflare(target.CloudflareOptions{Settings: settings, Hidden: &hidden, Say: sayer(command)})
+		kept, err := target.NewCloudflare(target.CloudflareOptions{Settings: settings, Hidden: &hidden, Say: cli.Sayer(command)})
 		if err != nil {
 			return err
 		}
@@ -52,7 +49,7 @@ func newUp() *cobra.Command {
 			return errors.New(hidden.Text(err.Error()))
 		}
 		name := kept.Describe().Name
-		sayer(command)(fmt.Sprintf("It takes players until %s. Play it with --worker %s, and delete it with: roomscope bench down %[2]s", moment(settings.Deadline), name))
+		cli.Sayer(command)(fmt.Sprintf("It takes players until %s. Play it with --worker %s, and delete it with: roomscope bench down %[2]s", moment(settings.Deadline), name))
 		_, err = fmt.Fprintln(command.OutOrStdout(), name)
 		return err
 	}
@@ -66,7 +63,7 @@ func newDown() *cobra.Command {
 		Use: "down NAME", Short: "Delete a bench, if it is still there", Args: cobra.ExactArgs(1),
 		Example: "  roomscope bench down roomscope-bench-k3x9",
 		RunE: func(command *cobra.Command, args []string) error {
-			account, err := deploy.Open(sayer(command))
+			account, err := deploy.Open(cli.Sayer(command))
 			if err != nil {
 				return err
 			}
@@ -84,7 +81,7 @@ func down(command *cobra.Command, account *deploy.Account, name string) error {
 }
 
 func benchesOf(command *cobra.Command) (*deploy.Account, []deploy.Worker, error) {
-	account, err := deploy.Open(sayer(command))
+	account, err := deploy.Open(cli.Sayer(command))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -103,7 +100,7 @@ func newList() *cobra.Command {
 		case *asJSON:
 			return cli.WriteJSON(command.OutOrStdout(), map[string]any{"benches": append([]deploy.Worker{}, benches...)})
 		case len(benches) == 0:
-			sayer(command)("The account has no bench.")
+			cli.Sayer(command)("The account has no bench.")
 		}
 		for _, listed := range benches {
 			fmt.Fprintf(command.OutOrStdout(), "%s  deployed %s\n", listed.Name, moment(listed.CreatedAt))

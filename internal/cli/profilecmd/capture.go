@@ -11,6 +11,7 @@ import (
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/reports"
 )
@@ -53,7 +54,7 @@ func newCapture() *cobra.Command {
 		case *kind != "cpu" && *kind != "heap":
 			return fmt.Errorf("--profile %q is unknown; choose from cpu, heap", *kind)
 		}
-		if err := cli.Between("duration", length, deploy.ShortestProfile, deploy.LongestProfile); err != nil {
+		if err := quantity.Between("duration", length, deploy.ShortestProfile, deploy.LongestProfile); err != nil {
 			return err
 		}
 		say := func(message string) { fmt.Fprintln(command.ErrOrStderr(), format.Text(message)) }

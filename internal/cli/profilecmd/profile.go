@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/reports"
@@ -37,7 +38,7 @@ func addView(command *cobra.Command) *view {
 	command.Flags().BoolVar(&v.json, "json", false, "print JSON, with every function")
 	command.Flags().StringVar(&v.result, "result", "", "the `NAME` of a run's result (default: the one with the most players)")
 	command.Flags().Var(cli.Whole(&v.top), "top", "functions to list")
-	command.PreRunE = func(*cobra.Command, []string) error { return cli.Between("top", v.top, 1, 1_000_000) }
+	command.PreRunE = func(*cobra.Command, []string) error { return quantity.Between("top", v.top, 1, 1_000_000) }
 	return v
 }
 

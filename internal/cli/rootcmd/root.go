@@ -4,20 +4,14 @@ package rootcmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/cli/agentcmd"
 	"github.com/roomscope/roomscope/internal/cli/benchcmd"
 	"github.com/roomscope/roomscope/internal/cli/comparecmd"
 	"github.com/roomscope/roomscope/internal/cli/estimatecmd"
 	"github.com/roomscope/roomscope/internal/cli/initcmd"
-	"github.com/roomscope/roomscope/internal/cli/limitscmd"
-	"github.com/roomscope/roomscope/internal/cli/measurecmd"
-	"github.com/roomscope/roomscope/internal/cli/mergecmd"
-	"github.com/roomscope/roomscope/internal/cli/playcmd"
 	"github.com/roomscope/roomscope/internal/cli/profilecmd"
-	"github.com/roomscope/roomscope/internal/cli/ratescmd"
 	"github.com/roomscope/roomscope/internal/cli/reportcmd"
 	"github.com/roomscope/roomscope/internal/cli/roomscmd"
-	"github.com/roomscope/roomscope/internal/cli/soakcmd"
+	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/tui"
 	"github.com/roomscope/roomscope/internal/tui/live"
 )
@@ -35,18 +29,18 @@ func New() *cobra.Command {
 		},
 	}
 	root.AddCommand(
-		measurecmd.New(),
-		ratescmd.New(),
+		runcmd.Measure(),
+		runcmd.Rates(),
 		roomscmd.New(),
-		soakcmd.New(),
-		limitscmd.New(),
-		playcmd.New(),
+		runcmd.Soak(),
+		runcmd.Limits(),
+		runcmd.Play(),
 		initcmd.New(),
 		estimatecmd.New(),
 		profilecmd.New(),
 		comparecmd.New(),
-		mergecmd.New(),
-		agentcmd.New(),
+		runcmd.Merge(),
+		runcmd.Agent(),
 		reportcmd.New(),
 		benchcmd.New(),
 	)

@@ -2,25 +2,25 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 
-// Agent lends this machine to runs, one shard at a time.
+// Agent lends this machine to runs, one shard at a time. It plays in its own process, so its load ends with it.
 type Agent struct {
 	Server Server
 	Label  string
@@ -35,12 +35,13 @@ type Agent struct {
 func (a Agent) Serve(ctx context.Context) error {
 	// The server may come later, so a failure is said once and not given up on.
 	var said string
-	conn, err := a.Server.connect(nats.RetryOnFailedConnect(true), nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+	sayFailure := func(_ *nats.Conn, err error) {
 		if reason := wsclient.Reason(err); reason != said {
 			said = reason
 			a.Say("NATS is out of reach, and will be tried again: " + reason)
 		}
-	}))
+	}
+	conn, err := a.Server.connect(nats.RetryOnFailedConnect(true), nats.ReconnectErrHandler(sayFailure))
 	if err != nil {
 		return err
 	}
@@ -66,95 +67,97 @@ func (a Agent) takeOne(ctx context.Context, conn *nats.Conn) error {
 	if err != nil {
 		return err
 	}
-	var job Job
+	var task task
 	// Acknowledged first: a shard may be lost, but is never played twice.
-	if err := errors.Join(message.DoubleAck(ctx), json.Unmarshal(message.Data(), &job)); err != nil {
+	if err := errors.Join(message.DoubleAck(ctx), json.Unmarshal(message.Data(), &task)); err != nil {
 		return err
 	}
-	shift := &shift{Agent: a, board: b, job: job, heard: time.Now()}
-	name := fmt.Sprintf("Shard %d/%d of %s", job.Shard.Index, job.Shard.Of, job.Command)
+	spec, err := a.accept(task)
+	name := fmt.Sprintf("Shard %d/%d of %s", task.Shard.Index, task.Shard.Of, cmp.Or(spec.Kind, "a run"))
 	a.Say(name + " taken")
+	if err == nil {
+		shift := &shift{Agent: a, board: b, task: task, heard: time.Now()}
+		err = shift.work(ctx, spec)
+	}
 	outcome := standing{Done: true}
-	if err := shift.work(ctx); err != nil {
-		outcome.Problem = err.Error()
+	if err != nil {
+		outcome.Problem = strings.ReplaceAll(err.Error(), "\n", " ")
 	}
 	a.Say(strings.TrimSpace(name + " ended. " + outcome.Problem))
-	return b.put(context.WithoutCancel(ctx), shardKey(job.Run, job.Shard.Index), outcome)
+	return b.put(context.WithoutCancel(ctx), shardKey(task.Run, task.Shard.Index), outcome)
 }
 
 // shift is an agent's work on one shard.
 type shift struct {
 	Agent
 	*board
-	job   Job
+	task  task
 	heard time.Time
 }
 
 // checkIn renews the agent's key, and returns the coordinator's order, which is to stop if it has gone.
 func (s *shift) checkIn(ctx context.Context) (current order) {
-	_ = s.put(ctx, shardKey(s.job.Run, s.job.Shard.Index), standing{})
-	err := s.get(ctx, orderKey(s.job.Run), &current)
+	_ = s.put(ctx, shardKey(s.task.Run, s.task.Shard.Index), standing{})
+	err := s.get(ctx, orderKey(s.task.Run), &current)
 	if err == nil {
 		s.heard = time.Now()
 	}
-	current.Stop = current.Stop || ctx.Err() != nil || errors.Is(err, jetstream.ErrKeyNotFound) || time.Since(s.heard) > silence
+	gone := errors.Is(err, jetstream.ErrKeyNotFound) || time.Since(s.heard) > silence
+	current.Stop = current.Stop || gone || ctx.Err() != nil
 	return current
 }
 
-func (s *shift) work(ctx context.Context) error {
+// work waits for the coordinator's start, and plays the shard into a folder that it then deletes.
+func (s *shift) work(ctx context.Context, spec job.Spec) error {
 	dir, err := os.MkdirTemp("", "roomscope-shard")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	args, err := s.job.arguments(dir, s.Hosts)
-	if err != nil {
-		return err
-	}
 	current := s.checkIn(ctx)
-	for ; current.StartAt.IsZero() && !current.Stop; current = s.checkIn(ctx) {
+	for current.StartAt.IsZero() && !current.Stop {
 		record.Sleep(ctx, beat/4)
+		current = s.checkIn(ctx)
 	}
 	if current.Stop {
 		return errors.New("the run was called off before it began")
 	}
-	return s.play(ctx, filepath.Join(dir, "run"), append(args,
-		fmt.Sprintf("--shard=%d/%d", s.job.Shard.Index, s.job.Shard.Of), "--label="+s.Label, "--start-at="+current.StartAt.Format(time.RFC3339Nano)))
+	spec.Out = dir
+	spec.StartAt = current.StartAt
+	spec.Shard = &runs.Shard{Index: s.task.Shard.Index, Of: s.task.Shard.Of, Label: s.Label}
+	return s.play(ctx, spec)
 }
 
-func (s *shift) play(ctx context.Context, out string, args []string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	var stderr bytes.Buffer
-	command := exec.Command(self, append(args, "--out="+out, "--json")...)
-	command.Stderr, command.Env = &stderr, tetheredEnv(s.Variables)
-	tether, err := command.StdinPipe()
-	output, outputErr := command.StdoutPipe()
-	if err = errors.Join(err, outputErr, command.Start()); err != nil {
-		return err
-	}
-	ended := make(chan struct{})
+// play runs the spec. At each beat it hands in the run, and stops the players if the coordinator says so or has gone.
+func (s *shift) play(ctx context.Context, spec job.Spec) error {
+	playing, stop := context.WithCancel(ctx)
+	defer stop()
+	reporter := newReporter(spec.Shard.Index)
+	reporting, stopReporting := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopReporting()
+	go reporter.passOn(reporting, func(item []byte) { _ = s.conn.Publish(newsSubject(s.task.Run), item) })
+	ended := make(chan error, 1)
 	go func() {
-		defer close(ended)
-		passOn(output, func(item []byte) { _ = s.conn.Publish(newsSubject(s.job.Run), item) })
-		_ = command.Wait()
+		_, err := job.Run(playing, spec, job.Hooks{Watcher: reporter, LookupEnv: s.lookupEnv})
+		if playing.Err() != nil {
+			// Being told to stop is no fault of this agent's.
+			err = nil
+		}
+		ended <- err
 	}()
-	for playing := true; playing; {
+	patient := context.WithoutCancel(ctx)
+	for {
 		select {
-		case <-ended:
-			playing = false
+		case err := <-ended:
+			s.report(patient, spec.Out)
+			return err
 		case <-time.After(beat):
 		}
-		if s.report(context.WithoutCancel(ctx), out); s.checkIn(ctx).Stop {
-			_ = tether.Close()
+		s.report(patient, spec.Out)
+		if s.checkIn(patient).Stop {
+			stop()
 		}
 	}
-	if lines := strings.Split(strings.TrimSpace(stderr.String()), "\n"); command.ProcessState.ExitCode() == 2 {
-		return errors.New(lines[len(lines)-1])
-	}
-	return nil
 }
 
 // report hands in the run as it stands, so that the loss of this agent loses only its last seconds.
@@ -166,5 +169,5 @@ func (s *shift) report(ctx context.Context, dir string) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, silence/2)
 	defer cancel()
-	_, _ = s.results.PutBytes(ctx, shardKey(s.job.Run, s.job.Shard.Index), encoded.Bytes())
+	_, _ = s.results.PutBytes(ctx, shardKey(s.task.Run, s.task.Shard.Index), encoded.Bytes())
 }

@@ -38,13 +38,19 @@ func openBoard(ctx context.Context, conn *nats.Conn) (b *board, err error) {
 		Name: workStream, Subjects: []string{workSubject}, Retention: jetstream.WorkQueuePolicy, MaxAge: time.Hour,
 	})
 	if err == nil {
-		b.queue, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: "agents", AckPolicy: jetstream.AckExplicitPolicy, MaxDeliver: 1})
+		b.queue, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable: "agents", AckPolicy: jetstream.AckExplicitPolicy, MaxDeliver: 1,
+		})
 	}
 	if err == nil {
-		b.presence, err = b.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: "roomscope-presence", TTL: silence})
+		b.presence, err = b.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{
+			Bucket: "roomscope-presence", TTL: silence,
+		})
 	}
 	if err == nil {
-		b.results, err = b.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: "roomscope-results", TTL: 25 * time.Hour})
+		b.results, err = b.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{
+			Bucket: "roomscope-results", TTL: 25 * time.Hour,
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("NATS JetStream: %w", err)

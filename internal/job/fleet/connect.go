@@ -46,9 +46,11 @@ func (s Server) connect(options ...nats.Option) (*nats.Conn, error) {
 		return nil, fmt.Errorf("--nats must not hold credentials; set %s or %s", tokenVariable, credsVariable)
 	}
 	token, creds := os.Getenv(tokenVariable), os.Getenv(credsVariable)
-	options = append(options, nats.Token(token), nats.MaxReconnects(-1), nats.ReconnectWait(beat/2), nats.IgnoreDiscoveredServers())
+	options = append(options,
+		nats.Token(token), nats.MaxReconnects(-1), nats.ReconnectWait(beat/2), nats.IgnoreDiscoveredServers())
 	if remote := !isLoopback(address.Hostname()); remote && token+creds == "" {
-		return nil, fmt.Errorf("a NATS server that is not on loopback needs credentials; set %s or %s", tokenVariable, credsVariable)
+		return nil, fmt.Errorf("a NATS server that is not on loopback needs credentials; set %s or %s",
+			tokenVariable, credsVariable)
 	} else if remote && !s.NoTLS {
 		options = append(options, nats.Secure())
 	}
@@ -71,21 +73,27 @@ func (s Server) options() (*server.Options, error) {
 	if err != nil || portErr != nil {
 		return nil, errors.New("--nats-listen must look like 0.0.0.0:4222")
 	}
-	options := &server.Options{Host: host, Port: port, JetStream: true, NoLog: true, NoSigs: true, Authorization: os.Getenv(tokenVariable)}
+	options := &server.Options{
+		Host: host, Port: port, JetStream: true, NoLog: true, NoSigs: true, Authorization: os.Getenv(tokenVariable),
+	}
 	if port == 0 {
 		options.Port = server.RANDOM_PORT
 	}
 	switch exposed := !isLoopback(host); {
 	case exposed && options.Authorization == "":
-		return nil, fmt.Errorf("a NATS server that is not on loopback needs credentials; set %s here and on each agent", tokenVariable)
+		return nil, fmt.Errorf(
+			"a NATS server that is not on loopback needs credentials; set %s here and on each agent", tokenVariable)
 	case exposed && s.CertFile == "" && !s.NoTLS:
-		return nil, errors.New("a NATS server that is not on loopback needs TLS; give --nats-cert and --nats-key, or waive it with --nats-no-tls")
+		return nil, errors.New("a NATS server that is not on loopback needs TLS; " +
+			"give --nats-cert and --nats-key, or waive it with --nats-no-tls")
 	case s.CertFile != "":
 		certificate, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
 		if err != nil {
 			return nil, fmt.Errorf("--nats-cert and --nats-key: %w", err)
 		}
-		options.TLS, options.TLSConfig, options.TLSTimeout = true, &tls.Config{Certificates: []tls.Certificate{certificate}}, 5
+		options.TLS = true
+		options.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
+		options.TLSTimeout = 5
 	}
 	return options, nil
 }

@@ -6,12 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -21,15 +26,57 @@ type Coordinator struct {
 	Server Server
 	Agents int
 	// Wait is how long the agents have to turn up.
-	Wait    time.Duration
-	Watcher record.Watcher
+	Wait time.Duration
 }
 
 // headStart is time for every agent to hear of the start.
 const headStart = 2 * beat
 
-// Play returns what the agents reported, with the problem of any that could not play. When ctx ends, it stops them first.
-func (c Coordinator) Play(ctx context.Context, job Job) (shards []*runs.Run, problems []string, err error) {
+// Run is job.Run with the rooms shared among agents. The hooks' Trace and LookupEnv are not used: nothing plays here.
+func (c Coordinator) Run(ctx context.Context, spec job.Spec, hooks job.Hooks) (*job.Saved, error) {
+	hooks = hooks.OrDefaults()
+	merger := job.NewMerger(spec.Out, spec.Prices, hooks.Watcher.Say)
+	spec.Out = ""
+	if err := quantity.Between("agents", c.Agents, 1, job.MostShards); err != nil {
+		return nil, err
+	}
+	if err := checkForAgents(spec); err != nil {
+		return nil, err
+	}
+	// Checked first: the agents keep no copy of what they play.
+	if err := checkWritable(merger.Dir); err != nil {
+		return nil, fmt.Errorf("cannot save the run: %w", err)
+	}
+	if file := spec.ScenarioFile; file != nil {
+		spec.ScenarioFile = &job.File{Path: filepath.Base(file.Path), Text: file.Text}
+	}
+	ended := hooks.Playing()
+	shards, problems, err := c.play(ctx, spec, hooks.Watcher)
+	ended()
+	if err != nil {
+		return nil, err
+	}
+	return merger.Merge(ctx, shards, problems)
+}
+
+// checkWritable leaves no empty folder of its own making.
+func checkWritable(dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		defer os.Remove(dir)
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, ".probe")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// play returns what the agents reported, with the problem of any that could not play.
+// When ctx ends, it stops them first.
+func (c Coordinator) play(ctx context.Context, spec job.Spec, watcher record.Watcher) ([]*runs.Run, []string, error) {
 	conn, address, closeAll, err := c.Server.open()
 	if err != nil {
 		return nil, nil, err
@@ -41,21 +88,28 @@ func (c Coordinator) Play(ctx context.Context, job Job) (shards []*runs.Run, pro
 	if err != nil {
 		return nil, nil, err
 	}
-	job.Run = rand.Text()
-	watch := &watch{Coordinator: c, board: b, run: job.Run, last: make([]*standing, c.Agents), heard: make([]time.Time, c.Agents)}
-	defer func() { _ = b.put(patient, orderKey(job.Run), order{Stop: true}) }()
-	view := &liveView{watcher: c.Watcher, latest: make([]*record.Status, c.Agents)}
-	if _, err := conn.Subscribe(newsSubject(job.Run), func(message *nats.Msg) { view.hear(message.Data) }); err != nil {
+	watch := &watch{
+		Coordinator: c,
+		board:       b,
+		watcher:     watcher,
+		run:         rand.Text(),
+		last:        make([]*standing, c.Agents),
+		heard:       make([]time.Time, c.Agents),
+	}
+	defer func() { _ = b.put(patient, orderKey(watch.run), order{Stop: true}) }()
+	view := &liveView{watcher: watcher, latest: make([]*record.Status, c.Agents)}
+	hear := func(message *nats.Msg) { view.hear(message.Data) }
+	if _, err := conn.Subscribe(newsSubject(watch.run), hear); err != nil {
 		return nil, nil, err
 	}
-	if err := watch.offer(patient, job); err != nil {
+	if err := watch.offer(patient, spec); err != nil {
 		return nil, nil, err
 	}
-	c.Watcher.Say(fmt.Sprintf("Waiting for %d agents: roomscope agent --nats %s", c.Agents, address))
+	watcher.Say(fmt.Sprintf("Waiting for %d agents: roomscope agent --nats %s", c.Agents, address))
 	if err := watch.muster(ctx); err != nil {
 		return nil, nil, err
 	}
-	c.Watcher.Say("Every shard has an agent; starting")
+	watcher.Say("Every shard has an agent; starting")
 	current := order{StartAt: time.Now().Add(headStart)}
 	for turn := 0; watch.playing() > 0; turn++ {
 		current.Stop = ctx.Err() != nil
@@ -72,19 +126,31 @@ func (c Coordinator) Play(ctx context.Context, job Job) (shards []*runs.Run, pro
 type watch struct {
 	Coordinator
 	*board
-	run   string
-	last  []*standing
-	heard []time.Time
+	watcher record.Watcher
+	run     string
+	last    []*standing
+	heard   []time.Time
 }
 
-func (w *watch) offer(ctx context.Context, job Job) error {
-	err := w.put(ctx, orderKey(w.run), order{})
-	for index := 1; err == nil && index <= w.Agents; index++ {
-		job.Shard = runs.Shard{Index: index, Of: w.Agents}
-		data, _ := json.Marshal(job)
-		_, err = w.js.Publish(ctx, workSubject, data, jetstream.WithMsgID(shardKey(w.run, index)))
+// offer queues a task for each agent.
+func (w *watch) offer(ctx context.Context, spec job.Spec) error {
+	encoded, err := json.Marshal(spec)
+	if err != nil {
+		return err
 	}
-	return err
+	if err := w.put(ctx, orderKey(w.run), order{}); err != nil {
+		return err
+	}
+	for index := 1; index <= w.Agents; index++ {
+		data, err := json.Marshal(task{Run: w.run, Shard: runs.Shard{Index: index, Of: w.Agents}, Spec: encoded})
+		if err != nil {
+			return err
+		}
+		if _, err := w.js.Publish(ctx, workSubject, data, jetstream.WithMsgID(shardKey(w.run, index))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // look renews the order and reads each agent's key. One whose key has expired is lost for good.
@@ -97,10 +163,11 @@ func (w *watch) look(ctx context.Context, current order) {
 		var now standing
 		switch err := w.get(ctx, shardKey(w.run, i+1), &now); {
 		case err == nil:
-			w.last[i], w.heard[i] = &now, time.Now()
+			w.last[i] = &now
+			w.heard[i] = time.Now()
 		case last != nil && (errors.Is(err, jetstream.ErrKeyNotFound) || time.Since(w.heard[i]) > silence):
 			w.last[i] = &standing{Done: true, Problem: "its agent was lost"}
-			w.Watcher.Say(fmt.Sprintf("The agent of shard %d/%d was lost", i+1, w.Agents))
+			w.watcher.Say(fmt.Sprintf("The agent of shard %d/%d was lost", i+1, w.Agents))
 		}
 	}
 }
@@ -126,7 +193,8 @@ func (w *watch) muster(ctx context.Context) error {
 			return nil
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("only %d of %d agents came within %s; start more, or wait longer with --agent-wait", w.playing(), w.Agents, w.Wait)
+			return fmt.Errorf("only %d of %d agents came within %s; start more, or wait longer with --agent-wait",
+				w.playing(), w.Agents, w.Wait)
 		}
 	}
 	return ctx.Err()
@@ -138,7 +206,8 @@ func (w *watch) gather(ctx context.Context) (shards []*runs.Run, problems []stri
 			problems = append(problems, fmt.Sprintf("Shard %d/%d: %s.", i+1, w.Agents, last.Problem))
 		}
 		var run runs.Run
-		if data, err := w.results.GetBytes(ctx, shardKey(w.run, i+1)); err == nil && json.Unmarshal(data, &run) == nil && run.Shard != nil {
+		data, err := w.results.GetBytes(ctx, shardKey(w.run, i+1))
+		if err == nil && json.Unmarshal(data, &run) == nil && run.Shard != nil {
 			shards = append(shards, &run)
 			_ = w.results.Delete(ctx, shardKey(w.run, i+1))
 		}

@@ -2,21 +2,56 @@ package fleet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/job"
 )
 
 func TestAnAgentTakesOnlyWhatItMay(t *testing.T) {
-	for want, job := range map[string]Job{
-		"does not run":          {Command: "init"},
-		"does not take --junit": {Command: "rates", Flags: map[string][]string{"junit": {"x"}}},
-		"not a plain file name": {Command: "play", ScenarioFile: "../s.yaml", Files: map[string][]byte{"scenario": {}}},
-		"plays only on game":    {Command: "rates", Flags: map[string][]string{"url": {"wss://game.example.other.example"}}},
+	agent := Agent{Hosts: []string{"game.example"}}
+	// Each change is laid over a sound soak.
+	for change, want := range map[string]string{
+		`"URL": "wss://GAME.example/rooms"`:         "",
+		`"URL": "wss://game.example.other.example"`: "plays only on game.example",
+		`"URL": "wss://game.example?key=1"`:         "must have no query",
+		`"URL": "wss://me:pw@game.example"`:         "must not hold a user",
+		`"Kind": "measure"`:                         "does not run",
+		`"Kind": "play", "BuiltIn": "idle"`:         "too few to share",
+		`"Scenario": {}`:                            "only as the text of its file",
+		`"ScenarioFile": {"Path": "task.go"}`:       "task.go is empty",
+		`"Project": {"Config": "wrangler.toml"}`:    "--config does not go",
+		`"Cloudflare": {}`:                          "--cloudflare does not go",
+		`"Worker": "game"`:                          "--worker does not go",
+		`"Profile": "cpu"`:                          "--profile does not go",
+		`"LocalAddresses": ["127.0.0.1"]`:           "--local-addr does not go",
+		`"Shard": {}`:                               "--shard does not go",
+		`"StartAt": "2026-01-01T00:00:00Z"`:         "--start-at does not go",
+		`"Out": "elsewhere"`:                        "does not take --out",
+		`"Duration": 1000000000000000`:              "--duration is",
+		`"JUnit": "x"`:                              "cannot read the job",
 	} {
-		if _, err := job.arguments(t.TempDir(), []string{"game.example"}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q, got %v", want, err)
+		sound, _ := json.Marshal(job.New(job.KindSoak))
+		_, err := agent.accept(task{Spec: []byte(strings.TrimSuffix(string(sound), "}") + "," + change + "}")})
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: want %q, got %v", change, want, err)
+		}
+	}
+}
+
+// An agent takes whatever checkForAgents does not refuse, so a new field must not slip by unconsidered.
+func TestEachFieldOfASpecIsKnownToBeSafeOrRefused(t *testing.T) {
+	known := strings.Fields(`Kind ScenarioFile Scenario BuiltIn Rows Crowd Duration Repeat Lanes Slack
+		FirstPlayers MaxPlayers Share MaxRoundTrip Where Project URL Worker Cloudflare Fault
+		Seed Budgets Prices Profile Shard StartAt LocalAddresses Out`)
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[job.Spec]()) {
+		if !slices.Contains(known, field.Name) {
+			t.Errorf("refuse %s in checkForAgents if it names a file, a program or a host; then list it here", field.Name)
 		}
 	}
 }
@@ -42,10 +77,9 @@ func TestAwayFromLoopbackCredentialsAndTLSAreNeeded(t *testing.T) {
 func TestAScenarioOnAnAgentSeesOnlyTheVariablesAllowed(t *testing.T) {
 	t.Setenv("GAME_TOKEN", "allowed")
 	t.Setenv("HOME", "/needed/by/roomscope")
-	name, value, _ := strings.Cut(tetheredEnv([]string{"GAME_TOKEN"})[0], "=")
-	t.Setenv(name, value)
-	token, _ := LookupEnv("GAME_TOKEN")
-	if _, seesHome := LookupEnv("HOME"); seesHome || token != "allowed" {
+	agent := Agent{Variables: []string{"GAME_TOKEN"}}
+	token, _ := agent.lookupEnv("GAME_TOKEN")
+	if _, seesHome := agent.lookupEnv("HOME"); seesHome || token != "allowed" {
 		t.Errorf("the token is %q, and HOME is seen: %t", token, seesHome)
 	}
 }

@@ -1,11 +1,8 @@
 package fleet
 
 import (
-	"bufio"
-	"bytes"
+	"context"
 	"encoding/json"
-	"fmt"
-	"io"
 	"sync"
 
 	"github.com/roomscope/roomscope/internal/record"
@@ -21,47 +18,50 @@ type news struct {
 	Finished bool           `json:",omitempty"`
 }
 
-const newsPrefix = "news "
-
 func newsSubject(run string) string { return "roomscope.live." + run }
 
-// Reporter is the record.Watcher of a run that an agent started. It writes lines for the agent to pass on.
-type Reporter struct {
-	Out   io.Writer
-	Shard int
-	mutex sync.Mutex
+// reporter is the record.Watcher of an agent's run. It drops news rather than let a slow server hold up the players.
+type reporter struct {
+	shard   int
+	waiting chan []byte
 }
 
-func (r *Reporter) tell(item news) {
-	item.Shard = r.Shard
-	if line, err := json.Marshal(item); err == nil {
-		r.mutex.Lock()
-		defer r.mutex.Unlock()
-		fmt.Fprintf(r.Out, "%s%s\n", newsPrefix, line)
+func newReporter(shard int) *reporter {
+	const mostWaiting = 4096
+	return &reporter{shard: shard, waiting: make(chan []byte, mostWaiting)}
+}
+
+func (r *reporter) tell(item news) {
+	item.Shard = r.shard
+	data, err := json.Marshal(item)
+	if err != nil {
+		return
+	}
+	select {
+	case r.waiting <- data:
+	default:
 	}
 }
 
 // Say drops the message, since the coordinator names its own steps.
-func (*Reporter) Say(string) {}
+func (*reporter) Say(string) {}
 
 // Status implements record.Watcher.
-func (r *Reporter) Status(status record.Status) { r.tell(news{Status: &status}) }
+func (r *reporter) Status(status record.Status) { r.tell(news{Status: &status}) }
 
 // Finding implements record.Watcher.
-func (r *Reporter) Finding(finding runs.Finding) { r.tell(news{Finding: &finding}) }
+func (r *reporter) Finding(finding runs.Finding) { r.tell(news{Finding: &finding}) }
 
 // Room implements record.Watcher.
-func (r *Reporter) Room(room runs.Room, finished bool) { r.tell(news{Room: &room, Finished: finished}) }
+func (r *reporter) Room(room runs.Room, finished bool) { r.tell(news{Room: &room, Finished: finished}) }
 
-// passOn publishes the news in a run's output, until that ends.
-func passOn(output io.Reader, publish func([]byte)) {
-	for lines := bufio.NewReader(output); ; {
-		line, err := lines.ReadBytes('\n')
-		if err != nil {
-			return
-		}
-		if item, isNews := bytes.CutPrefix(line, []byte(newsPrefix)); isNews {
+// passOn publishes the news until ctx ends and none is waiting.
+func (r *reporter) passOn(ctx context.Context, publish func([]byte)) {
+	for ctx.Err() == nil || len(r.waiting) > 0 {
+		select {
+		case item := <-r.waiting:
 			publish(item)
+		case <-ctx.Done():
 		}
 	}
 }
@@ -97,7 +97,8 @@ func (v *liveView) show(playing func(index int) bool) {
 		if status == nil {
 			continue
 		}
-		sum.Wanted, sum.Failed = sum.Wanted+status.Wanted, sum.Failed+status.Failed
+		sum.Wanted += status.Wanted
+		sum.Failed += status.Failed
 		if status.CostUSD != nil {
 			if sum.CostUSD == nil {
 				sum.CostUSD = new(0.0)
@@ -109,8 +110,10 @@ func (v *liveView) show(playing func(index int) bool) {
 			point := status.Point
 			point.AtSeconds = max(sum.Point.AtSeconds, point.AtSeconds)
 			sum.Point.AtSeconds = point.AtSeconds
-			sum.Result, sum.Point = status.Result, sum.Point.Plus(point)
-			sum.In, sum.Joining = sum.In+status.In, sum.Joining+status.Joining
+			sum.Point = sum.Point.Plus(point)
+			sum.Result = status.Result
+			sum.In += status.In
+			sum.Joining += status.Joining
 		}
 	}
 	if sum.Result != "" {

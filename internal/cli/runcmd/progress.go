@@ -1,4 +1,4 @@
-package runflags
+package runcmd
 
 import (
 	"fmt"
@@ -24,8 +24,6 @@ type progress struct {
 	mutex     sync.Mutex
 	printedAt time.Time
 }
-
-func newProgress(out io.Writer) *progress { return &progress{out: out} }
 
 func (p *progress) Say(message string) {
 	if board := p.board.Load(); board != nil {

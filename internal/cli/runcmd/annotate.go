@@ -1,4 +1,4 @@
-package runflags
+package runcmd
 
 import (
 	"fmt"
@@ -17,6 +17,7 @@ func annotate(w io.Writer, findings []runs.Finding) {
 	}
 	for _, finding := range findings[:min(len(findings), 20)] {
 		level := format.Either(finding.Severity == runs.SeverityWarning, "warning", "error")
-		fmt.Fprintf(w, "::%s title=Roomscope %s::%s\n", level, finding.Code, strings.ReplaceAll(format.Text(finding.Message), "%", "%25"))
+		message := strings.ReplaceAll(format.Text(finding.Message), "%", "%25")
+		fmt.Fprintf(w, "::%s title=Roomscope %s::%s\n", level, finding.Code, message)
 	}
 }

@@ -1,0 +1,141 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+// Bounds on a duration: load is always bounded in time.
+const (
+	shortestRun = 100 * time.Millisecond
+	longestRun  = 24 * time.Hour
+)
+
+// Check says what is wrong with a spec, if anything. It reads no file or variable and reaches no host,
+// so its answer holds on any machine. Run calls it first.
+func (s Spec) Check() error {
+	if err := cmp.Or(s.checkKind(), s.checkPlayers(), s.checkWhere(), s.checkRecording(), s.checkShard()); err != nil {
+		return err
+	}
+	scenario, err := s.scenario()
+	if err != nil {
+		return err
+	}
+	if _, err := s.budgets(scenario); err != nil {
+		return err
+	}
+	if scenario == nil {
+		return nil
+	}
+	return checkSteps(scenario)
+}
+
+// checkKind checks the settings that only some kinds of job have.
+func (s Spec) checkKind() error {
+	switch s.Kind {
+	case KindPlay:
+		return s.checkPlay()
+	case KindRates:
+		return s.checkRates()
+	case KindSoak:
+		return s.checkSoak()
+	case KindLimits:
+		return cmp.Or(s.checkSearch(), quantity.Between("repeat", s.Repeat, 1, 20))
+	case KindMeasure:
+		return s.checkSearch()
+	}
+	return fmt.Errorf("there is no job %q", s.Kind)
+}
+
+func (s Spec) checkPlay() error {
+	switch {
+	case s.HasScenario():
+		return nil
+	case !slices.Contains(builtInNames(), s.BuiltIn):
+		return unknownScenario(s.BuiltIn)
+	case s.Shard != nil:
+		return fmt.Errorf("--shard does not go with %s, whose rooms are too few to share", s.BuiltIn)
+	}
+	return nil
+}
+
+func (s Spec) checkRates() error {
+	const mostRows = 500
+	switch {
+	case s.HasScenario():
+		return errors.New("rates plays the bench, so it takes no scenario")
+	case len(s.Rows) == 0 || len(s.Rows) > mostRows:
+		return fmt.Errorf("a table has 1 to %d rows, not %d", mostRows, len(s.Rows))
+	}
+	return quantity.Between("repeat", s.Repeat, 1, 100)
+}
+
+func (s Spec) checkSoak() error {
+	if err := quantity.Between("lanes", s.Lanes, 1, 1000); err != nil {
+		return err
+	}
+	if s.Slack == nil {
+		return nil
+	}
+	return quantity.Between("slack", *s.Slack, 100*time.Millisecond, time.Hour)
+}
+
+func (s Spec) checkSearch() error {
+	if !s.HasScenario() && len(s.Rows) != 1 {
+		return fmt.Errorf("a search of the bench takes one row, not %d", len(s.Rows))
+	}
+	return cmp.Or(
+		quantity.Between("max-players", s.MaxPlayers, 1, scenarios.MaxPlayersInRoom),
+		quantity.Between("start", s.firstPlayers(UsualFirstPlayers), 1, s.MaxPlayers),
+		quantity.Between("target", s.Share, 0.01, 1),
+	)
+}
+
+// checkPlayers checks who plays, and for how long.
+func (s Spec) checkPlayers() error {
+	for _, row := range s.Rows {
+		// A crowd is for rooms of any size, so it may have more seats than this one.
+		crowd := row.Crowd
+		row.Crowd = scenarios.Crowd{}
+		if err := row.Check(); err != nil {
+			return fmt.Errorf("--%w", err)
+		}
+		if err := checkCrowd(crowd); err != nil {
+			return err
+		}
+	}
+	if s.Crowd != nil && s.HasScenario() {
+		return errors.New("--crowd does not go with a scenario file, which has groups and joinRate of its own")
+	}
+	if err := checkCrowd(s.crowd()); err != nil {
+		return err
+	}
+	switch {
+	case s.Duration != nil:
+		return quantity.Between("duration", *s.Duration, shortestRun, longestRun)
+	case s.Kind != KindPlay:
+		return fmt.Errorf("%s needs --duration", s.Kind)
+	}
+	return nil
+}
+
+func checkCrowd(crowd scenarios.Crowd) error {
+	largest := scenarios.Row{Players: scenarios.MaxPlayersInRoom, Rate: 1, Crowd: crowd}
+	return largest.Check()
+}
+
+func (s Spec) checkRecording() error {
+	if s.Profile != "" && s.Profile != "cpu" && s.Profile != "heap" {
+		return fmt.Errorf("--profile %s is unknown; choose from cpu, heap", quantity.Quote(s.Profile))
+	}
+	if s.Prices == nil {
+		return nil
+	}
+	return s.Prices.Check()
+}

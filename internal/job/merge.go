@@ -1,0 +1,102 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/profiles"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Merger joins shards into the run that one machine would have made.
+type Merger struct {
+	// Dir is the merged run's folder.
+	Dir    string
+	prices *estimator.Prices
+	say    func(message string)
+}
+
+// NewMerger saves in out, or in a new folder if that is empty. With nil prices, it uses the shards' own.
+func NewMerger(out string, prices *estimator.Prices, say func(message string)) Merger {
+	if out == "" {
+		name := fmt.Sprintf("%s-merged-%d", time.Now().UTC().Format("20060102-150405"), os.Getpid())
+		out = filepath.Join(record.RunsDir, name)
+	}
+	return Merger{Dir: out, prices: prices, say: say}
+}
+
+// Merge joins shards, judges them once and saves the run. problems says why any agent could not play.
+func (m Merger) Merge(ctx context.Context, shards []*runs.Run, problems []string) (*Saved, error) {
+	run, err := record.Merge(shards, m.prices)
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range problems {
+		failed := runs.Finding{Code: "agent-failed", Severity: runs.SeverityInconclusive, Message: problem}
+		run.Findings = append(run.Findings, failed)
+	}
+	if err := budget.Apply(run); err != nil {
+		return nil, err
+	}
+	run.Verdict = runs.Judge(run.Findings)
+	if ctx.Err() != nil {
+		run.Verdict = runs.Interrupted
+	}
+	if err := runs.Write(m.Dir, run); err != nil {
+		return nil, err
+	}
+	m.say("Saved in " + m.Dir)
+	return &Saved{Run: run, Dir: m.Dir}, nil
+}
+
+// MergeSaved is Merge for shards that are named by their folders or their run.json. It copies their profiles too.
+func (m Merger) MergeSaved(ctx context.Context, names []string) (*Saved, error) {
+	var shards []*runs.Run
+	for _, name := range names {
+		// The log of a pod that could not play is empty. Its shard is then named as missing.
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+			m.say(name + " is empty, and is left out")
+			continue
+		}
+		shard, err := runs.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		from, _ := os.Stat(runs.Dir(name))
+		if to, err := os.Stat(m.Dir); err == nil && os.SameFile(from, to) {
+			return nil, fmt.Errorf("--out would replace the shard in %s; name another folder", name)
+		}
+		if shard.Shard == nil {
+			return nil, fmt.Errorf("%s was not made with --shard, so it is a whole run already", name)
+		}
+		copyProfiles(shard, runs.Dir(name), m.Dir)
+		shards = append(shards, shard)
+	}
+	if len(shards) == 0 {
+		return nil, errors.New("there is no shard to merge")
+	}
+	return m.Merge(ctx, shards, nil)
+}
+
+// copyProfiles keeps those that can be read. A shard that was passed as its run.json alone has none.
+func copyProfiles(shard *runs.Run, from, to string) {
+	for i, result := range shard.Results {
+		shard.Results[i].Profiles = nil
+		for _, saved := range result.Profiles {
+			name := path.Base(saved.File)
+			parsed, err := profiles.Read(filepath.Join(from, "profiles", name))
+			saved.File = fmt.Sprintf("profiles/shard%d-%s", shard.Shard.Index, name)
+			if err == nil && profiles.Write(filepath.Join(to, saved.File), parsed) == nil {
+				shard.Results[i].Profiles = append(shard.Results[i].Profiles, saved)
+			}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/input/suggest"
+	"github.com/roomscope/roomscope/internal/input/textfile"
+	"github.com/roomscope/roomscope/internal/input/yamlfile"
+	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/internal/target/project"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+// UsualScenarioFile is the scenario that is looked for when none is named.
+const UsualScenarioFile = "roomscope.yaml"
+
+// ReadScenario takes the game from a scenario file.
+func (s *Spec) ReadScenario(path string) error {
+	text, err := textfile.ReadRaw(path, yamlfile.MaxBytes)
+	if err != nil {
+		return err
+	}
+	s.ScenarioFile = &File{Path: path, Text: text}
+	return nil
+}
+
+// ChooseScenario takes the built-in scenario of that name, or else the file.
+func (s *Spec) ChooseScenario(name string) error {
+	if slices.Contains(builtInNames(), name) {
+		s.BuiltIn = name
+		return nil
+	}
+	if _, err := os.Stat(name); err != nil && !strings.ContainsAny(name, `./\`) {
+		return unknownScenario(name)
+	}
+	return s.ReadScenario(name)
+}
+
+func unknownScenario(name string) error {
+	return fmt.Errorf("there is no file or built-in scenario %q; %s", name, suggest.Hint(name, builtInNames()))
+}
+
+// LookForGame fills in what is not named yet: the project in the working folder, and the scenario beside the project.
+// Where there is no project, it changes nothing.
+func (s *Spec) LookForGame() error {
+	var options project.Options
+	if s.Project != nil {
+		options = *s.Project
+	}
+	_, isProject := project.FindConfig(cmp.Or(options.Dir, "."))
+	if !isProject || s.Cloudflare != nil {
+		return nil
+	}
+	beside := filepath.Join(options.Dir, UsualScenarioFile)
+	if _, err := os.Stat(beside); err == nil && !s.HasScenario() {
+		if err := s.ReadScenario(beside); err != nil {
+			return err
+		}
+	}
+	if options.Dir == "" && s.HasScenario() && s.URL == nil {
+		options.Dir = "."
+		s.Project = &options
+	}
+	return nil
+}
+
+// scenario returns the user's scenario, checked and with its defaults, or nil for the bench's players.
+func (s Spec) scenario() (*scenarios.Scenario, error) {
+	switch {
+	case s.ScenarioFile != nil:
+		return scenarios.Parse(s.ScenarioFile.Path, s.ScenarioFile.Text)
+	case s.Scenario != nil:
+		return s.Scenario.Complete()
+	}
+	return nil, nil
+}
+
+// budgets returns all that the run is held to. scenario may be nil.
+func (s Spec) budgets(scenario *scenarios.Scenario) ([]string, error) {
+	all := slices.Clone(s.Budgets)
+	for _, text := range all {
+		if _, err := budget.Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	if scenario == nil {
+		return all, nil
+	}
+	for _, figure := range slices.Sorted(maps.Keys(scenario.Budgets)) {
+		text := figure + " " + scenario.Budgets[figure]
+		if _, err := budget.Parse(text); err != nil {
+			return nil, scenario.ErrorAt("budgets."+figure, err)
+		}
+		// A scenario's budgets are for its own rooms and window, which a soak and a search do not keep to.
+		if s.Kind == KindPlay {
+			all = append(all, text)
+		}
+	}
+	return all, nil
+}
