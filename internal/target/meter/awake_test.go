@@ -12,13 +12,21 @@ import (
 	"github.com/coder/websocket"
 )
 
-func (m metered) wantAwakeAsObserved(name string, before Object) {
+// baseline is an object before the work that a test times, with the runtime's wait for a core until then.
+type baseline struct {
+	Object
+	waited time.Duration
+}
+
+func (m metered) wantAwakeAsObserved(name string, before baseline) {
 	m.t.Helper()
 	object := m.await(name, asleep)
 	observedMs, err := strconv.ParseFloat(m.get("/observed/"+name), 64)
 	meteredMs := 1000 * (object.Usage.AwakeSeconds - before.Usage.AwakeSeconds)
-	if err != nil || observedMs < 200 || math.Abs(meteredMs/observedMs-1) > 0.05 {
-		m.t.Errorf("%s: metered %.0f ms awake, and it observed %.0f ms (%v)", name, meteredMs, observedMs, err)
+	allowedMs := 0.05*observedMs + 1000*(m.waited()-before.waited).Seconds()
+	if err != nil || observedMs < 200 || math.Abs(meteredMs-observedMs) > allowedMs {
+		m.t.Errorf("%s: metered %.0f ms awake, and it observed %.0f ms, with %.0f ms allowed (%v)",
+			name, meteredMs, observedMs, allowedMs, err)
 	}
 	if wakes := object.Wakes - before.Wakes; wakes != 1 {
 		m.t.Errorf("%s woke %v times, want once", name, wakes)
@@ -26,10 +34,10 @@ func (m metered) wantAwakeAsObserved(name string, before Object) {
 }
 
 // started constructs an object, whose opening of a database it cannot observe.
-func (m metered) started(name string) Object {
+func (m metered) started(name string) baseline {
 	m.t.Helper()
 	m.get("/ROOM/" + name + "/nothing")
-	return m.object(name)
+	return baseline{m.object(name), m.waited()}
 }
 
 func TestAwakeTimeIsWhatTheRoomObserved(t *testing.T) {
@@ -65,11 +73,13 @@ func TestShortHandlersAreNeitherFreeNorRoundedUp(t *testing.T) {
 	const messages = 2000
 	m := startMetered(t, knownConfig(recentDate))
 	socket := m.dial("/ROOM/a/hibernatable")
-	before, began := m.object("a"), time.Now()
+	before := baseline{m.object("a"), m.waited()}
+	began := time.Now()
 	m.echo(socket, messages)
 	after := m.object("a")
 	awake := after.Usage.AwakeSeconds - before.Usage.AwakeSeconds
-	if elapsed := time.Since(began).Seconds(); awake <= 0 || awake >= min(elapsed, messages*0.001) {
+	roundedUp := messages*time.Millisecond + m.waited() - before.waited
+	if elapsed := time.Since(began).Seconds(); awake <= 0 || awake >= min(elapsed, roundedUp.Seconds()) {
 		t.Errorf("%d echoes in %.3f s kept it awake for %.3f s", messages, elapsed, awake)
 	}
 	if wakes := after.Wakes - before.Wakes; wakes != messages {
@@ -101,7 +111,8 @@ func TestAMeteredRoomStillHibernates(t *testing.T) {
 	const hibernatesAfter = 10 * time.Second
 	m := startMetered(t, knownConfig(recentDate))
 	socket := m.dial("/ROOM/a/hibernatable")
-	time.Sleep(hibernatesAfter + time.Second)
+	// Only waking the room shows whether it hibernated, so the test cannot wait for that and leaves a margin.
+	time.Sleep(hibernatesAfter + 3*time.Second)
 	m.echo(socket, 1)
 	if object := m.object("a"); object.Starts != 2 || object.Wakes != 2 || object.Usage.AwakeSeconds > 2 {
 		t.Errorf("after a sleep and one message: %+v", object)

@@ -22,6 +22,9 @@ var knownWorker []byte
 
 const recentDate, oldDate = "2026-12-01", "2021-11-10"
 
+// patience bounds a wait that should end at once; no test depends on how long one takes.
+const patience = time.Minute
+
 func knownConfig(date string) workerd.Config {
 	return workerd.Config{
 		Modules:           []workerd.Module{{Name: "src/known.js", Source: knownWorker}},
@@ -127,13 +130,24 @@ func (m metered) object(name string) Object {
 
 func (m metered) await(name string, reached func(Object) bool) Object {
 	m.t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
 		if object := m.object(name); reached(object) {
 			return object
 		} else if time.Now().After(deadline) {
 			m.t.Fatalf("gave up waiting at %+v", object)
 		}
 	}
+}
+
+// waited is how long the runtime has been ready to run but without a core. A room is awake through such a wait,
+// so a busy machine may add that much to any awake time.
+func (m metered) waited() time.Duration {
+	m.t.Helper()
+	load, err := m.runtime.Load()
+	if err != nil {
+		m.t.Fatal(err)
+	}
+	return load.MainThreadWaited
 }
 
 func asleep(object Object) bool { return !object.Awake }

@@ -19,7 +19,7 @@ func TestReadingWakesNothingAndIsNotCounted(t *testing.T) {
 	m := startMetered(t, knownConfig(recentDate))
 	m.get("/ROOM/a/nothing")
 	first := m.read()
-	for deadline := time.Now().Add(10 * time.Second); !m.Latest().At.After(first.At); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !m.Latest().At.After(first.At); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("nothing was drained in the background")
 		}

@@ -39,7 +39,10 @@ func start(t *testing.T, config Config) *Runtime {
 	return rt
 }
 
-var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 20 * time.Second}
+// patience bounds a wait that should end at once; no test depends on how long one takes.
+const patience = time.Minute
+
+var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
 
 func get(t *testing.T, address string) string {
 	t.Helper()
@@ -200,7 +203,7 @@ func TestUnaskedDeathIsReportedWithTheLastOutput(t *testing.T) {
 	select {
 	case <-rt.Exited():
 		wantError(t, rt.Err(), "ended by itself", "farewell")
-	case <-time.After(10 * time.Second):
+	case <-time.After(patience):
 		t.Fatal("Exited was not closed")
 	}
 }

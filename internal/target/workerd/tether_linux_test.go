@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 
 func playParent(role string) error {
 	if role == "watchdog" {
-		child := exec.Command("sleep", "60")
+		child := exec.Command("sleep", "600")
 		child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		release, err := startWatched(child)
 		if err != nil {
@@ -86,7 +86,7 @@ func wantChildToDieWith(t *testing.T, parent *exec.Cmd, childPid int) {
 	}
 	_ = parent.Process.Kill()
 	_ = parent.Wait()
-	for deadline := time.Now().Add(10 * time.Second); alive(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); alive(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			_ = syscall.Kill(childPid, syscall.SIGKILL)
 			t.Fatal("the child outlived its parent")
