@@ -55,7 +55,7 @@ func TestEstimateNamesTheBadField(t *testing.T) {
 
 func TestAShortRunPredictsALongMatch(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := newUser(t).timed()
 	// The bench saves every 5 s and has an alarm 30 s ahead: 12 s holds two of the one and none of the other.
 	u.write("s.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 2\nplayers: 2\nduration: 12s\n"+
 		"onOpen: {send: {type: setup, units: 1, rate: 10}}\nactions: {send: {type: move}, rate: 2/s}\nmatch: {length: 30m, perDay: 500}\n")

@@ -59,7 +59,7 @@ func steadyAwakeShare(result runs.Result) float64 {
 func TestTheArenaExampleTicksAndIsAwakeThroughout(t *testing.T) {
 	t.Parallel()
 	const rooms, players = 4, 32
-	result := playExample(inExample(t, "arena"), "--duration 6s")
+	result := playExample(inExample(t, "arena").timed(), "--duration 6s")
 	usage := result.UsageByClass["Arena"]
 
 	equal(t, "joins", result.Joins.OK, players)
@@ -115,7 +115,7 @@ func TestTheLockstepExamplePaysForTimeOrForMessages(t *testing.T) {
 	} {
 		t.Run(clock, func(t *testing.T) {
 			t.Parallel()
-			u := inExample(t, "lockstep")
+			u := inExample(t, "lockstep").timed()
 			u.write(".dev.vars", "JOIN_SECRET=a-secret-for-this-test-alone\n")
 			result := playExample(u, "--duration 5s --var TURN_CLOCK="+clock)
 			match, queue := result.UsageByClass["Match"], result.UsageByClass["Queue"]
@@ -165,7 +165,8 @@ func TestTheArenaExampleSurvivesASoak(t *testing.T) {
 func TestTheArenaExampleHoldsASmallLimit(t *testing.T) {
 	t.Parallel()
 	const search = "--start 4 --max-players 8 --repeat 1 --duration 3s --target 0.7"
-	run := inExample(t, "arena").run("roomscope limits --scenario roomscope.yaml --project . --json " + search).healthy()
+	u := inExample(t, "arena").timed()
+	run := u.run("roomscope limits --scenario roomscope.yaml --project . --json " + search).healthy()
 
 	equal(t, "players in the first room", run.Results[0].Joins.OK, 4)
 	between(t, "moves in the first room", run.Results[0].Commands.Acked, 4*5, 4*7)

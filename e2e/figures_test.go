@@ -16,7 +16,8 @@ func TestAFreezeShowsInTheUpperPercentiles(t *testing.T) {
 	t.Parallel()
 	room := &knownRoom{freezeAfter: 100, freezeFor: 2 * time.Second}
 	u, url := room.serve(t)
-	result := u.run("roomscope rates --players 10 --cps 100 --duration 6s --json --url", url).healthy().Results[0]
+	result := u.timed().run("roomscope rates --players 10 --cps 100 --duration 6s --json --url", url).
+		findsOnly("stall").Results[0]
 
 	equal(t, "commands sent", result.Commands.Sent, 600)
 	equal(t, "commands that the room saw", room.commands.Load(), 600)
@@ -37,7 +38,8 @@ func TestOneStarvedPlayerShowsInWorst(t *testing.T) {
 		}
 		return patch
 	}}).serve(t)
-	result := u.run("roomscope rates --players 30 --duration 4s --json --url", url).healthy().Results[0]
+	result := u.timed().run("roomscope rates --players 30 --duration 4s --json --url", url).
+		findsOnly("starved-player").Results[0]
 
 	between(t, "median frames", result.FramesPerSecond.Median, 9, 11)
 	between(t, "worst frames", result.FramesPerSecond.Worst, 1.5, 2.5)
@@ -52,7 +54,7 @@ func TestTicksRunAreNotFramesReceivedAndSilenceIsCounted(t *testing.T) {
 	t.Parallel()
 	room := &knownRoom{ticksForEachFrame: 2, ignoreEvery: 4}
 	u, url := room.serve(t)
-	run := u.run("roomscope rates --players 4 --cps 8 --duration 4s --json --url", url).saved()
+	run := u.timed().run("roomscope rates --players 4 --cps 8 --duration 4s --json --url", url).saved()
 	findingOf(t, run, "ignored-commands")
 	result := run.Results[0]
 

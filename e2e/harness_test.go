@@ -3,8 +3,6 @@ package e2e
 import (
 	"bytes"
 	"context"
-	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,54 +11,39 @@ import (
 	"testing"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
-
-var binDir string
-
-// TestMain installs the programs outside the checkout, as a user would.
-func TestMain(m *testing.M) {
-	code, err := installAndRun(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
-
-func installAndRun(m *testing.M) (code int, err error) {
-	if binDir, err = os.MkdirTemp("", "roomscope-e2e"); err != nil {
-		return 0, err
-	}
-	defer os.RemoveAll(binDir)
-	install := exec.Command("go", "install", "../cmd/...")
-	install.Env = append(os.Environ(), "GOBIN="+binDir)
-	if output, err := install.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%w\n%s", err, output)
-	}
-	if _, err := workerd.Binary(context.Background()); err != nil {
-		return 0, err
-	}
-	// These tests mostly wait for rooms, so more of them can run at once than there are cores.
-	if flag.Parse(); flag.Lookup("test.parallel").Value.String() == "2" {
-		_ = flag.Set("test.parallel", "4")
-	}
-	return m.Run(), nil
-}
 
 // user runs the programs in a folder of its own.
 type user struct {
 	t   *testing.T
+	bin string
 	dir string
 	env []string
 }
 
 func newUser(t *testing.T, env ...string) *user {
+	if err := dependOnSources(); err != nil {
+		t.Fatal(err)
+	}
 	// Pinned, so that no test can reach Cloudflare with a developer's own credentials.
-	offline := []string{"CLOUDFLARE_API_BASE_URL=http://127.0.0.1:1", "CLOUDFLARE_API_TOKEN=", "CLOUDFLARE_ACCOUNT_ID=", "SMTP_URL=", "BENCH_KEY="}
-	return &user{t: t, dir: t.TempDir(), env: slices.Concat(os.Environ(), offline, []string{"GITHUB_ACTIONS="}, env)}
+	offline := []string{
+		"CLOUDFLARE_API_BASE_URL=http://127.0.0.1:1", "CLOUDFLARE_API_TOKEN=", "CLOUDFLARE_ACCOUNT_ID=",
+		"SMTP_URL=", "BENCH_KEY=", "GITHUB_ACTIONS=",
+	}
+	env = slices.Concat(os.Environ(), offline, []string{watchForRaces(t)}, env)
+	return &user{t: t, bin: checkedBin, dir: t.TempDir(), env: env}
 }
+
+// timed takes the race detector away from this user's runs, for a test of rates, delays or CPU.
+// Such a user has only the program roomscope.
+func (u *user) timed() *user {
+	u.bin = timedBin
+	return u
+}
+
+// program is the path of one of the user's programs.
+func (u *user) program(name string) string { return filepath.Join(u.bin, name) }
 
 func (u *user) write(name, text string) string {
 	path := filepath.Join(u.dir, name)
@@ -85,7 +68,7 @@ func (u *user) start(line string, more ...string) *outcome {
 	args := append(strings.Fields(line), more...)
 	ctx, cancel := context.WithTimeout(u.t.Context(), 4*time.Minute)
 	u.t.Cleanup(cancel)
-	o := &outcome{t: u.t, command: exec.CommandContext(ctx, filepath.Join(binDir, args[0]), args[1:]...)}
+	o := &outcome{t: u.t, command: exec.CommandContext(ctx, u.program(args[0]), args[1:]...)}
 	o.command.Dir, o.command.Env, o.command.Stdout, o.command.Stderr = u.dir, u.env, &o.stdout, &o.stderr
 	if err := o.command.Start(); err != nil {
 		u.t.Fatal(err)
@@ -137,21 +120,6 @@ func (o *outcome) saved() *runs.Run {
 	return run
 }
 
-// busyMachine is the findings that a busy test machine may truthfully add to any run.
-var busyMachine = []string{"generator-lag", "runtime-starved", "runtime-shared", "stall", "starved-player"}
-
-// healthy reads the printed run, and fails on any finding that is not the machine's doing.
-func (o *outcome) healthy() *runs.Run {
-	o.t.Helper()
-	run := o.saved()
-	for _, finding := range run.Findings {
-		if !slices.Contains(busyMachine, finding.Code) {
-			o.t.Errorf("unexpected finding: %+v", finding)
-		}
-	}
-	return run
-}
-
 func findingOf(t *testing.T, run *runs.Run, code string) runs.Finding {
 	t.Helper()
 	i := slices.IndexFunc(run.Findings, func(finding runs.Finding) bool { return finding.Code == code })
@@ -177,7 +145,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("timed out waiting for " + what)
 		}

@@ -221,6 +221,7 @@ func checkMonthlyMail(t *testing.T, raw []byte) string {
 }
 
 func TestMailGoesEncrypted(t *testing.T) {
+	t.Parallel()
 	for scheme, security := range map[string]string{"smtp": "starttls", "smtps": "tls"} {
 		t.Run(security, func(t *testing.T) {
 			office := newPostOffice(t, security)
@@ -239,6 +240,7 @@ func TestMailGoesEncrypted(t *testing.T) {
 }
 
 func TestMailNeverShowsItsPassword(t *testing.T) {
+	t.Parallel()
 	plain := newPostOffice(t, "none")
 	plain.sender(t, "smtp", mailPassword).run(mailMonth).exits(2).says("STARTTLS").hidesPassword()
 	equal(t, "logins in the clear", plain.log().logins, 0)
@@ -249,6 +251,7 @@ func TestMailNeverShowsItsPassword(t *testing.T) {
 }
 
 func TestMailIsSentOnceAndAFailureCanBeTriedAgain(t *testing.T) {
+	t.Parallel()
 	office := newPostOffice(t, "none")
 	office.mutex.Lock()
 	office.refused = "a@example.com"
@@ -273,6 +276,7 @@ func TestMailIsSentOnceAndAFailureCanBeTriedAgain(t *testing.T) {
 }
 
 func TestMailWrittenToAFileHasTheChangeAndIsNotSent(t *testing.T) {
+	t.Parallel()
 	office, account := newPostOffice(t, "none"), accountWithRooms(t, lastMonth().AddDate(0, 0, 9))
 	before := lastMonth().AddDate(0, -1, 0)
 	// A billion rows past the allowance cost $1.

@@ -28,10 +28,26 @@ func TestMeasureFindsTheGameInItsFolderAndEndsInPlainSentences(t *testing.T) {
 	u.run("roomscope report run --format markdown").exits(0).says("## Limits")
 }
 
+// The release check reads flags from roomscope's commands, so this test extends it to the other programs.
+func TestEachSmallProgramHasTheFlagsOfItsCommand(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	for _, name := range []string{"rates", "soak", "rooms-report"} {
+		_, flags, _ := strings.Cut(u.run("roomscope "+name+" --help").exits(0).stdout.String(), "\nFlags:\n")
+		equal(t, name+" lists flags", strings.Contains(flags, "--json"), true)
+		help := u.run(name + " --help").exits(0).says("-v, --version")
+		for line := range strings.Lines(flags) {
+			help.says(strings.Join(strings.Fields(line), " "))
+		}
+		u.run(name + " -v").exits(0).says(name + " version")
+	}
+}
+
 func TestEveryCommandHasAnExampleInItsHelp(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.run("roomscope --version").exits(0).says("roomscope version")
+	u.run("roomscope -v").exits(0).says("roomscope version")
 	u.run("roomscope completion bash").exits(0).says("__start_roomscope")
 	for _, command := range strings.Split("measure,rates,soak,limits,play,init,estimate,rooms-report,report,compare,merge,agent,"+
 		"profile top,profile diff,profile growth,profile convert,profile capture,bench up,bench down,bench list,bench sweep", ",") {

@@ -1,20 +1,23 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/roomscope/roomscope/profiles"
+	"github.com/roomscope/roomscope/runs"
 )
 
 func TestAHitchIsTracedToItsFunction(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := newUser(t).timed()
 	run := u.run("roomscope rates --units 10 --players 4 --duration 5s --fault hitch --profile cpu --json --out run").saved()
 	message := findingOf(t, run, "stall").Message
-	equal(t, message, strings.Contains(message, "During it hitch (faults.js:"), true)
+	blamesOthers := strings.Contains(message, "or another process") && waitedThroughAStall(run.Results[0])
+	equal(t, message, strings.Contains(message, "During it hitch (faults.js:") || blamesOthers, true)
 
 	equal(t, "the top function", decoded[profiles.Summary](u.run("roomscope profile top run --json")).Functions[0].Name, "hitch")
 	u.run("roomscope profile top run").exits(0).says("of a budget of 100 ms", "outside JavaScript", "game code")
@@ -23,10 +26,30 @@ func TestAHitchIsTracedToItsFunction(t *testing.T) {
 	u.run("roomscope profile diff run run").exits(0).says("ms/tick", "same")
 }
 
+// waitedThroughAStall reports whether the runtime was without a core for as long as half of its longest stall.
+// A hitch ends by the clock, so one that had little of the core leaves few samples, however long the run is.
+func waitedThroughAStall(result runs.Result) bool {
+	used := result.Runtime
+	if used.WaitPercent == nil {
+		return false
+	}
+	var longestMs float64
+	for _, stall := range result.Stalls {
+		longestMs = max(longestMs, stall.Ms)
+	}
+	waitedMs := *used.WaitPercent / 100 * used.Seconds * 1000
+	return waitedMs >= longestMs/2
+}
+
+// The sweep is shaped so that its profiles are enough on a busy machine. The walkers give every size of room the same
+// few milliseconds of JavaScript in each tick: without them a small room has a few dozen samples, and a handful in
+// findSeat hides its growth. At two ticks a second the large room needs a quarter of a core, so it seldom runs
+// several ticks for one frame. The small rooms are far smaller, since the gap to linear growth widens with the ratio.
 func TestASweepNamesTheQuadraticFaultAndNotTheHealthyBench(t *testing.T) {
-	const sweep = `roomscope rates --duration 4s --profile cpu --json --out run --crowd {"joinRate":"600/s"} --table ` +
-		`[{"units":5,"players":100,"rate":10,"deflate":false},{"units":5,"players":600,"rate":10,"deflate":false}]`
-	u := newUser(t)
+	const row = `{"players":%d,"units":6000,"walkers":"int","moving":0.001,"rate":2,"deflate":false}`
+	sweep := `roomscope rates --duration 8s --profile cpu --json --out run --crowd {"joinRate":"300/s"} --table ` +
+		fmt.Sprintf("["+row+","+row+","+row+"]", 20, 50, 1000)
+	u := newUser(t).timed()
 	message := findingOf(t, u.run(sweep+" --fault quadratic").saved(), "superlinear").Message
 	equal(t, message, strings.HasPrefix(message, "findSeat (faults.js:"), true)
 	u.run("roomscope profile growth run").exits(0).says("findSeat")

@@ -50,7 +50,10 @@ func TestKillLeavesNoRuntimeAndAReadableRun(t *testing.T) {
 }
 
 func TestTooFewOpenFilesIsSaidBeforeAnyLoad(t *testing.T) {
-	command := exec.Command("sh", "-c", `ulimit -n 256 && exec "$0" --players 1000`, filepath.Join(binDir, "rates"))
+	u := newUser(t)
+	command := exec.Command("sh", "-c", `ulimit -n 256 && exec "$0" --players 1000`, u.program("rates"))
+	command.Dir = u.dir
+	command.Env = u.env
 	output, _ := command.CombinedOutput()
 	equal(t, "exit", command.ProcessState.ExitCode(), 2)
 	equal(t, string(output), strings.Contains(string(output), "the limit is 256; raise it with: ulimit -n 2048"), true)

@@ -39,7 +39,8 @@ func TestEachFaultFailsTheSoakWithItsFinding(t *testing.T) {
 
 func TestAHitchIsAStallWithItsPeriod(t *testing.T) {
 	t.Parallel()
-	run := newUser(t).run("roomscope rates --units 10 --players 4 --duration 12s --json --fault hitch").saved()
+	u := newUser(t).timed()
+	run := u.run("roomscope rates --units 10 --players 4 --duration 12s --json --fault hitch").saved()
 	finding := findingOf(t, run, "stall")
 	equal(t, finding.Message, strings.Contains(finding.Message, "4 players") && strings.Contains(finding.Message, "recur every"), true)
 }
@@ -52,7 +53,7 @@ func TestAStarvedPlayerIsNamed(t *testing.T) {
 
 func TestGroupsAreMeasuredApartAndBadLinksRaiseNothing(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := newUser(t).timed()
 	crowd := u.write("crowd.yaml", `
 joinRate: burst
 groups:

@@ -47,7 +47,8 @@ func (u *user) onTerminal(line string, env ...string) *terminal {
 	ctx, cancel := context.WithTimeout(u.t.Context(), 4*time.Minute)
 	u.t.Cleanup(func() { cancel(); tty.Close(); keyboard.Close() })
 	args := strings.Fields(line)
-	s := &terminal{t: u.t, command: exec.CommandContext(ctx, filepath.Join(binDir, args[0]), args[1:]...), keyboard: keyboard, tty: tty, drained: make(chan struct{})}
+	command := exec.CommandContext(ctx, u.program(args[0]), args[1:]...)
+	s := &terminal{t: u.t, command: command, keyboard: keyboard, tty: tty, drained: make(chan struct{})}
 	s.command.Dir, s.command.Env = u.dir, slices.Concat(u.env, []string{"CI=", "NO_COLOR=", "TERM=xterm-256color"}, env)
 	s.command.Stdin, s.command.Stdout, s.command.Stderr = tty, tty, tty
 	s.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
