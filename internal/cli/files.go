@@ -29,7 +29,8 @@ func DecodeFile(path string, into any, check func() error) error {
 
 // AddPricesFlag gives a command the --prices flag.
 func AddPricesFlag(command *cobra.Command, path *string) {
-	command.Flags().StringVar(path, "prices", "", "take prices from a YAML or JSON `FILE`; those that it leaves out stay as built in")
+	command.Flags().StringVar(path, "prices", "",
+		"take prices from a YAML or JSON `FILE`; those that it leaves out stay as built in")
 }
 
 // ReadPrices returns the list prices, with those in the file at path, if there is one, in their place.

@@ -36,7 +36,8 @@ func AddOutputFlags(command *cobra.Command, more ...string) *Output {
 	command.Flags().BoolVar(&o.json, "json", false, "the same as --format json")
 	command.Flags().StringVar(&o.out, "out", "", "write to `FILE` in place of standard output")
 	command.Flags().StringVar(&o.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	complete := cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc("format", complete)
 	return o
 }
 
@@ -54,7 +55,8 @@ func (o *Output) Show(page reports.Page, value any) error {
 	}
 	write := writers[o.format]
 	if write == nil {
-		return fmt.Errorf("--format %q is unknown; %s", o.format, suggest.Hint(o.format, slices.Sorted(maps.Keys(writers))))
+		hint := suggest.Hint(o.format, slices.Sorted(maps.Keys(writers)))
+		return fmt.Errorf("--format %q is unknown; %s", o.format, hint)
 	}
 	if err := WritePlots(o.command, page, o.plots); err != nil {
 		return err

@@ -21,6 +21,7 @@ func gameSpec(kind Kind, lines string) Spec {
 
 func TestCheckNamesWhatIsWrong(t *testing.T) {
 	game := gameSpec(KindPlay, "")
+	nameless := scenarios.Crowd{Groups: []scenarios.Group{{}}}
 	for _, c := range []struct {
 		spec   Spec
 		change func(*Spec)
@@ -42,7 +43,7 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 		{New(KindRates), func(s *Spec) { s.Fault = "leek" }, `did you mean "leak"`},
 		{New(KindSoak), func(s *Spec) { s.Lanes = 0 }, "--lanes is 0"},
 		{New(KindSoak), func(s *Spec) { s.Slack = new(time.Duration(0)) }, "--slack is 0s"},
-		{New(KindSoak), func(s *Spec) { s.SetCrowd(scenarios.Crowd{Groups: []scenarios.Group{{}}}) }, "name is missing"},
+		{New(KindSoak), func(s *Spec) { s.SetCrowd(nameless) }, "name is missing"},
 		{New(KindSoak), func(s *Spec) { s.Project = &project.Options{Env: "test"} }, "--env needs a scenario"},
 		{New(KindLimits), func(s *Spec) { s.FirstPlayers = new(0) }, "--start is 0"},
 		{New(KindMeasure), func(s *Spec) { s.MaxPlayers = 0 }, "--max-players is 0"},

@@ -27,20 +27,29 @@ func New() *cobra.Command {
 
 func newUp() *cobra.Command {
 	command := &cobra.Command{
-		Use: "up [NAME]", Short: "Deploy a bench and keep it, with the key in " + target.KeyVariable, Args: cobra.MaximumNArgs(1),
+		Use:     "up [NAME]",
+		Short:   "Deploy a bench and keep it, with the key in " + target.KeyVariable,
+		Args:    cobra.MaximumNArgs(1),
 		Example: "  export BENCH_KEY=$(openssl rand -hex 16)\n  roomscope rates --worker \"$(roomscope bench up)\"",
 	}
-	lifetime, fault := 4*time.Hour, ""
-	command.Flags().Var(cli.Duration(&lifetime), "lifetime", "how long until the bench stops ticking and refuses players")
+	lifetime := 4 * time.Hour
+	var fault string
+	command.Flags().Var(cli.Duration(&lifetime), "lifetime",
+		"how long until the bench stops ticking and refuses players")
 	command.Flags().StringVar(&fault, "fault", "", "make the bench misbehave in the way with this `NAME`")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		key, err := target.KeyFromEnv()
-		if err := errors.Join(err, bench.CheckFault(fault), quantity.Between("lifetime", lifetime, time.Minute, 7*24*time.Hour)); err != nil {
+		lifetimeErr := quantity.Between("lifetime", lifetime, time.Minute, 7*24*time.Hour)
+		if err := errors.Join(err, bench.CheckFault(fault), lifetimeErr); err != nil {
 			return err
 		}
-		settings := deploy.Settings{Name: append(args, "")[0], Key: key, Fault: fault, Deadline: time.Now().Add(lifetime)}
+		settings := deploy.Settings{Key: key, Fault: fault, Deadline: time.Now().Add(lifetime)}
+		if len(args) > 0 {
+			settings.Name = args[0]
+		}
+		say := cli.Sayer(command)
 		var hidden redact.List
-		kept, err := target.NewCloudflare(target.CloudflareOptions{Settings: settings, Hidden: &hidden, Say: cli.Sayer(command)})
+		kept, err := target.NewCloudflare(target.CloudflareOptions{Settings: settings, Hidden: &hidden, Say: say})
 		if err != nil {
 			return err
 		}
@@ -49,7 +58,9 @@ func newUp() *cobra.Command {
 			return errors.New(hidden.Text(err.Error()))
 		}
 		name := kept.Describe().Name
-		cli.Sayer(command)(fmt.Sprintf("It takes players until %s. Play it with --worker %s, and delete it with: roomscope bench down %[2]s", moment(settings.Deadline), name))
+		say(fmt.Sprintf(
+			"It takes players until %s. Play it with --worker %s, and delete it with: roomscope bench down %[2]s",
+			moment(settings.Deadline), name))
 		_, err = fmt.Fprintln(command.OutOrStdout(), name)
 		return err
 	}
@@ -60,7 +71,9 @@ func moment(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC"
 
 func newDown() *cobra.Command {
 	return &cobra.Command{
-		Use: "down NAME", Short: "Delete a bench, if it is still there", Args: cobra.ExactArgs(1),
+		Use:     "down NAME",
+		Short:   "Delete a bench, if it is still there",
+		Args:    cobra.ExactArgs(1),
 		Example: "  roomscope bench down roomscope-bench-k3x9",
 		RunE: func(command *cobra.Command, args []string) error {
 			account, err := deploy.Open(cli.Sayer(command))
@@ -90,7 +103,12 @@ func benchesOf(command *cobra.Command) (*deploy.Account, []deploy.Worker, error)
 }
 
 func newList() *cobra.Command {
-	command := &cobra.Command{Use: "list", Short: "List the account's benches", Args: cobra.NoArgs, Example: "  roomscope bench list --json"}
+	command := &cobra.Command{
+		Use:     "list",
+		Short:   "List the account's benches",
+		Args:    cobra.NoArgs,
+		Example: "  roomscope bench list --json",
+	}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	command.RunE = func(*cobra.Command, []string) error {
 		_, benches, err := benchesOf(command)
@@ -98,7 +116,8 @@ func newList() *cobra.Command {
 		case err != nil:
 			return err
 		case *asJSON:
-			return cli.WriteJSON(command.OutOrStdout(), map[string]any{"benches": append([]deploy.Worker{}, benches...)})
+			list := map[string]any{"benches": append([]deploy.Worker{}, benches...)}
+			return cli.WriteJSON(command.OutOrStdout(), list)
 		case len(benches) == 0:
 			cli.Sayer(command)("The account has no bench.")
 		}
@@ -112,10 +131,14 @@ func newList() *cobra.Command {
 
 func newSweep() *cobra.Command {
 	command := &cobra.Command{
-		Use: "sweep", Short: "Delete the benches that have been left behind", Args: cobra.NoArgs, Example: "  roomscope bench sweep --older-than 2h",
+		Use:     "sweep",
+		Short:   "Delete the benches that have been left behind",
+		Args:    cobra.NoArgs,
+		Example: "  roomscope bench sweep --older-than 2h",
 	}
 	age := 24 * time.Hour
-	command.Flags().Var(cli.Duration(&age), "older-than", "spare the benches that are younger than this, which may be in use")
+	command.Flags().Var(cli.Duration(&age), "older-than",
+		"spare the benches that are younger than this, which may be in use")
 	command.RunE = func(*cobra.Command, []string) error {
 		account, benches, err := benchesOf(command)
 		for _, listed := range benches {

@@ -25,7 +25,8 @@ func New() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 	}
 	output := cli.AddOutputFlags(command)
-	failOn := command.Flags().StringArray("fail-on", nil, "exit 1 past this `RISE`: 20usd on the monthly bill, or 25% on the list cost, a timing or a share of failures")
+	failOn := command.Flags().StringArray("fail-on", nil,
+		"exit 1 past this `RISE`: 20usd on the monthly bill, or 25% on the list cost, a timing or a share of failures")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		gates, gatesErr := parseGates(*failOn)
 		before, beforeErr := runs.Read(args[0])
@@ -57,7 +58,8 @@ func parseGates(texts []string) (gates []gate, err error) {
 		amount, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 		limit, err := quantity.Number(strings.TrimSuffix(strings.ToLower(strings.Trim(amount, "$")), "usd"))
 		if err != nil || limit < 0 {
-			return nil, fmt.Errorf("--fail-on %s is not a rise; write it like 20usd, '$20' or 25%%", quantity.Quote(text))
+			return nil, fmt.Errorf("--fail-on %s is not a rise; write it like 20usd, '$20' or 25%%",
+				quantity.Quote(text))
 		}
 		gates = append(gates, gate{limit, percent})
 	}
@@ -93,21 +95,26 @@ func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string
 	case !g.percent && (money == nil || money.MonthlyChangeUSD == nil):
 		return "", result.Name + " has no monthly bill in both runs, which takes match in the scenario"
 	case !g.percent && *money.MonthlyChangeUSD > g.limit:
-		return fmt.Sprintf("the month of %s rose by %s, past %s", result.Name, format.USD(*money.MonthlyChangeUSD), format.USD(g.limit)), ""
+		return fmt.Sprintf("the month of %s rose by %s, past %s",
+			result.Name, format.USD(*money.MonthlyChangeUSD), format.USD(g.limit)), ""
 	case !g.percent && money.Doubt != "":
 		return "", "in " + result.Name + ", " + money.Doubt
 	case !g.percent:
 		return "", ""
 	case money != nil && (money.Percent > g.limit || money.OldUSD == 0 && money.NewUSD > 0):
-		return fmt.Sprintf("the list cost of %s rose from %s to %s, past %g%%", result.Name, format.USD(money.OldUSD), format.USD(money.NewUSD), g.limit), ""
+		return fmt.Sprintf("the list cost of %s rose from %s to %s, past %g%%",
+			result.Name, format.USD(money.OldUSD), format.USD(money.NewUSD), g.limit), ""
 	case !sound:
 		return "", "the timings of " + result.Name + " cannot be trusted"
 	}
 	for _, figure := range result.Figures {
-		if (figure.New > figure.Old) == figure.HigherIsBetter || figure.Percent != nil && math.Abs(*figure.Percent) <= g.limit {
+		better := (figure.New > figure.Old) == figure.HigherIsBetter
+		withinLimit := figure.Percent != nil && math.Abs(*figure.Percent) <= g.limit
+		if better || withinLimit {
 			continue
 		}
-		change := fmt.Sprintf("%s of %s went from %s to %s, past %g%%", figure.Figure, result.Name, format.Number(figure.Old), format.Number(figure.New), g.limit)
+		change := fmt.Sprintf("%s of %s went from %s to %s, past %g%%",
+			figure.Figure, result.Name, format.Number(figure.Old), format.Number(figure.New), g.limit)
 		switch figure.Verdict {
 		case "worse":
 			return change, ""

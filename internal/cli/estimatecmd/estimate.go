@@ -31,8 +31,10 @@ func New() *cobra.Command {
 		Use:   "estimate",
 		Short: "Work out a month's bill from a game's shape, from raw usage or from a measured run",
 		Example: "  roomscope estimate --preset rts --matches-per-day 2000\n" +
-			"  roomscope estimate --mode sync --matches-per-day 500 --players 8 --match-length 10m --messages-per-minute 120\n" +
-			"  roomscope estimate --run RUN --matches-per-day 500 --match-length 30m\n  roomscope estimate --usage month.yaml",
+			"  roomscope estimate --mode sync --matches-per-day 500 --players 8 --match-length 10m " +
+			"--messages-per-minute 120\n" +
+			"  roomscope estimate --run RUN --matches-per-day 500 --match-length 30m\n" +
+			"  roomscope estimate --usage month.yaml",
 		Args: cobra.NoArgs,
 	}
 	o := &options{command: command, game: estimator.NewGame(), world: estimator.NewWorld(), peak: estimator.DefaultPeak}
@@ -87,10 +89,16 @@ func (o *options) checkShape() error {
 	if o.turnClock != "room" && o.turnClock != "players" {
 		return fmt.Errorf("--turn-clock %q is unknown; choose from room, players", o.turnClock)
 	}
-	ofMode, known := map[estimator.Mode][]string{
-		estimator.Event: {"rows-per-move"}, estimator.Sync: tickingFlags, estimator.Lockstep: append([]string{"rows-per-turn", "turn-clock"}, tickingFlags...),
-	}[o.game.Mode]
-	if !known {
+	var ofMode []string
+	switch o.game.Mode {
+	case estimator.Event:
+		ofMode = []string{"rows-per-move"}
+	case estimator.Sync:
+		ofMode = tickingFlags
+	case estimator.Lockstep:
+		ofMode = append([]string{"rows-per-turn", "turn-clock"}, tickingFlags...)
+	default:
+		// The estimator names the modes that there are.
 		return nil
 	}
 	return o.only("--mode "+string(o.game.Mode), slices.Concat(shapeFlags, ofMode, []string{"wake", "peak"}))
@@ -108,7 +116,8 @@ func (o *options) fromUsage(prices estimator.Prices) (estimator.Estimate, error)
 }
 
 func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
-	if err := o.only("--run", []string{"run", "result", "matches-per-day", "match-length", "wake", "peak"}); err != nil {
+	allowed := []string{"run", "result", "matches-per-day", "match-length", "wake", "peak"}
+	if err := o.only("--run", allowed); err != nil {
 		return estimator.Estimate{}, err
 	}
 	run, err := runs.Read(o.run)
@@ -123,7 +132,8 @@ func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
 		return estimator.Estimate{}, err
 	}
 	played := *cmp.Or(result.Played, &estimator.Played{})
-	played.WakeSeconds, played.MatchSeconds = o.game.WakeSeconds, cmp.Or(o.game.MatchSeconds, played.MatchSeconds)
+	played.WakeSeconds = o.game.WakeSeconds
+	played.MatchSeconds = cmp.Or(o.game.MatchSeconds, played.MatchSeconds)
 	switch {
 	case o.given("matches-per-day"):
 		played.MatchesPerDay = o.game.MatchesPerDay
@@ -132,13 +142,15 @@ func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
 	}
 	switch endsByItself := result.PerMatch.EndsByItself; {
 	case endsByItself && o.given("match-length"):
-		return estimator.Estimate{}, errors.New("--match-length does not go with a game that ends by itself, which is priced by its completed matches")
+		return estimator.Estimate{}, errors.New(
+			"--match-length does not go with a game that ends by itself, which is priced by its completed matches")
 	case !endsByItself && played.MatchSeconds == 0:
 		return estimator.Estimate{}, errors.New("--match-length is needed, and must be above 0")
 	}
 	estimate, err := prices.EstimateMeasured(*result.PerMatch, played, o.peak)
 	if run.Verdict != runs.Pass {
-		estimate.Warnings = append(estimate.Warnings, fmt.Sprintf("The run's verdict is %s. What a room that stays awake would cost is not in this bill.", run.Verdict))
+		estimate.Warnings = append(estimate.Warnings, fmt.Sprintf(
+			"The run's verdict is %s. What a room that stays awake would cost is not in this bill.", run.Verdict))
 	}
 	return estimate, err
 }
@@ -151,7 +163,8 @@ func (o *options) pickResult(run *runs.Run) (runs.Result, error) {
 		if result.PerMatch == nil {
 			continue
 		}
-		if names = append(names, result.Name); result.Name == o.result || o.result == "" && len(run.Results) == 1 {
+		names = append(names, result.Name)
+		if result.Name == o.result || o.result == "" && len(run.Results) == 1 {
 			return result, nil
 		}
 		if result.Played != nil {
@@ -162,7 +175,8 @@ func (o *options) pickResult(run *runs.Run) (runs.Result, error) {
 		return withMatch[0], nil
 	}
 	if len(names) == 0 {
-		return runs.Result{}, errors.New("this run cannot be priced: it has no usage of a steady window or of a completed match, or it was mostly refused")
+		return runs.Result{}, errors.New("this run cannot be priced: " +
+			"it has no usage of a steady window or of a completed match, or it was mostly refused")
 	}
 	return runs.Result{}, fmt.Errorf("choose one of the run's results with --result: %q", names)
 }

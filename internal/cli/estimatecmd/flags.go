@@ -17,16 +17,21 @@ import (
 var (
 	shapeFlags   = []string{"mode", "matches-per-day", "players", "match-length", "messages-per-minute"}
 	tickingFlags = []string{"save-every", "rows-per-save", "alarm-every"}
-	worldFlags   = []string{"worlds", "visits-per-day", "visit-length", "game-speed", "step", "update-every", "strategy"}
+	worldFlags   = []string{
+		"worlds", "visits-per-day", "visit-length", "game-speed", "step", "update-every", "strategy",
+	}
 )
 
 func (o *options) addFlags() {
-	flags, g, w := o.command.Flags(), &o.game, &o.world
+	flags := o.command.Flags()
+	g := &o.game
+	w := &o.world
 	flags.SortFlags = false
 	flags.StringVar(&o.preset, "preset", "", "start from the `NAME`d kind of game: "+strings.Join(presetNames(), ", "))
 	flags.StringVar(&o.usage, "usage", "", "price the month's quantities in a YAML or JSON `FILE`")
 	flags.StringVar(&o.run, "run", "", "price the game that a saved `RUN` measured")
-	flags.StringVar(&o.result, "result", "", "the `NAME` of one of the run's results (default: the only one with a match)")
+	flags.StringVar(&o.result, "result", "",
+		"the `NAME` of one of the run's results (default: the only one with a match)")
 	flags.StringVar((*string)(&g.Mode), "mode", "", "the `MODE`: event, sync or lockstep")
 	flags.Var(cli.Number(&g.MatchesPerDay), "matches-per-day", "matches a day")
 	flags.Var(cli.Number(&g.Players), "players", "players in a match")
@@ -46,7 +51,8 @@ func (o *options) addFlags() {
 	flags.Var(cli.Number(&w.GameSpeed), "game-speed", "worlds: game days in a real day")
 	flags.Var(cli.Seconds(&w.StepSeconds), "step", "worlds: how long it takes to work out a game day")
 	flags.Var(cli.Seconds(&w.UpdateEverySeconds), "update-every", "worlds: the fixed alarm (default: once a game day)")
-	flags.StringVar(&w.Strategy, "strategy", w.Strategy, "worlds: the `NAME` of the one to bill in full: tick, alarm, visit or back-off")
+	flags.StringVar(&w.Strategy, "strategy", w.Strategy,
+		"worlds: the `NAME` of the one to bill in full: tick, alarm, visit or back-off")
 	cli.AddPricesFlag(o.command, &o.prices)
 }
 
@@ -54,8 +60,13 @@ var capital = regexp.MustCompile(`[A-Z]`)
 
 // flagOf names the flag that fills a field of the model.
 func flagOf(field string) string {
-	irregular := map[string]string{"matchSeconds": "match-length", "visitSeconds": "visit-length"}
-	return cmp.Or(irregular[field], strings.ToLower(capital.ReplaceAllString(strings.TrimSuffix(field, "Seconds"), "-$0")))
+	switch field {
+	case "matchSeconds":
+		return "match-length"
+	case "visitSeconds":
+		return "visit-length"
+	}
+	return strings.ToLower(capital.ReplaceAllString(strings.TrimSuffix(field, "Seconds"), "-$0"))
 }
 
 // fromPreset marks a flag that a preset set, which may be left unused without complaint.
@@ -77,11 +88,13 @@ func (o *options) only(chosen string, allowed []string) (err error) {
 
 // presets are starting points of our own choosing, not measurements. Only rts is a published example, Tickflare's.
 var presets = map[string]string{
-	"rts":              "mode=lockstep matches-per-day=500 players=8 match-length=30m messages-per-minute=12",
-	"card-game":        "mode=event matches-per-day=2000 players=4 match-length=15m messages-per-minute=3 rows-per-move=2",
-	"arena":            "mode=sync matches-per-day=1000 players=10 match-length=8m messages-per-minute=600",
-	"co-op":            "mode=sync matches-per-day=300 players=4 match-length=40m messages-per-minute=300",
-	"auto-battler":     "mode=event matches-per-day=1000 players=8 match-length=30m messages-per-minute=8 rows-per-move=2",
+	"rts": "mode=lockstep matches-per-day=500 players=8 match-length=30m messages-per-minute=12",
+	"card-game": "mode=event matches-per-day=2000 players=4 match-length=15m messages-per-minute=3 " +
+		"rows-per-move=2",
+	"arena": "mode=sync matches-per-day=1000 players=10 match-length=8m messages-per-minute=600",
+	"co-op": "mode=sync matches-per-day=300 players=4 match-length=40m messages-per-minute=300",
+	"auto-battler": "mode=event matches-per-day=1000 players=8 match-length=30m messages-per-minute=8 " +
+		"rows-per-move=2",
 	"persistent-world": "worlds=1000",
 }
 
@@ -93,17 +106,26 @@ func (o *options) applyPreset() error {
 		return nil
 	}
 	name := strings.ReplaceAll(strings.ToLower(o.preset), " ", "-")
-	name = cmp.Or(map[string]string{"card": "card-game", "cards": "card-game", "coop": "co-op", "world": "persistent-world"}[name], name)
+	switch name {
+	case "card", "cards":
+		name = "card-game"
+	case "coop":
+		name = "co-op"
+	case "world":
+		name = "persistent-world"
+	}
 	settings, known := presets[name]
 	if !known {
 		return fmt.Errorf("--preset %q is unknown; %s", o.preset, suggest.Hint(name, presetNames()))
 	}
 	flags := o.command.Flags()
 	for setting := range strings.FieldsSeq(settings) {
-		if flag, value, _ := strings.Cut(setting, "="); !o.given(flag) {
-			if err := cmp.Or(flags.Set(flag, value), flags.SetAnnotation(flag, fromPreset, []string{name})); err != nil {
-				return err
-			}
+		flag, value, _ := strings.Cut(setting, "=")
+		if o.given(flag) {
+			continue
+		}
+		if err := cmp.Or(flags.Set(flag, value), flags.SetAnnotation(flag, fromPreset, []string{name})); err != nil {
+			return err
 		}
 	}
 	return nil

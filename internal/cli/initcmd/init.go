@@ -29,9 +29,11 @@ func New() *cobra.Command {
 		Example: "  roomscope init && roomscope play roomscope.yaml --project . --trace",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	withCI := command.Flags().Bool("ci", false, "also write three GitHub workflows: for pull requests, for Cloudflare, and for the monthly report")
+	withCI := command.Flags().Bool("ci", false,
+		"also write three GitHub workflows: for pull requests, for Cloudflare, and for the monthly report")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		dir, out := append(args, ".")[0], command.OutOrStdout()
+		dir := append(args, ".")[0]
+		out := command.OutOrStdout()
 		err := create(out, filepath.Join(dir, "roomscope.yaml"), starter)
 		if *withCI && (err == nil || errors.Is(err, errExists)) {
 			err = createWorkflows(out, dir)
@@ -43,7 +45,8 @@ func New() *cobra.Command {
 		if err := os.WriteFile(filepath.Join(dir, "roomscope.schema.json"), scenarios.Schema(), 0o644); err != nil {
 			return err
 		}
-		_, err = fmt.Fprintln(out, "Set its path and messages, then run: roomscope play roomscope.yaml --project . --trace")
+		_, err = fmt.Fprintln(out,
+			"Set its path and messages, then run: roomscope play roomscope.yaml --project . --trace")
 		return err
 	}
 	return command
@@ -72,7 +75,8 @@ func create(out io.Writer, path string, content []byte) error {
 		return err
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		fmt.Fprintln(out, "Wrote", path)
 	}
 	return err

@@ -23,7 +23,8 @@ func (r liveRoom) find(ctx context.Context, account *deploy.Account) (deploy.Act
 	if r.objectID != "" {
 		return account.ActorOf(ctx, r.worker, r.class, r.objectID)
 	}
-	actor, err := account.FindActor(ctx, r.worker, r.class, time.Now().Add(-24*time.Hour), func(name string) bool { return name == r.name })
+	isRoom := func(name string) bool { return name == r.name }
+	actor, err := account.FindActor(ctx, r.worker, r.class, time.Now().Add(-24*time.Hour), isRoom)
 	if errors.Is(err, deploy.ErrNoSuchRoom) {
 		err = fmt.Errorf("%w in the last day; check it, or give --object-id", err)
 	}
@@ -32,11 +33,14 @@ func (r liveRoom) find(ctx context.Context, account *deploy.Account) (deploy.Act
 
 func newCapture() *cobra.Command {
 	command := &cobra.Command{
-		Use: "capture", Short: "Profile a live room on Cloudflare", Args: cobra.NoArgs,
+		Use:     "capture",
+		Short:   "Profile a live room on Cloudflare",
+		Args:    cobra.NoArgs,
 		Example: "  roomscope profile capture --worker game --room lobby-7",
 	}
 	var room liveRoom
-	length, v := 10*time.Second, &view{command: command, top: 20}
+	length := 10 * time.Second
+	v := &view{command: command, top: 20}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&room.worker, "worker", "", "the Worker's `NAME`")

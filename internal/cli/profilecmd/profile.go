@@ -36,7 +36,8 @@ type view struct {
 func addView(command *cobra.Command) *view {
 	v := &view{command: command, top: 20}
 	command.Flags().BoolVar(&v.json, "json", false, "print JSON, with every function")
-	command.Flags().StringVar(&v.result, "result", "", "the `NAME` of a run's result (default: the one with the most players)")
+	command.Flags().StringVar(&v.result, "result", "",
+		"the `NAME` of a run's result (default: the one with the most players)")
 	command.Flags().Var(cli.Whole(&v.top), "top", "functions to list")
 	command.PreRunE = func(*cobra.Command, []string) error { return quantity.Between("top", v.top, 1, 1_000_000) }
 	return v
@@ -51,7 +52,9 @@ func (v *view) show(value any, page reports.Page) error {
 
 func newTop() *cobra.Command {
 	command := &cobra.Command{
-		Use: "top FILE|RUN", Short: "List functions by their own and their total share", Args: cobra.ExactArgs(1),
+		Use:     "top FILE|RUN",
+		Short:   "List functions by their own and their total share",
+		Args:    cobra.ExactArgs(1),
 		Example: "  roomscope profile top room.cpuprofile",
 	}
 	v := addView(command)
@@ -63,14 +66,17 @@ func newTop() *cobra.Command {
 		return v.show(struct {
 			profiles.Summary
 			Run *runs.Profile `json:"run,omitempty"`
-		}{opened.Summary, opened.Saved}, reports.Profile(cmp.Or(opened.Result, args[0]), opened.Summary, opened.Saved, v.top))
+		}{opened.Summary, opened.Saved},
+			reports.Profile(cmp.Or(opened.Result, args[0]), opened.Summary, opened.Saved, v.top))
 	}
 	return command
 }
 
 func newDiff() *cobra.Command {
 	command := &cobra.Command{
-		Use: "diff OLD NEW", Short: "Show what grew and what shrank between two profiles or runs", Args: cobra.ExactArgs(2),
+		Use:     "diff OLD NEW",
+		Short:   "Show what grew and what shrank between two profiles or runs",
+		Args:    cobra.ExactArgs(2),
 		Example: "  roomscope profile diff before after",
 	}
 	v := addView(command)
@@ -91,7 +97,9 @@ func newDiff() *cobra.Command {
 
 func newGrowth() *cobra.Command {
 	command := &cobra.Command{
-		Use: "growth RUN...", Short: "Name the functions whose cost grows faster than the players", Args: cobra.MinimumNArgs(1),
+		Use:     "growth RUN...",
+		Short:   "Name the functions whose cost grows faster than the players",
+		Args:    cobra.MinimumNArgs(1),
 		Example: "  roomscope limits --profile cpu --out sweep && roomscope profile growth sweep",
 	}
 	v := &view{command: command}
@@ -105,7 +113,8 @@ func newGrowth() *cobra.Command {
 			}
 			sweeps := profileview.Sweeps(runs.Dir(path), run.Results)
 			if len(sweeps) != 1 {
-				return fmt.Errorf("%s has CPU profiles of %d shapes of room; growth needs those of one", path, len(sweeps))
+				return fmt.Errorf("%s has CPU profiles of %d shapes of room; growth needs those of one",
+					path, len(sweeps))
 			}
 			taken = append(taken, sweeps[0].Taken...)
 		}
@@ -113,14 +122,17 @@ func newGrowth() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return v.show(map[string]any{"functions": append([]profiles.Growth{}, growths...)}, reports.ProfileGrowth(growths))
+		asJSON := map[string]any{"functions": append([]profiles.Growth{}, growths...)}
+		return v.show(asJSON, reports.ProfileGrowth(growths))
 	}
 	return command
 }
 
 func newConvert() *cobra.Command {
 	return &cobra.Command{
-		Use: "convert IN.cpuprofile OUT.pb.gz", Short: "Convert a V8 profile to pprof", Args: cobra.ExactArgs(2),
+		Use:     "convert IN.cpuprofile OUT.pb.gz",
+		Short:   "Convert a V8 profile to pprof",
+		Args:    cobra.ExactArgs(2),
 		Example: "  roomscope profile convert room.cpuprofile room.pb.gz && go tool pprof -top room.pb.gz",
 		RunE: func(_ *cobra.Command, args []string) error {
 			parsed, err := profiles.Read(args[0])

@@ -25,7 +25,10 @@ func New() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		output.More = map[string]func(io.Writer) error{"json": run.Encode, "csv": func(w io.Writer) error { return reports.WriteRunCSV(w, run) }}
+		output.More = map[string]func(io.Writer) error{
+			"json": run.Encode,
+			"csv":  func(w io.Writer) error { return reports.WriteRunCSV(w, run) },
+		}
 		return output.Show(cli.RunPage(runs.Dir(args[0]), run), run)
 	}
 	return command

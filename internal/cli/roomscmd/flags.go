@@ -33,7 +33,8 @@ var (
 )
 
 func (o *options) addFlags() {
-	flags, q := o.command.Flags(), &o.query
+	flags := o.command.Flags()
+	q := &o.query
 	flags.SortFlags = false
 	flags.StringVar(&q.Worker, "worker", "", "report on the Worker of this `NAME` (default: the whole account)")
 	flags.StringSliceVar(&q.Namespaces, "namespace", nil, "report on the namespace with this `ID`; may be repeated")
@@ -41,16 +42,20 @@ func (o *options) addFlags() {
 	flags.StringVar(&o.until, "until", "", "end just before this `TIME` (default: now)")
 	flags.StringVar(&o.month, "month", "", "report on a `MONTH`: YYYY-MM or last")
 	flags.StringVar(&o.run, "run", "", "report on a saved `RUN`, which needs no account")
-	flags.StringArrayVar(&q.Expected, "expected", nil, "the `NAME` of a class or room, or an object id, that has no connections by design; may be repeated")
+	flags.StringArrayVar(&q.Expected, "expected", nil,
+		"the `NAME` of a class or room, or an object id, that has no connections by design; may be repeated")
 	cli.AddPricesFlag(o.command, &o.prices)
 	flags.Var(cli.Whole(&o.top), "top", "how many rooms to list; CSV always has them all")
-	flags.StringVar(&o.format, "format", "", "the `FORMAT`: "+strings.Join(formats, ", ")+" (default: table, or as --out ends)")
+	flags.StringVar(&o.format, "format", "",
+		"the `FORMAT`: "+strings.Join(formats, ", ")+" (default: table, or as --out ends)")
 	flags.BoolVar(&o.json, "json", false, "the same as --format json")
 	flags.StringVar(&o.out, "out", "", "write the report to a `FILE`")
 	flags.BoolVar(&o.collect, "collect", false, "add whole days to the history, and print no report")
-	flags.StringVar(&q.HistoryPath, "db", filepath.Join(".roomscope", "history.db"), "the `FILE` that holds the history and the record of sends")
+	flags.StringVar(&q.HistoryPath, "db", filepath.Join(".roomscope", "history.db"),
+		"the `FILE` that holds the history and the record of sends")
 	flags.StringArrayVar(&o.mailTo, "mail-to", nil, "mail the report to an `ADDRESS` through SMTP_URL; may be repeated")
-	flags.StringVar(&o.mailFrom, "mail-from", "", "the sender's `ADDRESS` (default: the SMTP user, or else the first recipient)")
+	flags.StringVar(&o.mailFrom, "mail-from", "",
+		"the sender's `ADDRESS` (default: the SMTP user, or else the first recipient)")
 	flags.StringVar(&o.eml, "eml", "", "write the mail to a `FILE` and send nothing")
 	flags.BoolVar(&o.resend, "resend", false, "mail even those who have had this period's report")
 }

@@ -17,7 +17,8 @@ const day = 24 * time.Hour
 
 func (o *options) settlePeriod(now time.Time) (err error) {
 	q := &o.query
-	q.Now, q.Until = now, now
+	q.Now = now
+	q.Until = now
 	if o.month != "" {
 		q.Since, err = parseMonth(o.month, now)
 		q.Until = q.Since.AddDate(0, 1, 0)
@@ -60,7 +61,10 @@ func parseMonth(text string, now time.Time) (time.Time, error) {
 }
 
 func parseDate(text string) (time.Time, bool) {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+	layouts := []string{
+		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly,
+	}
+	for _, layout := range layouts {
 		if moment, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 			return moment.UTC(), true
 		}
@@ -77,10 +81,12 @@ func parseMoment(flag, text string, now time.Time) (time.Time, error) {
 	if ago, err := quantity.Duration(text); err == nil && notBare != nil && ago >= 0 {
 		return now.Add(-ago), nil
 	}
-	return time.Time{}, fmt.Errorf("%s %s is not a time; write 30m, 6h, 7d, 2026-11-01 or 2026-11-01T12:00:00Z", flag, quantity.Quote(text))
+	return time.Time{}, fmt.Errorf("%s %s is not a time; write 30m, 6h, 7d, 2026-11-01 or 2026-11-01T12:00:00Z",
+		flag, quantity.Quote(text))
 }
 
-// sendKey names a report in the record of sends. It comes from the flags, so that it holds however much data has arrived,
+// sendKey names a report in the record of sends.
+// It comes from the flags, so that it holds however much data has arrived,
 // and a period that moves with the clock counts by the day, or by the minute if it is shorter than one.
 func (o *options) sendKey(report *analytics.Report) string {
 	q := o.query
@@ -104,5 +110,6 @@ func (o *options) sendKey(report *analytics.Report) string {
 	if client, err := cloudflare.FromEnv(); err == nil {
 		period = client.Fingerprint() + " " + period
 	}
-	return strings.TrimSpace(strings.Join(slices.Concat([]string{period, q.Worker}, slices.Sorted(slices.Values(q.Namespaces))), " "))
+	parts := slices.Concat([]string{period, q.Worker}, slices.Sorted(slices.Values(q.Namespaces)))
+	return strings.TrimSpace(strings.Join(parts, " "))
 }

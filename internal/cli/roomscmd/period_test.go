@@ -47,13 +47,16 @@ func TestWhichReportsCountAsTheSameMail(t *testing.T) {
 		{options{since: "7d"}, "2027-03-01T06:00", "2027-03-02T06:00", false},
 		{options{since: "1h"}, "2027-03-01T06:00", "2027-03-01T07:00", false},
 	} {
-		if first, second := settled(t, c.flags, c.first).sendKey(nil), settled(t, c.flags, c.second).sendKey(nil); (first == second) != c.same {
+		first := settled(t, c.flags, c.first).sendKey(nil)
+		second := settled(t, c.flags, c.second).sendKey(nil)
+		if (first == second) != c.same {
 			t.Errorf("%q and %q: want same to be %v", first, second, c.same)
 		}
 	}
 	o := settled(t, options{month: "last"}, "2027-03-01")
 	account := o.sendKey(nil)
-	if o.query.Worker = "arena"; o.sendKey(nil) == account {
+	o.query.Worker = "arena"
+	if o.sendKey(nil) == account {
 		t.Error("a Worker's report counts as the account's")
 	}
 }

@@ -63,7 +63,8 @@ func parseRecipients(lists []string) (recipients []*netmail.Address, err error) 
 			return nil, fmt.Errorf("--mail-to %s is not a mail address", quantity.Quote(list))
 		}
 		for _, address := range addresses {
-			if !slices.ContainsFunc(recipients, func(other *netmail.Address) bool { return strings.EqualFold(other.Address, address.Address) }) {
+			same := func(other *netmail.Address) bool { return strings.EqualFold(other.Address, address.Address) }
+			if !slices.ContainsFunc(recipients, same) {
 				recipients = append(recipients, address)
 			}
 		}
@@ -111,11 +112,13 @@ func (p *post) sendOnce(ctx context.Context, sends *history.File, period string,
 		return nil
 	}
 	if err := p.server.Send(ctx, message); err != nil {
-		return fmt.Errorf("the mail to %s was not sent, and can be tried again: %w", recipient, err)
+		return fmt.Errorf("the mail to %s was not sent, and can be tried again: %w",
+			recipient, err)
 	}
 	p.say("Sent to " + recipient + ": " + message.Subject)
 	if err := sends.RecordSent(period, recipient); err != nil {
-		return fmt.Errorf("the mail to %s was sent but not recorded, so another try would send it again: %w", recipient, err)
+		return fmt.Errorf("the mail to %s was sent but not recorded, so another try would send it again: %w",
+			recipient, err)
 	}
 	return nil
 }
@@ -131,6 +134,7 @@ func (p *post) compose(report *analytics.Report) (mail.Message, error) {
 	}
 	attachment, err := mail.AttachCSV("rooms-"+report.Since.Format(time.DateOnly)+".csv", rooms.Bytes())
 	return mail.Message{
-		From: p.from, To: p.to, Subject: parts.Subject, Text: parts.Text, HTML: parts.HTML, Images: parts.Images, Attachment: attachment,
+		From: p.from, To: p.to, Subject: parts.Subject,
+		Text: parts.Text, HTML: parts.HTML, Images: parts.Images, Attachment: attachment,
 	}, err
 }

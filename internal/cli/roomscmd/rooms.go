@@ -21,7 +21,8 @@ func New() *cobra.Command {
 		Use:   "rooms-report",
 		Short: "List which rooms cost what, and why; mail the monthly report",
 		Long: "List which rooms cost what, and why; mail the monthly report.\n\n" +
-			"Reads Cloudflare's analytics with CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID, and sends mail\nthrough SMTP_URL. All times are in UTC.",
+			"Reads Cloudflare's analytics with CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID, and sends mail\n" +
+			"through SMTP_URL. All times are in UTC.",
 		Example: "  rooms-report --worker my-game --since 7d\n  rooms-report --run RUN --out rooms.html\n" +
 			"  rooms-report --collect\n  rooms-report --month last --mail-to a@example.com",
 		Args: cobra.NoArgs,

@@ -15,7 +15,8 @@ func Measure() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "measure",
 		Short: "Find a room's limit, profile it, soak it and price it, in about two minutes",
-		Long: "Sweeps the players, profiles the heaviest room, runs a short soak, prices it all and writes one report.\n" +
+		Long: "Sweeps the players, profiles the heaviest room, runs a short soak, prices it all " +
+			"and writes one report.\n" +
 			"In a folder with a wrangler file and a " + job.UsualScenarioFile +
 			" it measures that game, and elsewhere the bench.",
 		Example: "  roomscope measure\n  roomscope measure --scenario game.yaml --project ../game",

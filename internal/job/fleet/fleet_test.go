@@ -51,7 +51,8 @@ func TestEachFieldOfASpecIsKnownToBeSafeOrRefused(t *testing.T) {
 		Seed Budgets Prices Profile Shard StartAt LocalAddresses Out`)
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[job.Spec]()) {
 		if !slices.Contains(known, field.Name) {
-			t.Errorf("refuse %s in checkForAgents if it names a file, a program or a host; then list it here", field.Name)
+			t.Errorf("refuse %s in checkForAgents if it names a file, a program or a host; then list it here",
+				field.Name)
 		}
 	}
 }
@@ -64,7 +65,9 @@ func TestAwayFromLoopbackCredentialsAndTLSAreNeeded(t *testing.T) {
 	_, clientWithoutToken := Server{URL: "nats://nats.invalid"}.connect()
 	t.Setenv(tokenVariable, "a-token")
 	_, withoutTLS := Server{Listen: "0.0.0.0:4222"}.options()
-	for err, want := range map[error]string{withoutToken: "needs credentials", clientWithoutToken: "needs credentials", withoutTLS: "needs TLS"} {
+	for err, want := range map[error]string{
+		withoutToken: "needs credentials", clientWithoutToken: "needs credentials", withoutTLS: "needs TLS",
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
