@@ -4,13 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/reports"
+	"github.com/roomscope/roomscope/runs"
 )
 
 // output is the flags that say how a run is priced, saved and printed.
@@ -71,4 +75,16 @@ func (o *output) show(saved *job.Saved) error {
 		fmt.Fprintln(out, "The report is", report)
 	}
 	return err
+}
+
+// annotate shows findings on a GitHub Actions job's page, which takes ten of each level.
+func annotate(w io.Writer, findings []runs.Finding) {
+	if os.Getenv("GITHUB_ACTIONS") != "true" {
+		return
+	}
+	for _, finding := range findings[:min(len(findings), 20)] {
+		level := format.Either(finding.Severity == runs.SeverityWarning, "warning", "error")
+		message := strings.ReplaceAll(format.Text(finding.Message), "%", "%25")
+		fmt.Fprintf(w, "::%s title=Roomscope %s::%s\n", level, finding.Code, message)
+	}
 }
