@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -134,7 +135,8 @@ func TestTheKubernetesJobsCommandPlaysItsShard(t *testing.T) {
 	line = strings.NewReplacer("/plan/roomscope.yaml", u.write("s.yaml", sixRooms), "/dev/termination-log", "/dev/null").Replace(line)
 	pods := exec.Command("sh", "-c", "for i in 0 1 2 3; do (JOB_COMPLETION_INDEX=$i; "+line+" > pod$i.json) & done; wait")
 	pods.Dir = u.dir
-	pods.Env = append(u.env, "URL="+url, fmt.Sprint("START_AT=", time.Now().Unix()+2), "PATH="+u.bin+":"+os.Getenv("PATH"))
+	startAt := fmt.Sprint("START_AT=", time.Now().Unix()+2)
+	pods.Env = slices.Concat(u.env, []string{"URL=" + url, startAt, "PATH=" + u.bin + ":" + os.Getenv("PATH")})
 	if err := pods.Run(); err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,8 +57,8 @@ func publicPackages(t *testing.T) (public []*types.Package) {
 		// Go's test cache does not see what a child process reads. Listing the folder ties the result to its files.
 		_, err := os.ReadDir(p.Dir)
 		check(t, err)
-		folders := p.PkgPath + "/"
-		if p.Name != "main" && !strings.Contains(folders, "/internal/") && !strings.Contains(folders, "/node_modules/") {
+		folders := strings.Split(p.PkgPath, "/")
+		if p.Name != "main" && !slices.Contains(folders, "internal") && !slices.Contains(folders, "node_modules") {
 			paths = append(paths, p.PkgPath)
 		}
 	}

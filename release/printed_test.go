@@ -115,7 +115,7 @@ func firstSave(t *testing.T, line string) *runs.Run {
 	defer stop()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := execute(ctx, line+" --out run")
+		_, err := execute(ctx, line+" --json --out run")
 		ended <- err
 	}()
 	for {
