@@ -1,15 +1,19 @@
 package analytics
 
-// The codes of findings.
-const (
-	codeAwakeAlone     = "awake-alone"
-	codeAlarmLoop      = "alarm-loop"
-	codeManyWaking     = "many-waking"
-	codeUsageJump      = "usage-jump"
-	codeRowsRead       = "rows-read"
-	codeNotHibernating = "not-hibernating"
-	codeKeepalives     = "keepalives"
-	codeSpinning       = "spinning"
+import (
+	"github.com/roomscope/roomscope/internal/finding"
+)
+
+// The codes of the findings that analytics raise. In a report each is only a warning, since nothing is gated on it.
+var (
+	codeAwakeAlone     = finding.AwakeAlone.Code
+	codeAlarmLoop      = finding.AlarmLoop.Code
+	codeManyWaking     = finding.ManyWaking.Code
+	codeUsageJump      = finding.UsageJump.Code
+	codeRowsRead       = finding.RowsRead.Code
+	codeNotHibernating = finding.NotHibernating.Code
+	codeKeepalives     = finding.Keepalives.Code
+	codeSpinning       = finding.Spinning.Code
 )
 
 // flagOf is the short text for a room with a finding. The texts for time alone are those of tickflare-rooms.

@@ -19,7 +19,7 @@ import (
 	"github.com/gobwas/ws/wsutil"
 	"github.com/tidwall/gjson"
 
-	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 )
 
 const slotEvery = time.Millisecond
@@ -104,7 +104,7 @@ func (f *feed) awaitPlayers(ctx context.Context, c benchCase) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for f.players.Load() < int64(c.players) {
-		if !record.Sleep(ctx, 50*time.Millisecond) {
+		if !clock.Sleep(ctx, 50*time.Millisecond) {
 			return fmt.Errorf("only %d players joined", f.players.Load())
 		}
 	}

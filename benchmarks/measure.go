@@ -15,7 +15,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -101,7 +101,7 @@ func cpuOnceIdle(ctx context.Context, running *process.Process) (seconds float64
 		if seconds = times.User + times.System; seconds-last < idleShare*step.Seconds() {
 			return seconds, nil
 		}
-		if !record.Sleep(ctx, step) {
+		if !clock.Sleep(ctx, step) {
 			return 0, fmt.Errorf("waiting for the client to catch up: %w", ctx.Err())
 		}
 	}

@@ -7,14 +7,15 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
 
 func awakeChart(run *runs.Run) []chart {
 	leaked := map[string]bool{}
-	for _, finding := range run.Findings {
-		leaked[finding.Room] = leaked[finding.Room] || finding.Code == "awake-alone"
+	for _, found := range run.Findings {
+		leaked[found.Room] = leaked[found.Room] || found.Code == finding.AwakeAlone.Code
 	}
 	rooms := series{name: "A room", color: palette[0], as: asDots}
 	leaks := series{name: "Awake with nobody in it", color: palette[5], as: asTriangles}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
@@ -51,9 +52,9 @@ func describeSoak(result runs.Result) string {
 		}
 	}
 	return fmt.Sprintf("Of %s in the soak, %s; %s; and %s.", format.Plural(result.Rooms, "room"),
-		outcome("no-recovery", "those that were restarted all recovered, within "+format.Seconds(slowest/1000), "some did not recover from a restart"),
-		outcome("awake-alone", "all went to sleep after their players left", "some stayed awake with nobody in them"),
-		outcome("lost-commands", "none lost more than its way of saving allows", "some lost acknowledged commands"))
+		outcome(finding.NoRecovery.Code, "those that were restarted all recovered, within "+format.Seconds(slowest/1000), "some did not recover from a restart"),
+		outcome(finding.AwakeAlone.Code, "all went to sleep after their players left", "some stayed awake with nobody in them"),
+		outcome(finding.LostCommands.Code, "none lost more than its way of saving allows", "some lost acknowledged commands"))
 }
 
 func describeCost(result runs.Result) string {

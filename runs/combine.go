@@ -9,7 +9,8 @@ import (
 // Plus returns one result for the rooms of both. Call Derive on it afterwards.
 func (r Result) Plus(other Result) Result {
 	r.PerMatch = addBoth(r.PerMatch, other.PerMatch, meanMatch(float64(other.Rooms)/float64(max(1, r.Rooms+other.Rooms))))
-	r.Wakes, r.Refused = r.Wakes+other.Wakes, r.Refused || other.Refused
+	r.Wakes += other.Wakes
+	r.Refused = r.Refused || other.Refused
 	r.Rooms += other.Rooms
 	r.Players += other.Players
 	r.Partial = r.Partial || other.Partial

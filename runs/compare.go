@@ -37,7 +37,8 @@ func Compare(before, after *Run) (Comparison, error) {
 		}
 		old := before.Results[i]
 		if old.TicksPerSecond != nil && result.TicksPerSecond == nil {
-			c.Sound, c.Warnings = false, append(c.Warnings, fmt.Sprintf("No tick was seen in the new run's %q, so its speed cannot be compared.", result.Name))
+			c.Sound = false
+			c.Warnings = append(c.Warnings, fmt.Sprintf("No tick was seen in the new run's %q, so its speed cannot be compared.", result.Name))
 		}
 		failed, money := compareFailures(old, result), compareMoney(old, result, before.PriceList(), after.PriceList())
 		if money != nil {
@@ -76,7 +77,7 @@ func (c *Comparison) warnOfDifferences(before, after *Run) {
 	profiled := func(result Result) bool { return len(result.Profiles) > 0 }
 	warn(slices.ContainsFunc(before.Results, profiled) != slices.ContainsFunc(after.Results, profiled), "Only one run was profiled, which slowed it.")
 	for i, run := range []*Run{before, after} {
-		unsound := run.Verdict == Interrupted || slices.ContainsFunc(run.Findings, func(finding Finding) bool { return testFaults[finding.Code] })
+		unsound := run.Verdict == Interrupted || slices.ContainsFunc(run.Findings, func(finding Finding) bool { return finding.kind().SpoilsTiming })
 		warn(unsound, fmt.Sprintf("The %s run was cut short or its test was at fault, so its timings prove nothing.", []string{"old", "new"}[i]))
 		c.Sound = c.Sound && !unsound
 	}

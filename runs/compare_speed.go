@@ -132,7 +132,8 @@ func (f figure) test(before, after Series, better bool) string {
 func (f figure) silence(series Series) float64 {
 	var silent, all float64
 	for _, point := range series {
-		if all += point.PlayerSeconds; f.sample(point) == 0 {
+		all += point.PlayerSeconds
+		if f.sample(point) == 0 {
 			silent += point.PlayerSeconds
 		}
 	}

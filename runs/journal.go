@@ -81,7 +81,12 @@ func replayJournal(dir string, run *Run) error {
 		run.Results[i].RoomRows = nil
 	}
 	// A kill can cut the last line short, so the first that does not read is the end.
-	for decoder, entry := json.NewDecoder(file), (journalEntry{}); decoder.Decode(&entry) == nil; entry = (journalEntry{}) {
+	decoder := json.NewDecoder(file)
+	for {
+		var entry journalEntry
+		if decoder.Decode(&entry) != nil {
+			break
+		}
 		if entry.Finding != nil {
 			run.Findings = append(run.Findings, *entry.Finding)
 		}
@@ -90,5 +95,5 @@ func replayJournal(dir string, run *Run) error {
 			run.Results[i].RoomRows = append(run.Results[i].RoomRows, *entry.Room)
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // see above
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
 )
 
 // Shard is one machine's share of a run's rooms.
@@ -85,28 +86,26 @@ func mismatch(model, run *Run) string {
 
 // admit returns the shards that belong to the run.
 func (r *Run) admit(shards []*Run, model *Run) (admitted []*Run) {
-	doubt := func(code, message string, args ...any) {
-		r.Findings = append(r.Findings, Finding{Code: code, Severity: SeverityInconclusive, Message: fmt.Sprintf(message, args...)})
-	}
 	seen := map[int]bool{}
 	for _, run := range shards {
 		name := fmt.Sprintf("Shard %d/%d", run.Shard.Index, run.Shard.Of)
 		switch difference := mismatch(model, run); {
 		case difference != "":
-			doubt("shard-mismatched", "%s has another %s than the rest, and is left out.", name, difference)
+			r.raise(finding.ShardMismatched, "%s has another %s than the rest, and is left out.", name, difference)
 		case seen[run.Shard.Index]:
-			doubt("shard-repeated", "%s was given more than once, and counts once.", name)
+			r.raise(finding.ShardRepeated, "%s was given more than once, and counts once.", name)
 		default:
-			seen[run.Shard.Index], admitted = true, append(admitted, run)
+			seen[run.Shard.Index] = true
+			admitted = append(admitted, run)
 			if run.Verdict == Interrupted {
-				doubt("shard-cut-short", "%s did not finish. What it reported is kept, and it was not played again.", name)
+				r.raise(finding.ShardCutShort, "%s did not finish. What it reported is kept, and it was not played again.", name)
 			}
 		}
 	}
 	const mostNamed = 100
 	for index := 1; index <= model.Shard.Of && len(r.Findings) < mostNamed; index++ {
 		if !seen[index] {
-			doubt("shard-missing", "Shard %d/%d is missing, so its rooms are not in these figures.", index, model.Shard.Of)
+			r.raise(finding.ShardMissing, "Shard %d/%d is missing, so its rooms are not in these figures.", index, model.Shard.Of)
 		}
 	}
 	return admitted
@@ -115,24 +114,23 @@ func (r *Run) admit(shards []*Run, model *Run) (admitted []*Run) {
 // warnOfDifferences names what leaves each shard true, but the whole less like one machine's run.
 func (r *Run) warnOfDifferences(shards []*Run) {
 	const mostSecondsApart = 5
-	warn := func(code, message string, args ...any) {
-		r.Findings = append(r.Findings, Finding{Code: code, Severity: SeverityWarning, Message: fmt.Sprintf(message, args...)})
-	}
 	if i := slices.IndexFunc(shards, func(run *Run) bool { return run.Versions.Roomscope != r.Versions.Roomscope }); i >= 0 {
-		warn("shard-versions", "Shard %d/%d was played by Roomscope %s, and others by %s.",
+		r.raise(finding.ShardVersions, "Shard %d/%d was played by Roomscope %s, and others by %s.",
 			shards[i].Shard.Index, shards[i].Shard.Of, shards[i].Versions.Roomscope, r.Versions.Roomscope)
 	}
 	last := slices.MaxFunc(shards, func(a, b *Run) int { return a.StartedAt.Compare(b.StartedAt) })
 	// Local rooms share nothing with another shard's, whenever they are played.
 	if apart := last.StartedAt.Sub(r.StartedAt).Seconds(); apart > mostSecondsApart && r.Target.Kind == "url" {
-		warn("shards-apart", "Shard %d/%d began %.0f s after the first, so for that long the target lacked part of the load. Give each the same --start-at.",
+		r.raise(finding.ShardsApart, "Shard %d/%d began %.0f s after the first, so for that long the target lacked part of the load. Give each the same --start-at.",
 			last.Shard.Index, last.Shard.Of, apart)
 	}
 }
 
 func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
-	const awakeAlone = "awake-alone"
-	longest, unwatched := map[string]float64{}, map[string]bool{}
+	awakeAlone := finding.AwakeAlone.Code
+	longest := map[string]float64{}
+	unwatched := map[string]bool{}
+	refusedRooms := map[string]int{}
 	// In turns, which is the order in which the plan dealt them out.
 	for turn, more := 0, true; more; turn++ {
 		more = false
@@ -147,6 +145,9 @@ func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
 			}
 			longest[result.Name] = max(longest[result.Name], result.Steady.Seconds)
 			unwatched[result.Name] = unwatched[result.Name] || result.Checks[awakeAlone] == NotChecked
+			if result.Refused {
+				refusedRooms[result.Name] += result.Rooms
+			}
 			r.Results = With(r.Results, result)
 		}
 	}
@@ -156,8 +157,10 @@ func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
 	}
 	for i := range r.Results {
 		result := &r.Results[i]
-		result.Derive(prices)
+		// Shards play side by side, so their windows do not add up.
 		result.Steady.Seconds = longest[result.Name]
+		result.Refused = 2*refusedRooms[result.Name] > result.Rooms
+		result.Derive(prices)
 		// Any one room may be the one that stays awake, so one shard does not clear another's.
 		if unwatched[result.Name] && result.Checks[awakeAlone] == Clear {
 			result.Checks[awakeAlone] = NotChecked

@@ -16,7 +16,8 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 		r.PerMatch = r.wholeMatch(rooms, prices)
 	}
 	if r.Refused {
-		r.PerMatch = nil
+		r.PerMatch, r.Estimate = nil, nil
+		r.MatchUSD, r.MonthlyUSD = nil, nil
 	}
 	if r.PerMatch == nil {
 		return
@@ -31,7 +32,8 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	var total float64
 	for _, room := range rooms {
 		if room.ListCostUSD != nil {
-			costs, total = append(costs, *room.ListCostUSD), total+*room.ListCostUSD
+			costs = append(costs, *room.ListCostUSD)
+			total += *room.ListCostUSD
 		}
 	}
 	if mean := total / float64(len(costs)); len(costs) > 1 && total > 0 {
@@ -74,7 +76,8 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	count := float64(len(completed))
 	match := estimator.Measured{EndsByItself: true, Seconds: max(r.Matches.Seconds, 0.001)}
 	for _, room := range completed {
-		if match.Players += float64(room.Joined) / count; room.Usage != nil {
+		match.Players += float64(room.Joined) / count
+		if room.Usage != nil {
 			match.Once = match.Once.Plus(room.Usage.Times(1 / count))
 		}
 	}
@@ -101,7 +104,9 @@ func (r *Result) sharedUsage(match estimator.Measured) (shared, part estimator.U
 	shared.WorkerRequests = 0
 	var seconds, joined float64
 	for _, room := range r.RoomRows {
-		if seconds, joined = seconds+room.PlayedSeconds, joined+float64(room.Joined); room.Usage != nil {
+		seconds += room.PlayedSeconds
+		joined += float64(room.Joined)
+		if room.Usage != nil {
 			shared = shared.Minus(*room.Usage)
 		}
 	}

@@ -171,7 +171,7 @@ func (r *Result) Derive(prices estimator.Prices) {
 		r.PlayerHourUSD = new(cost / r.Steady.PlayerSeconds * hour)
 	}
 	if r.Runtime != nil && r.Steady.Ticks > 0 {
-		cpuMs := r.Runtime.CPUPercent / 100 * r.Steady.Seconds * 1000
+		cpuMs := r.Runtime.CPUPercent / 100 * r.Runtime.Seconds * 1000
 		r.Runtime.CPUMsPerTick = new(thousandths(cpuMs / r.Steady.Ticks))
 	}
 	var ticks, frames []float64

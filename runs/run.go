@@ -6,10 +6,12 @@ package runs
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
 )
 
 // Format is the version of run.json that this package writes.
@@ -107,36 +109,44 @@ type Finding struct {
 	Message string `json:"message"`
 }
 
-// timingFaults are failures that a struggling test could have caused by itself.
-var timingFaults = map[string]bool{"budget": true, "no-recovery": true}
+// kind is the finding's entry in the catalogue.
+func (f Finding) kind() finding.Kind {
+	kind, _ := finding.Of(f.Code)
+	return kind
+}
+
+// raise adds a finding about the whole run.
+func (r *Run) raise(kind *finding.Kind, message string, args ...any) {
+	r.Findings = append(r.Findings, Finding{
+		Code: kind.Code, Severity: Severity(kind.Severity), Message: fmt.Sprintf(message, args...),
+	})
+}
 
 // Judge gives the verdict of a run that was not interrupted. A failure that
 // depends on timing does not stand when the test was at fault in the same result.
 func Judge(findings []Finding) Verdict {
 	verdict := Pass
-	unsound := map[string]bool{}
-	for _, finding := range findings {
-		if finding.Severity == SeverityInconclusive {
+	spoilt := map[string]bool{}
+	for _, found := range findings {
+		if found.Severity == SeverityInconclusive {
 			verdict = Inconclusive
-			unsound[finding.Result] = unsound[finding.Result] || testFaults[finding.Code]
+			spoilt[found.Result] = spoilt[found.Result] || found.kind().SpoilsTiming
 		}
 	}
-	for _, finding := range findings {
-		if finding.Severity == SeverityFail && (!timingFaults[finding.Code] || !unsound[finding.Result] && !unsound[""]) {
+	for _, found := range findings {
+		excused := found.kind().Timed && (spoilt[found.Result] || spoilt[""])
+		if found.Severity == SeverityFail && !excused {
 			return Fail
 		}
 	}
 	return verdict
 }
 
-var testFaults = map[string]bool{
-	"generator-lag": true, "generator-limit": true, "runtime-starved": true, "runtime-shared": true, "mostly-refused": true,
-	"shard-missing": true, "shard-repeated": true, "shard-mismatched": true, "shard-cut-short": true, "shard-late": true,
-}
-
 // PricedAt records the prices that the run's figures come from.
 func (r *Run) PricedAt(prices estimator.Prices) {
-	if r.Versions.Prices, r.Prices = prices.AsOf, nil; !reflect.DeepEqual(prices, estimator.ListPrices()) {
+	r.Versions.Prices = prices.AsOf
+	r.Prices = nil
+	if !reflect.DeepEqual(prices, estimator.ListPrices()) {
 		r.Prices = &prices
 	}
 }

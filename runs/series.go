@@ -37,7 +37,8 @@ func (s Series) Append(point Point) Series {
 		s[last] = s[last].Plus(point)
 		return s
 	}
-	if s = append(s, point); len(s) > maxPoints {
+	s = append(s, point)
+	if len(s) > maxPoints {
 		return s.thinned(s[0].AtSeconds, 2*s[0].Seconds)
 	}
 	return s

@@ -59,7 +59,8 @@ func summariseSoak(rooms []Room) *Soak {
 				kind += " in event mode"
 			}
 			all := soak.Restarts[kind]
-			if all.Count++; all.Count == 1 {
+			all.Count++
+			if all.Count == 1 {
 				recoveries[kind] = &Histogram{}
 			}
 			if restart.RecoveryMs != nil {

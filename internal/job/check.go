@@ -80,10 +80,10 @@ func (s Spec) checkSoak() error {
 	if err := quantity.Between("lanes", s.Lanes, 1, 1000); err != nil {
 		return err
 	}
-	if s.Slack == nil {
+	if s.Linger == nil {
 		return nil
 	}
-	return quantity.Between("slack", *s.Slack, 100*time.Millisecond, time.Hour)
+	return quantity.Between("slack", *s.Linger, 100*time.Millisecond, time.Hour)
 }
 
 func (s Spec) checkSearch() error {

@@ -42,7 +42,7 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 		{New(KindRates), func(s *Spec) { s.Worker = new("game") }, "--worker needs --url"},
 		{New(KindRates), func(s *Spec) { s.Fault = "leek" }, `did you mean "leak"`},
 		{New(KindSoak), func(s *Spec) { s.Lanes = 0 }, "--lanes is 0"},
-		{New(KindSoak), func(s *Spec) { s.Slack = new(time.Duration(0)) }, "--slack is 0s"},
+		{New(KindSoak), func(s *Spec) { s.Linger = new(time.Duration(0)) }, "--slack is 0s"},
 		{New(KindSoak), func(s *Spec) { s.SetCrowd(nameless) }, "name is missing"},
 		{New(KindSoak), func(s *Spec) { s.Project = &project.Options{Env: "test"} }, "--env needs a scenario"},
 		{New(KindLimits), func(s *Spec) { s.FirstPlayers = new(0) }, "--start is 0"},

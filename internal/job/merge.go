@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
@@ -35,18 +36,17 @@ func NewMerger(out string, prices *estimator.Prices, say func(message string)) M
 
 // Merge joins shards, judges them once and saves the run. problems says why any agent could not play.
 func (m Merger) Merge(ctx context.Context, shards []*runs.Run, problems []string) (*Saved, error) {
-	run, err := record.Merge(shards, m.prices)
+	run, err := runs.Merge(shards, m.prices)
 	if err != nil {
 		return nil, err
 	}
+	judge.Merged(run)
 	for _, problem := range problems {
-		failed := runs.Finding{Code: "agent-failed", Severity: runs.SeverityInconclusive, Message: problem}
-		run.Findings = append(run.Findings, failed)
+		run.Findings = append(run.Findings, judge.New(finding.AgentFailed, "%s", problem))
 	}
-	if err := budget.Apply(run); err != nil {
+	if err := judge.Conclude(run); err != nil {
 		return nil, err
 	}
-	run.Verdict = runs.Judge(run.Findings)
 	if ctx.Err() != nil {
 		run.Verdict = runs.Interrupted
 	}

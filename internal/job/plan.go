@@ -1,26 +1,16 @@
 package job
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/game/benchplay"
 	"github.com/roomscope/roomscope/internal/game/script"
-	"github.com/roomscope/roomscope/internal/job/gameplay"
-	"github.com/roomscope/roomscope/internal/job/limits"
-	"github.com/roomscope/roomscope/internal/job/measure"
-	"github.com/roomscope/roomscope/internal/job/soak"
-	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/scenarios"
 )
-
-// plan is something to play. It is saved with the run as JSON.
-type plan interface {
-	Play(ctx context.Context, recorder *record.Recorder) error
-}
 
 // In measure, the soak and a game's own play are these multiples of the sweep's window.
 const (
@@ -28,7 +18,7 @@ const (
 	gameWindows = 8
 )
 
-func builtInNames() []string { return slices.Sorted(maps.Keys(benchplay.BuiltIns)) }
+func builtInNames() []string { return slices.Sorted(maps.Keys(builtIns)) }
 
 // checkSteps finds the mistakes in a scenario's steps. One that reads a variable can be checked
 // only where it is played, since each machine has its own.
@@ -50,23 +40,24 @@ func (s Spec) plan(scenario *scenarios.Scenario, hooks Hooks, secrets *redact.Li
 	if scenario == nil {
 		return s.benchPlan(), nil
 	}
-	game, err := script.Compile(scenario, hooks.LookupEnv, secrets)
+	compiled, err := script.Compile(scenario, hooks.LookupEnv, secrets)
 	if err != nil {
 		return nil, err
 	}
-	return s.gamePlan(gameplay.Play{Game: game, Trace: hooks.Trace}), nil
+	compiled.Trace = hooks.Trace
+	return s.gamePlan(playPlan{scenario, compiled}), nil
 }
 
 func (s Spec) benchPlan() plan {
-	window := s.window(benchplay.BuiltIns[s.BuiltIn])
-	room := benchplay.Rates{Rows: s.Rows, Seconds: window.Seconds(), Repeat: 1}
+	window := s.window(builtIns[s.BuiltIn].window)
+	room := ratesPlan{Rows: s.Rows, Seconds: window.Seconds(), Repeat: 1}
 	switch s.Kind {
 	case KindRates:
 		room.Repeat = s.Repeat
 		return room
 	case KindSoak:
-		game := benchplay.SoakGame{Crowd: s.crowd(), Hurried: window < benchplay.HurriedBelow}
-		return s.soak(game, s.Lanes, window, 0)
+		soaked := benchplay.Soak{Crowd: s.crowd(), Hurried: window < benchplay.HurriedBelow}
+		return s.soak(soaked, s.Lanes, window, 0)
 	case KindLimits:
 		return s.search(room, UsualFirstPlayers)
 	case KindMeasure:
@@ -74,48 +65,51 @@ func (s Spec) benchPlan() plan {
 		sweep.Gap = 1.25
 		sweep.Repeat = 2
 		const lanes = 7
-		game := benchplay.SoakGame{Crowd: s.crowd(), Hurried: true}
-		return measure.Measure{Search: sweep, Soak: s.soak(game, lanes, soakWindows*window, 0)}
+		soaked := benchplay.Soak{Crowd: s.crowd(), Hurried: true}
+		return measurePlan{Search: sweep, Soak: s.soak(soaked, lanes, soakWindows*window, 0)}
 	}
-	return benchplay.BuiltIn{Name: s.BuiltIn, Seconds: window.Seconds(), Crowd: s.crowd()}
+	return builtInPlan{Name: s.BuiltIn, Seconds: window.Seconds(), Crowd: s.crowd()}
 }
 
-func (s Spec) gamePlan(play gameplay.Play) plan {
-	written := play.Game.Scenario
+func (s Spec) gamePlan(play playPlan) plan {
+	written := play.scenario
 	window := s.window(time.Duration(written.Duration))
 	linger := time.Duration(*written.Linger)
 	switch s.Kind {
 	case KindSoak:
-		return s.soak(gameplay.SoakGame{Play: play}, s.Lanes, window, linger)
+		return s.soak(play.game, s.Lanes, window, linger)
 	case KindLimits:
-		return s.search(play.Lasting(window), written.Players)
+		return s.search(play.lasting(window), written.Players)
 	case KindMeasure:
 		// A game's rooms start small, so the sweep takes longer strides.
-		sweep := s.search(play.Lasting(window), written.Players)
+		sweep := s.search(play.lasting(window), written.Players)
 		sweep.Stride = 4
 		sweep.Gap = 1.5
 		sweep.Repeat = 1
 		const lanes = 4
-		return measure.Measure{
-			Game:   new(play.Lasting(min(time.Duration(written.Duration), gameWindows*window))),
+		return measurePlan{
+			Game:   new(play.lasting(min(time.Duration(written.Duration), gameWindows*window))),
 			Search: sweep,
-			Soak:   s.soak(gameplay.SoakGame{Play: play}, lanes, soakWindows*window, linger),
+			Soak:   s.soak(play.game, lanes, soakWindows*window, linger),
 		}
 	}
-	return play.Lasting(window)
+	return play.lasting(window)
 }
 
-// soak lets a room stay awake for at least the game's linger, unless the spec has a slack of its own.
-func (s Spec) soak(game soak.Game, lanes int, length, linger time.Duration) soak.Soak {
-	slack := max(soak.Slack(s.deployed()), linger)
-	if s.Slack != nil {
-		slack = *s.Slack
+// soak lets a room stay awake for at least the game's own linger, unless the spec has one.
+func (s Spec) soak(soaked game.Game, lanes int, length, gamesLinger time.Duration) soakPlan {
+	linger := max(localLinger, gamesLinger)
+	if s.deployed() {
+		linger = max(linger, deployedLinger)
 	}
-	return soak.Soak{Game: game, Lanes: lanes, Seconds: length.Seconds(), SlackSeconds: slack.Seconds()}
+	if s.Linger != nil {
+		linger = *s.Linger
+	}
+	return soakPlan{Game: soaked, Lanes: lanes, Seconds: length.Seconds(), LingerSeconds: linger.Seconds()}
 }
 
-func (s Spec) search(room limits.Room, usualPlayers int) limits.Search {
-	return limits.Search{
+func (s Spec) search(room prober, usualPlayers int) searchPlan {
+	return searchPlan{
 		Room:      room,
 		Share:     s.Share,
 		CommandMs: s.MaxRoundTrip.Seconds() * 1000,

@@ -72,6 +72,10 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.From = from
+	if err := options.Target.Approve(plan.forecast, options.Prices); err != nil {
+		return nil, err
+	}
 	late, err := awaitStart(ctx, spec.StartAt, hooks.Watcher.Say)
 	if err != nil {
 		return nil, err
@@ -80,10 +84,9 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorder.Spread(spec.Shard, from)
 
 	ended := hooks.Playing()
-	stopped := plan.Play(ctx, recorder)
+	stopped := plan.play(ctx, &running{Recorder: recorder})
 	ended()
 	if stopped == nil && late > lateAllowance {
 		recorder.Find(lateStart(late))
@@ -114,6 +117,7 @@ func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan,
 		Command: string(spec.Kind),
 		Dir:     spec.Out,
 		Seed:    spec.Seed,
+		Shard:   spec.Shard,
 		Watcher: hooks.Watcher,
 		Profile: spec.Profile,
 		Prices:  estimator.ListPrices(),

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/input/quantity"
-	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -76,13 +78,12 @@ func awaitStart(ctx context.Context, start time.Time, say func(string)) (late ti
 	}
 	wait := time.Until(start)
 	say("Starting at " + start.UTC().Format(time.RFC3339))
-	record.Sleep(ctx, wait)
+	clock.Sleep(ctx, wait)
 	return max(0, -wait), ctx.Err()
 }
 
 // lateStart is the finding for a shard that began after the others.
 func lateStart(late time.Duration) runs.Finding {
-	return runs.Finding{Code: "shard-late", Severity: runs.SeverityInconclusive, Message: fmt.Sprintf(
-		"This run began %s after --start-at, so its load did not line up with the others'. Choose a later time.",
-		late.Round(time.Second))}
+	return judge.New(finding.ShardLate, "This run began %s after --start-at, so its load did not line up with "+
+		"the others'. Choose a later time.", late.Round(time.Second))
 }

@@ -47,9 +47,9 @@ type Spec struct {
 	Duration *time.Duration
 	// Repeat is the fresh rooms for each row of rates, or those at the edge of limits.
 	Repeat int
-	// Lanes is a soak's rooms at a time, and Slack how long one may stay awake after its last player.
-	Lanes int
-	Slack *time.Duration
+	// Lanes is a soak's rooms at a time, and Linger how long one may stay awake after its last player.
+	Lanes  int
+	Linger *time.Duration
 	// A search tries rooms from FirstPlayers to MaxPlayers. One holds if it keeps Share of its ticks and frames,
 	// and its p99 round trip is within MaxRoundTrip, unless that is 0.
 	FirstPlayers *int

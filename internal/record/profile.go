@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"path"
@@ -12,9 +11,10 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
-	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/target"
-	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -28,17 +28,15 @@ type captured struct {
 	lasted, cpu time.Duration
 }
 
+// runtimeCPU is 0 where it is not known.
 func (t *Trial) runtimeCPU() time.Duration {
-	if t.Site.Runtime == nil {
-		return 0
-	}
-	load, _ := t.Site.Runtime.Load()
+	load, _ := t.Site.Load()
 	return load.CPU
 }
 
 // capture takes the trial's profile. A failure costs the run nothing but a warning.
 func (t *Trial) capture(ctx context.Context, length time.Duration) {
-	if t.Site.Runtime == nil {
+	if !t.Site.Local() {
 		// The players stay until it is over, so a deployed capture's retries are bounded.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, length+target.ProfileGrace)
@@ -50,16 +48,13 @@ func (t *Trial) capture(ctx context.Context, length time.Duration) {
 	// Read when sampling ends, before the runtime spends CPU on writing the profile out.
 	cpuAfter := make(chan time.Duration, 1)
 	go func() {
-		Sleep(ctx, length)
+		clock.Sleep(ctx, length)
 		cpuAfter <- t.runtimeCPU()
 	}()
-	capture, err := target.Capture{}, errors.New("rooms at --url can be profiled only with --worker")
-	if t.Site.Profile != nil {
-		t.mutex.Lock()
-		room := t.firstRoom
-		t.mutex.Unlock()
-		capture, err = t.Site.Profile(ctx, t.Spec.Profile, room, length)
-	}
+	t.mutex.Lock()
+	room := t.firstRoom
+	t.mutex.Unlock()
+	capture, err := t.Site.Profile(ctx, t.Spec.Profile, room, length)
 	if err != nil {
 		t.profileFailed(err)
 		return
@@ -68,7 +63,8 @@ func (t *Trial) capture(ctx context.Context, length time.Duration) {
 }
 
 func (t *Trial) profileFailed(err error) {
-	t.Find(runs.Finding{Code: "profile-failed", Severity: runs.SeverityWarning, Message: "The run has no " + t.Spec.Profile + " profile: " + t.Secrets.Text(err.Error()) + "."})
+	found := judge.New(finding.ProfileFailed, "The run has no %s profile: %v.", t.Spec.Profile, err)
+	t.keep(judge.Judgement{Findings: []runs.Finding{found}})
 }
 
 var notInFileName = regexp.MustCompile(`[^a-zA-Z0-9]+`)
@@ -78,13 +74,14 @@ func (t *Trial) saveProfile(result *runs.Result) {
 		return
 	}
 	taken, summary := t.captured, profiles.Top(t.captured.Profile)
-	t.profilesTaken++
+	t.recorder.profilesTaken++
 	name := strings.Trim(notInFileName.ReplaceAllString(t.Spec.Name, "-"), "-")
+	file := fmt.Sprintf("%02d-%.40s-%s.pb.gz", t.recorder.profilesTaken, name, t.Spec.Profile)
 	saved := runs.Profile{
-		Kind: t.Spec.Profile, File: path.Join("profiles", fmt.Sprintf("%02d-%.40s-%s.pb.gz", t.profilesTaken, name, t.Spec.Profile)),
-		Seconds: taken.lasted.Round(time.Millisecond).Seconds(), Samples: summary.Samples, Players: result.Players / max(1, result.Rooms),
+		Kind: t.Spec.Profile, File: path.Join("profiles", file), Samples: summary.Samples,
+		Seconds: taken.lasted.Round(time.Millisecond).Seconds(), Players: result.Players / max(1, result.Rooms),
 	}
-	if err := profiles.Write(filepath.Join(t.Dir, saved.File), taken.Profile); err != nil {
+	if err := profiles.Write(filepath.Join(t.recorder.Dir, saved.File), taken.Profile); err != nil {
 		t.profileFailed(err)
 		return
 	}
@@ -115,42 +112,13 @@ func (t *Trial) saveProfile(result *runs.Result) {
 	result.Profiles = append(result.Profiles, saved)
 }
 
-// whatRanDuring is a sentence on a stall from the profile, or "" if there is none that covers it.
-func (t *Trial) whatRanDuring(stall runs.Stall) string {
-	if t.captured == nil || t.captured.Timeline == nil || t.Spec.Profile != "cpu" {
-		return ""
+// stalled sets a result's stalls beside its profile, which can tell what ran during them.
+func (t *Trial) stalled(stalls []runs.Stall) judge.Stalled {
+	seen := judge.Stalled{Stalls: stalls, SharedThread: t.Site.Local() && t.Spec.RoomsAtOnce > 1}
+	if t.captured != nil && t.Spec.Profile == "cpu" {
+		seen.Timeline = t.captured.Timeline
+		seen.ProfiledAtSeconds = t.recorder.Since(t.captured.Started)
+		seen.ProfiledFor = t.captured.lasted
 	}
-	from, length := Seconds(stall.AtSeconds-t.Since(t.captured.Started)), Seconds(stall.Ms/1000)
-	if from+length/2 < 0 || from+length/2 > t.captured.lasted {
-		return ""
-	}
-	during := t.captured.Timeline.Between(from, from+length)
-	culprit, found := profiles.Culprit(during)
-	if sampled := time.Duration(profiles.Top(during).Total); !found || sampled < length/5 {
-		return " Hardly any JavaScript ran during it, so the time went to storage, compression or another process."
-	}
-	return fmt.Sprintf(" During it %s was running, in %.0f%% of the samples.", Locate(culprit), culprit.FlatPercent)
-}
-
-// Locate names a function with its place.
-func Locate(function profiles.Function) string {
-	if function.File == "" || strings.Contains(function.Name, function.File) {
-		return function.Name
-	}
-	return fmt.Sprintf("%s (%s:%d)", function.Name, function.File, function.Line)
-}
-
-// judgeGrowth compares the CPU profiles of results that differ only in their players.
-func (r *Recorder) judgeGrowth() {
-	for _, sweep := range profileview.Sweeps(r.Dir, r.run.Results) {
-		growths, _ := profiles.FasterThanPlayers(sweep.Taken)
-		for _, growth := range growths {
-			hour := r.AwakeCost(time.Hour.Seconds())
-			r.Find(runs.Finding{Code: "superlinear", Severity: runs.SeverityWarning, Result: sweep.Largest, Message: fmt.Sprintf(
-				"%s grows faster than the players: from %s to %s a tick between %d and %d players, about their number to the power %.1f. "+
-					"It limits how many share a room's %s an hour. Look for a search through all players that is made for each player.",
-				Locate(growth.Function), format.Seconds(growth.MsPerTick[0]/1000), format.Seconds(growth.MsPerTick[1]/1000),
-				growth.Players[0], growth.Players[1], growth.Exponent, format.USD(hour))})
-		}
-	}
+	return seen
 }

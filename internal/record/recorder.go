@@ -1,5 +1,7 @@
-// Package record records a run: it opens the target for each result, watches
-// the generator and the runtime, reads the meter and saves as it goes.
+// Package record gathers the evidence of a run, and saves it as it goes.
+//
+// A Recorder is a run. It holds Trials, each one swarm on one site, and a Trial holds Rooms. They sample the players,
+// read the meter and watch what rooms do once they are empty. What that means is for package judge to say.
 package record
 
 import (
@@ -17,12 +19,15 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
-	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/record/machine"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/internal/version"
+	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -39,13 +44,17 @@ type Options struct {
 	// Scenario is saved with the run as JSON.
 	Scenario any
 	Watcher  Watcher
-	// Profile is "cpu" or "heap" to profile every result.
+	// Profile is "cpu" or "heap" to profile every trial.
 	Profile string
 	Prices  estimator.Prices
 	// Budgets have been checked by budget.Parse.
 	Budgets []string
 	// Secrets are kept out of all that is recorded.
 	Secrets *redact.List
+	// Shard is this machine's share of the run, or nil if it plays all of it.
+	Shard *runs.Shard
+	// From lists local addresses for the players to connect from in turn.
+	From []net.IP
 }
 
 // Watcher shows a run as it goes. Its methods are called from several goroutines and must not block.
@@ -59,24 +68,22 @@ type Watcher interface {
 	Room(room runs.Room, finished bool)
 }
 
-// Status is where a result has got to.
+// Status is where a trial has got to.
 type Status struct {
 	Result string
 	swarm.Census
 	// Point is the last second.
 	Point runs.Point
-	// CostUSD is the result's list cost so far, or nil where there is no meter.
+	// CostUSD is the trial's list cost so far, or nil where there is no meter.
 	CostUSD *float64
 }
 
 // Recorder is a run in progress.
 type Recorder struct {
 	Options
-
-	from                   []net.IP
-	tag                    string
-	series, rooms          int
-	players, profilesTaken int
+	// Tag is random, and sets this run's folder and rooms apart from every other's.
+	Tag           string
+	profilesTaken int
 
 	mutex   sync.Mutex
 	run     runs.Run
@@ -84,50 +91,25 @@ type Recorder struct {
 	awaited []awaitedRoom
 }
 
-// Begin starts a run. Nothing is written until a target has been reached. The caller must End it, which deletes a deployed bench.
+// Begin starts a run. Nothing is written until a target has been reached.
+// The caller must End it, which deletes a deployed bench.
 func Begin(options Options) (*Recorder, error) {
 	scenario, err := json.Marshal(options.Scenario)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{Options: options, tag: strings.ToLower(rand.Text()[:6])}
-	if err := r.approveCost(); err != nil {
-		return nil, err
-	}
+	r := &Recorder{Options: options, Tag: strings.ToLower(rand.Text()[:6])}
 	r.run = runs.Run{
-		Format: runs.Format, Verdict: runs.Interrupted, Command: options.Command, StartedAt: time.Now(),
-		Seed: options.Seed, Target: options.Target.Describe(), Scenario: scenario, Budgets: options.Budgets, Machine: describeMachine(),
+		Format: runs.Format, Verdict: runs.Interrupted, Command: r.Command, StartedAt: time.Now(), Shard: r.Shard,
+		Seed: r.Seed, Target: r.Target.Describe(), Scenario: scenario, Budgets: r.Budgets, Machine: machine.Describe(),
 		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version()},
 	}
 	r.run.PricedAt(r.Prices)
 	if r.Dir == "" {
-		r.Dir = filepath.Join(RunsDir, fmt.Sprintf("%s-%s-%s", r.run.StartedAt.UTC().Format("20060102-150405"), options.Command, r.tag))
+		stamp := r.run.StartedAt.UTC().Format("20060102-150405")
+		r.Dir = filepath.Join(RunsDir, stamp+"-"+r.Command+"-"+r.Tag)
 	}
 	return r, nil
-}
-
-// RoomName names a room that no other run has used.
-func (r *Recorder) RoomName(series string, number int) string {
-	return fmt.Sprintf("%s-%s%d", r.tag, series, number)
-}
-
-// NextSeries returns a series for RoomName that the run has not used.
-func (r *Recorder) NextSeries() string {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if r.series++; r.series == 1 {
-		return "g"
-	}
-	return fmt.Sprintf("g%dx", r.series)
-}
-
-// NextRoom names a fresh room, and numbers its players on from the last room's.
-func (r *Recorder) NextRoom(players int) (name string, firstPlayer int) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.rooms++
-	r.players += players
-	return r.RoomName("r", r.rooms), r.players - players
 }
 
 // Since gives a time in seconds from the start of the run.
@@ -135,16 +117,28 @@ func (r *Recorder) Since(t time.Time) float64 {
 	return t.Sub(r.run.StartedAt).Round(time.Millisecond).Seconds()
 }
 
-// AwakeCost is the list cost of a room's time awake.
-func (r *Recorder) AwakeCost(seconds float64) float64 {
-	return r.Prices.ListCost(estimator.Usage{AwakeSeconds: seconds})
+// Amend changes the run itself.
+func (r *Recorder) Amend(change func(*runs.Run)) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	change(&r.run)
 }
 
-func (r *Recorder) startSaving(site *target.Site) (err error) {
+// Find records findings, with any secret in them hidden. It must not come before the first trial.
+func (r *Recorder) Find(findings ...runs.Finding) {
+	for _, found := range findings {
+		found.Room = r.Secrets.Text(found.Room)
+		found.Message = r.Secrets.Text(found.Message)
+		r.journal.AddFinding(found)
+		r.Watcher.Finding(found)
+	}
+}
+
+func (r *Recorder) startSaving(site target.Site) (err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.run.Target = r.Target.Describe()
-	if site.Runtime != nil {
+	if site.Local() {
 		r.run.Versions.Workerd = workerd.Describe()
 	}
 	if r.journal == nil {
@@ -153,12 +147,6 @@ func (r *Recorder) startSaving(site *target.Site) (err error) {
 		}
 	}
 	return nil
-}
-
-// Find records a finding.
-func (r *Recorder) Find(finding runs.Finding) {
-	r.journal.AddFinding(finding)
-	r.Watcher.Finding(finding)
 }
 
 // checkpoint saves the run as it would be if it were killed now.
@@ -177,46 +165,36 @@ func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	return runs.Write(r.Dir, &run)
 }
 
-func (r *Recorder) addResult(result runs.Result) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.run.Results = runs.With(r.run.Results, result)
-}
-
-// End judges and saves the run, given the error that stopped it, if any. It
-// returns nil if nothing was played.
+// End judges and saves the run, given the error that stopped it, if any. It returns nil if nothing was played.
 func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 	// In this order, because a Worker's analytics are deleted with it.
 	r.count(ctx)
-	releaseErr := r.release()
+	releaseErr := r.Target.Release()
 	if r.journal == nil {
 		return nil, releaseErr
 	}
-	if stopped != nil && ctx.Err() == nil {
-		r.journal.AddFinding(runs.Finding{Code: "run-stopped", Severity: runs.SeverityInconclusive, Message: r.Secrets.Text(stopped.Error())})
+	if releaseErr != nil {
+		r.Find(judge.New(finding.BenchLeft, "%v", releaseErr))
 	}
-	r.judgeGrowth()
+	if stopped != nil && ctx.Err() == nil {
+		r.Find(judge.New(finding.RunStopped, "%v", stopped))
+	}
+	for _, sweep := range profileview.Sweeps(r.Dir, r.run.Results) {
+		r.Find(judge.Growth(sweep.Taken, sweep.Largest, r.Prices).Findings...)
+	}
 	run := &r.run
 	run.Seconds = r.Since(time.Now())
 	run.StartedAt = run.StartedAt.UTC().Round(time.Millisecond)
-	journalErr := r.journal.Replay(run)
-	r.fillRows()
+	err := r.journal.Replay(run)
+	r.addCountsToRows()
 	for i := range run.Results {
 		run.Results[i].Derive(r.Prices)
 	}
 	if ctx.Err() == nil {
-		journalErr = errors.Join(journalErr, budget.Apply(run))
-		run.Verdict = runs.Judge(run.Findings)
+		err = errors.Join(err, judge.Conclude(run))
 	}
-	if err := errors.Join(journalErr, runs.Write(r.Dir, run)); err != nil {
+	if err := errors.Join(err, runs.Write(r.Dir, run)); err != nil {
 		return run, errors.Join(err, releaseErr)
 	}
 	return run, errors.Join(r.journal.Discard(), releaseErr)
-}
-
-// Amend changes the run itself.
-func (r *Recorder) Amend(change func(*runs.Run)) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	change(&r.run)
 }

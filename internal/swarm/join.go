@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/swarm/badlink"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
@@ -169,7 +170,7 @@ func (p *Player) joinFailed(reason string, mayRetry bool) {
 		p.retry()
 		return
 	case p.state == stateAway:
-		p.Flag(PlayersLost, reason)
+		p.Flag(finding.PlayersLost, reason)
 	default:
 		p.tally.joins.Failed++
 		p.room.loop.census.Failed++

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/swarm"
 )
 
@@ -15,7 +16,7 @@ func TestAPlayerIsLostOnlyBeforeTheMatchEnds(t *testing.T) {
 		game.Join(t.Context())
 		game.close(websocket.StatusNormalClosure, word)
 		game.close(websocket.StatusNormalClosure)
-		if flags := game.Finish().Flags; (flags[swarm.PlayersLost] != nil) != lost {
+		if flags := game.Finish().Flags; (flags[finding.PlayersLost] != nil) != lost {
 			t.Errorf("closed after %q: %+v", word, flags)
 		}
 	}

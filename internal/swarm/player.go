@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/protocol/jsonscan"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
@@ -115,7 +116,7 @@ func (p *Player) ended(end wsclient.End) {
 	p.tally.countClose(end)
 	p.GiveUpCommands()
 	if end.By == wsclient.BadFrame {
-		p.Flag(BadFrame, end.Reason)
+		p.Flag(finding.BadFrame, end.Reason)
 	}
 	if p.In() {
 		p.room.report.LastLeft = netloop.Now()
@@ -135,7 +136,7 @@ func (p *Player) ended(end wsclient.End) {
 		p.retry()
 	default:
 		if end.By != wsclient.BadFrame {
-			p.Flag(PlayersLost, meaning)
+			p.Flag(finding.PlayersLost, meaning)
 		}
 		p.moveTo(stateOut)
 	}

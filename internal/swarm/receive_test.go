@@ -17,6 +17,7 @@ import (
 	"github.com/gobwas/ws"
 	"github.com/klauspost/compress/flate"
 
+	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/game/script"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare/tickplay"
 	"github.com/roomscope/roomscope/internal/redact"
@@ -60,11 +61,11 @@ func ownProtocolSeat(t *testing.T) swarm.Seat {
 	if err := errors.Join(writeErr, err); err != nil {
 		t.Fatal(err)
 	}
-	game, err := script.Compile(scenario, os.LookupEnv, &redact.List{})
+	compiled, err := script.Compile(scenario, os.LookupEnv, &redact.List{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return game.Seat(script.Stage{}, "room", 1, 1).Spec().Seats[0]
+	return compiled.Seat(t.Context(), game.Order{Name: "room", FirstPlayer: 1, Players: 1}).Spec().Seats[0]
 }
 
 func TestTheReceivePathAllocatesNothing(t *testing.T) {

@@ -1,6 +1,9 @@
 package swarm
 
-import "github.com/roomscope/roomscope/internal/swarm/netloop"
+import (
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+)
 
 // Relayed records a message that the room is to pass to every other player who is in.
 func (p *Player) Relayed() {
@@ -31,7 +34,7 @@ func (p *Player) Delivered(due netloop.Instant) {
 // Crossed records a message that was sent in another room.
 func (p *Player) Crossed() {
 	p.tally.relay.Crossed++
-	p.Flag(Crosstalk, "was passed a message from another room's player")
+	p.Flag(finding.Crosstalk, "was passed a message from another room's player")
 }
 
 // forgiveDeliveries stops expecting the messages that were on their way to a player who left during play.

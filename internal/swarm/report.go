@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -20,26 +21,14 @@ type Report struct {
 	// The rates are those of the median player, or nil.
 	TicksPerSecond, FramesPerSecond *float64
 
-	// Flags holds what went wrong for players, by the code of its finding.
-	Flags  map[string]*Incidents
+	// Flags holds what went wrong for players, by the kind of finding that it leads to.
+	Flags  map[*finding.Kind]*Incidents
 	Stalls []Stall
 	// Ignored counts the commands that the room had time to answer and did not.
 	Ignored int64
 	// JudgedWaits is set if there were frames or answers enough to tell a stall or a starved player by.
 	JudgedWaits bool
 }
-
-// The things that a player can be flagged for, which are also the codes of their findings.
-const (
-	BadFrame      = "bad-frame"
-	Crosstalk     = "crosstalk"
-	StateDiverged = "state-diverged"
-	StarvedPlayer = "starved-player"
-	// StepFailed is for a step of a scenario that could not be filled in.
-	StepFailed = "step-failed"
-	// PlayersLost is for a player whose connection the room ended, and who did not come back.
-	PlayersLost = "players-lost"
-)
 
 // Incidents counts the players to whom something happened, and keeps the first case.
 type Incidents struct {
@@ -48,10 +37,10 @@ type Incidents struct {
 }
 
 // Flag records that something went wrong for this player.
-func (p *Player) Flag(code, evidence string) {
+func (p *Player) Flag(kind *finding.Kind, evidence string) {
 	flags := p.room.report.Flags
-	if flags[code] == nil {
-		flags[code] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: p.tally.redact(evidence)}
+	if flags[kind] == nil {
+		flags[kind] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: p.tally.redact(evidence)}
 	}
-	flags[code].Players[p.ID] = true
+	flags[kind].Players[p.ID] = true
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -53,7 +54,7 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	room := &Room{swarm: s, loop: s.loops[s.opened%len(s.loops)], spec: spec}
 	s.opened++
 	s.mutex.Unlock()
-	room.report = Report{Name: spec.Name, Players: len(spec.Seats), Flags: map[string]*Incidents{}}
+	room.report = Report{Name: spec.Name, Players: len(spec.Seats), Flags: map[*finding.Kind]*Incidents{}}
 	for _, seat := range spec.Seats {
 		room.players = append(room.players, &Player{Seat: seat, room: room, leaving: seat.Stays != nil})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
@@ -91,10 +92,10 @@ func (r *Room) findStarved() {
 	usual := median(slices.Clone(served))
 	for i, p := range judged {
 		if r.spec.FrameEveryTick && served[i] < *usual/2 {
-			p.Flag(StarvedPlayer, fmt.Sprintf("got %.1f frames a second where the median player got %.1f", served[i], *usual))
+			p.Flag(finding.StarvedPlayer, fmt.Sprintf("got %.1f frames a second where the median player got %.1f", served[i], *usual))
 		}
 		if !r.spec.FrameEveryTick && served[i] > max(shortestStall.Seconds(), stallFactor**usual) {
-			p.Flag(StarvedPlayer, fmt.Sprintf("waited %s for an answer where the median player waited %s", format.Seconds(served[i]), format.Seconds(*usual)))
+			p.Flag(finding.StarvedPlayer, fmt.Sprintf("waited %s for an answer where the median player waited %s", format.Seconds(served[i]), format.Seconds(*usual)))
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 // Bench is the bench Worker on a local workerd.
 type Bench struct {
+	free
+	uncounted
 	// Say is told of a download.
 	Say func(message string)
 	// Fault is one of bench.Faults, or empty.
@@ -22,7 +24,7 @@ type Bench struct {
 func (b Bench) Describe() runs.Target { return runs.Target{Kind: "bench", Fault: b.Fault} }
 
 // Open implements Target.
-func (b Bench) Open(ctx context.Context, needs Needs) (*Site, error) {
+func (b Bench) Open(ctx context.Context, needs Needs) (Site, error) {
 	key := rand.Text()
 	modules := bench.Modules()
 	config := workerd.Config{
@@ -42,6 +44,6 @@ func (b Bench) Open(ctx context.Context, needs Needs) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site.URL.RawQuery, site.Profile = "key="+key, localProfiler(site, "", nil)
+	site.url.RawQuery = "key=" + key
 	return site, nil
 }

@@ -31,14 +31,6 @@ func (f Forecast) Times(n int) Forecast {
 	return Forecast{f.Usage.Times(float64(n)), f.Length * time.Duration(n), f.Rooms * n}
 }
 
-// Hired is a target that costs money from its first Open until it is released.
-type Hired interface {
-	// Approve comes before Open, and fails if the run would cost too much.
-	Approve(Forecast, estimator.Prices) error
-	// Release reports its own failure to the user. It may be called more than once.
-	Release() error
-}
-
 // CloudflareOptions describe a bench to deploy. A name or key that is empty is made up.
 type CloudflareOptions struct {
 	deploy.Settings
@@ -56,7 +48,8 @@ type Cloudflare struct {
 
 // NewCloudflare makes no request.
 func NewCloudflare(options CloudflareOptions) (*Cloudflare, error) {
-	options.Name, options.Key = cmp.Or(options.Name, deploy.NewName()), cmp.Or(options.Key, rand.Text())
+	options.Name = cmp.Or(options.Name, deploy.NewName())
+	options.Key = cmp.Or(options.Key, rand.Text())
 	if err := deploy.CheckName(options.Name); err != nil {
 		return nil, err
 	}
@@ -73,8 +66,12 @@ func (c *Cloudflare) Describe() runs.Target {
 	return runs.Target{Kind: "cloudflare", Name: c.worker, Fault: c.options.Fault}
 }
 
-// Approve implements Hired.
-func (c *Cloudflare) Approve(forecast Forecast, prices estimator.Prices) error {
+// Approve implements Target.
+func (c *Cloudflare) Approve(makeForecast func() (Forecast, error), prices estimator.Prices) error {
+	forecast, err := makeForecast()
+	if err != nil {
+		return fmt.Errorf("this run does not go with --cloudflare: %w", err)
+	}
 	if c.options.Fault == "leak" {
 		// Every room ticks on, saving as it goes, until the bench is deleted.
 		seconds := float64(forecast.Rooms) * (forecast.Length/2 + deploy.LongestSettling).Seconds()
@@ -92,7 +89,7 @@ func (c *Cloudflare) Approve(forecast Forecast, prices estimator.Prices) error {
 }
 
 // Open implements Target.
-func (c *Cloudflare) Open(ctx context.Context, needs Needs) (*Site, error) {
+func (c *Cloudflare) Open(ctx context.Context, needs Needs) (Site, error) {
 	if c.benchSite == nil {
 		if err := c.account.CheckAnalytics(ctx); err != nil {
 			return nil, err
@@ -101,8 +98,17 @@ func (c *Cloudflare) Open(ctx context.Context, needs Needs) (*Site, error) {
 			return nil, err
 		}
 	}
-	return &Site{URL: c.benchSite.URL, Profile: c.profiler(needs.Class), Restart: c.bench.Upload, RestartKind: "deploy"}, nil
+	return redeployedSite{deployedSite{c.benchSite, &c.deployed, needs.Class}, c.bench}, nil
 }
+
+// redeployedSite is a bench of this run's own, which is restarted by deploying it again.
+type redeployedSite struct {
+	Site
+	bench *deploy.Bench
+}
+
+func (redeployedSite) RestartKind() string                 { return "deploy" }
+func (s redeployedSite) Restart(ctx context.Context) error { return s.bench.Upload(ctx) }
 
 // Deploy returns once the bench answers. After a failure, the caller must Release.
 func (c *Cloudflare) Deploy(ctx context.Context) error {
@@ -113,7 +119,7 @@ func (c *Cloudflare) Deploy(ctx context.Context) error {
 	if err := c.bench.Up(ctx); err != nil {
 		return err
 	}
-	site := &Site{URL: address}
+	site := remoteAt(address)
 	if err := c.awaitAnswers(ctx, site); err != nil {
 		return err
 	}
@@ -121,23 +127,27 @@ func (c *Cloudflare) Deploy(ctx context.Context) error {
 	return nil
 }
 
-// awaitAnswers wants several in a row, each on a new connection, since a new Worker reaches Cloudflare's machines one by one.
-func (c *Cloudflare) awaitAnswers(ctx context.Context, site *Site) error {
-	const wanted, mostFailures, pause = 3, 90, 2 * time.Second
-	for inARow, failures := 0, 0; inARow < wanted; {
-		if err := checkHealth(ctx, site); err == nil {
-			inARow++
-		} else if inARow, failures = 0, failures+1; failures == mostFailures {
-			return fmt.Errorf("the bench did not come to answer: %w", err)
+// awaitAnswers wants several in a row, each on a new connection: a new Worker reaches Cloudflare's machines one by one.
+func (c *Cloudflare) awaitAnswers(ctx context.Context, site Site) error {
+	const wanted, pause = 3, 2 * time.Second
+	err := c.account.Poll(ctx, deploy.Polling{Every: pause, Tries: 90}, func() error {
+		for range wanted {
+			if err := checkHealth(ctx, site); err != nil {
+				return err
+			}
+			if err := c.account.Pause(ctx, pause); err != nil {
+				return err
+			}
 		}
-		if err := c.account.Pause(ctx, pause); err != nil {
-			return err
-		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("the bench did not come to answer: %w", err)
 	}
 	return nil
 }
 
-// Release implements Hired.
+// Release implements Target.
 func (c *Cloudflare) Release() error { return c.bench.Delete() }
 
 // ReleaseSoonAfter does not let a slow room hold up the delete: a cancelled CI job has only a few seconds.

@@ -10,20 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/target/bench"
+	"github.com/roomscope/roomscope/internal/target/claims"
 )
-
-// Counted is a target whose usage Cloudflare counts, minutes after the play.
-type Counted interface {
-	// Count waits for the rooms' analytics to settle. It returns a count for each room, even with an error.
-	Count(ctx context.Context, rooms []PlayedRoom, prices estimator.Prices) ([]deploy.Count, error)
-}
 
 // PlayedRoom is a room to count. Class is that of Needs.
 type PlayedRoom struct {
@@ -36,28 +29,21 @@ type deployed struct {
 	account *deploy.Account
 	worker  string
 	// benchSite is nil unless the Worker is a bench.
-	benchSite *Site
+	benchSite Site
 }
 
-// Count implements Counted.
+// CountsLater implements Target.
+func (d *deployed) CountsLater() bool { return true }
+
+// Count implements Target.
 func (d *deployed) Count(ctx context.Context, played []PlayedRoom, prices estimator.Prices) ([]deploy.Count, error) {
 	ids := d.objectIDs(ctx, played)
 	rooms := make([]deploy.Room, len(played))
 	for i, room := range played {
-		rooms[i], rooms[i].ObjectID = room.Room, ids[i]
-		if room.Owns == nil {
-			rooms[i].Owns = func(_, name string) bool { return namesRoom(name, room.Name) }
-		}
+		rooms[i] = room.Room
+		rooms[i].ObjectID = ids[i]
 	}
 	return d.account.Settle(ctx, d.worker, rooms, prices)
-}
-
-// namesRoom reports whether an object's name has the room's as a whole part, as "match:r1" has and "r12" has not.
-func namesRoom(name, room string) bool {
-	parts := func(text string) string {
-		return "-" + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-") + "-"
-	}
-	return name != "" && strings.Contains(parts(name), parts(room))
 }
 
 func benchClass(class string) string { return cmp.Or(class, bench.Namespaces[0].Class) }
@@ -103,33 +89,43 @@ func (d *deployed) askForIDs(ctx context.Context, client *http.Client, rooms []P
 	return ids
 }
 
-func (d *deployed) profiler(class string) Profiler {
-	return func(ctx context.Context, kind, room string, length time.Duration) (Capture, error) {
-		actor, err := d.actorOf(ctx, class, room, length)
-		if err != nil {
-			return Capture{}, err
-		}
-		taken, err := d.account.Profile(ctx, actor, kind, length)
-		return Capture{Profile: taken}, err
-	}
+// deployedSite is a remote site whose Worker is known, and so can be profiled.
+type deployedSite struct {
+	Site
+	worker *deployed
+	class  string
 }
 
-// actorOf waits for a game's room to show in the analytics for as long as a profile would still fit before ctx's deadline.
+func (s deployedSite) Profile(ctx context.Context, kind, room string, length time.Duration) (Capture, error) {
+	actor, err := s.worker.actorOf(ctx, s.class, room, length)
+	if err != nil {
+		return Capture{}, err
+	}
+	taken, err := s.worker.account.Profile(ctx, actor, kind, length)
+	return Capture{Profile: taken}, err
+}
+
+// actorOf waits for a game's room to show in the analytics, while a profile would still fit before ctx's deadline.
 func (d *deployed) actorOf(ctx context.Context, class, room string, length time.Duration) (deploy.Actor, error) {
 	if id := d.objectIDs(ctx, []PlayedRoom{{deploy.Room{Name: room}, class}})[0]; id != "" {
 		return d.account.ActorOf(ctx, d.worker, benchClass(class), id)
 	}
+	const pause = 30 * time.Second
+	since := time.Now()
 	deadline, _ := ctx.Deadline()
-	for since := time.Now(); ; {
-		actor, err := d.account.FindActor(ctx, d.worker, "", since, func(name string) bool { return namesRoom(name, room) })
-		if !errors.Is(err, deploy.ErrNoSuchRoom) {
-			return actor, err
-		}
-		const pause = 30 * time.Second
-		if time.Until(deadline) < pause+length+ProfileGrace || d.account.Pause(ctx, pause) != nil {
-			return actor, fmt.Errorf("%w; play for longer, or use profile capture with --object-id", err)
-		}
+	worthWaiting := func(err error) bool {
+		return errors.Is(err, deploy.ErrNoSuchRoom) && time.Until(deadline) >= pause+length+ProfileGrace
 	}
+	names := claims.Of(room)
+	var actor deploy.Actor
+	err := d.account.Poll(ctx, deploy.Polling{Every: pause, While: worthWaiting}, func() (err error) {
+		actor, err = d.account.FindActor(ctx, d.worker, "", since, func(name string) bool { return names.Owns("", name) })
+		return err
+	})
+	if errors.Is(err, deploy.ErrNoSuchRoom) {
+		err = fmt.Errorf("%w; play for longer, or use profile capture with --object-id", err)
+	}
+	return actor, err
 }
 
 // ProfileGrace is how long past the steady window a deployed profile may take.

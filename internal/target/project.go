@@ -13,6 +13,8 @@ import (
 
 // Project is a user's wrangler project on a local workerd.
 type Project struct {
+	free
+	uncounted
 	*project.Project
 	Hidden *redact.List
 	// Say is told of a download.
@@ -25,30 +27,34 @@ func (p Project) Describe() runs.Target {
 }
 
 // Open implements Target.
-func (p Project) Open(ctx context.Context, needs Needs) (*Site, error) {
-	console := &Console{hidden: p.Hidden, lines: map[string]int64{}}
+func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
+	printed := &console{hidden: p.Hidden, lines: map[string]int64{}}
 	config := p.Config()
-	config.Output, config.Inspector = console.add, needs.Profile
+	config.Output = printed.add
+	config.Inspector = needs.Profile
 	site, err := startLocal(ctx, config, p.Say)
 	if err != nil {
 		return nil, err
 	}
-	site.Console, site.Profile = console, localProfiler(site, p.BundleName, p.SourceMap)
+	site.console = printed
+	site.bundle = p.BundleName
+	site.sourceMap = p.SourceMap
 	return site, nil
 }
 
-// Console counts the lines that a Worker prints, in bounded memory.
-type Console struct {
+// console counts the lines that a Worker prints, in bounded memory.
+type console struct {
 	hidden *redact.List
 	mutex  sync.Mutex
 	lines  map[string]int64
 }
 
-func (c *Console) add(line string) {
+func (c *console) add(line string) {
 	const mostLines, longestLine = 50, 300
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if line = strings.TrimSpace(line); line == "" {
+	line = strings.TrimSpace(line)
+	if line == "" {
 		return
 	}
 	// Hiding secrets is slow, and a chatty Worker would wait for it.
@@ -61,8 +67,11 @@ func (c *Console) add(line string) {
 	c.lines[line]++
 }
 
-// Lines returns how often each line was printed.
-func (c *Console) Lines() map[string]int64 {
+// counts returns how often each line was printed, and nil for a nil console.
+func (c *console) counts() map[string]int64 {
+	if c == nil {
+		return nil
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return maps.Clone(c.lines)

@@ -3,24 +3,38 @@ package target
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"strings"
+	"time"
 
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
 
-// Target is somewhere that rooms can be played.
+// Target is somewhere that rooms can be played. A run calls Approve, then Open for each trial, then Count, and
+// last of all Release.
 type Target interface {
 	// Describe says what it is, without any secret.
 	Describe() runs.Target
-	// Open readies it for one result, and fails if it cannot be reached. A local
-	// target starts a runtime each time, so that no result inherits another's load.
-	Open(ctx context.Context, needs Needs) (*Site, error)
+	// Approve fails if the run would cost too much. Only a target that costs money asks for the forecast, and it
+	// refuses a plan that has none.
+	Approve(forecast func() (Forecast, error), prices estimator.Prices) error
+	// Open readies it for one trial, and fails if it cannot be reached. A local
+	// target starts a runtime each time, so that no trial inherits another's load.
+	Open(ctx context.Context, needs Needs) (Site, error)
+	// CountsLater reports whether usage comes from Count, minutes after the play, and not from a site's meter.
+	CountsLater() bool
+	// Count waits for the rooms' analytics to settle. It returns a count for each room, even with an error.
+	Count(ctx context.Context, rooms []PlayedRoom, prices estimator.Prices) ([]deploy.Count, error)
+	// Release deletes whatever was deployed, and tells the user itself if it cannot. It may be called again.
+	Release() error
 }
 
-// Needs is what a result asks of a target beyond rooms.
+// Needs is what a trial asks of a target beyond rooms.
 type Needs struct {
 	// Profile opens a local runtime's inspector, which is otherwise closed.
 	Profile bool
@@ -28,58 +42,59 @@ type Needs struct {
 	Class string
 }
 
-// Site is a target that is ready for players.
-type Site struct {
-	// URL has the scheme http or https. Its query may be secret.
-	URL url.URL
-	// Runtime and Meter are nil unless the rooms run on this machine.
-	Runtime *workerd.Runtime
-	Meter   *meter.Meter
-	// Profile is nil where none can be taken.
-	Profile Profiler
-	// Console is nil unless the Worker is a user's.
-	Console *Console
-	// Restart restarts every room at once, in the way that RestartKind names. It may be nil.
-	Restart     func(context.Context) error
-	RestartKind string
+// Site is a target that is ready for players. Its methods may be called at the same time.
+type Site interface {
+	// At returns the http or https address of a path. The site's own query, which may be secret, is added.
+	At(path *url.URL) *url.URL
+	// Local reports whether the rooms run on a runtime of ours, where they share one thread.
+	Local() bool
+	// Meter is never nil. Its readings are empty unless the site is local.
+	Meter() *meter.Meter
+	// Load is what the runtime has used so far. It fails unless the site is local.
+	Load() (workerd.Load, error)
+	// StoredBytes is the size of each class's databases. It fails unless the site is local.
+	StoredBytes() (map[string]int64, error)
+	// Console counts the lines that the Worker printed. It is nil unless that is a user's, and local.
+	Console() map[string]int64
+	// Profile takes a profile of the kind "cpu" or "heap" for some time, or until ctx ends.
+	// A deployed site needs the name of a room that is being played.
+	Profile(ctx context.Context, kind, room string, length time.Duration) (Capture, error)
+	// RestartKind is "kill" or "deploy", or empty where Restart must not be called.
+	RestartKind() string
+	// Restart restarts every room at once.
+	Restart(ctx context.Context) error
+	// Wait returns nil when ctx ends, or an error as soon as the site has ended by itself.
+	Wait(ctx context.Context) error
+	// Close stops whatever Open started.
+	Close() error
 }
 
-// At returns the address of a path, whose query is added to the site's own.
-func (s *Site) At(path *url.URL) *url.URL {
-	address := s.URL
-	address.Path = strings.TrimSuffix(s.URL.Path, "/") + path.Path
-	address.RawPath = strings.TrimSuffix(s.URL.EscapedPath(), "/") + path.EscapedPath()
-	if address.RawQuery = path.RawQuery; path.RawQuery != "" && s.URL.RawQuery != "" {
+// free is the part of a Target that deploys nothing.
+type free struct{}
+
+func (free) Approve(func() (Forecast, error), estimator.Prices) error { return nil }
+func (free) Release() error                                           { return nil }
+
+// uncounted is the part of a Target that has no analytics.
+type uncounted struct{}
+
+func (uncounted) CountsLater() bool { return false }
+
+func (uncounted) Count(_ context.Context, rooms []PlayedRoom, _ estimator.Prices) ([]deploy.Count, error) {
+	return make([]deploy.Count, len(rooms)), errors.New("this target has no analytics")
+}
+
+// base is the address under which a site's paths lie.
+type base struct{ url url.URL }
+
+func (b base) At(path *url.URL) *url.URL {
+	address := b.url
+	address.Path = strings.TrimSuffix(b.url.Path, "/") + path.Path
+	address.RawPath = strings.TrimSuffix(b.url.EscapedPath(), "/") + path.EscapedPath()
+	address.RawQuery = path.RawQuery
+	if path.RawQuery != "" && b.url.RawQuery != "" {
 		address.RawQuery += "&"
 	}
-	address.RawQuery += s.URL.RawQuery
+	address.RawQuery += b.url.RawQuery
 	return &address
-}
-
-// Close stops whatever Open started.
-func (s *Site) Close() error {
-	if s.Runtime == nil {
-		return nil
-	}
-	s.Meter.Close()
-	return s.Runtime.Close()
-}
-
-// startLocal runs a Worker that the meter has been wrapped around.
-func startLocal(ctx context.Context, config workerd.Config, say func(string)) (*Site, error) {
-	if _, err := workerd.BinaryWithProgress(ctx, say); err != nil {
-		return nil, err
-	}
-	runtime, err := workerd.Start(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	site := &Site{Runtime: runtime, Meter: meter.Watch(runtime)}
-	address, err := url.Parse(runtime.URL())
-	if err != nil {
-		_ = site.Close()
-		return nil, err
-	}
-	site.URL, site.Restart, site.RestartKind = *address, site.Meter.Restart, "kill"
-	return site, nil
 }

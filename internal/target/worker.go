@@ -14,6 +14,7 @@ import (
 
 // Worker is rooms that already run on a Worker of the account, which is never changed or deleted.
 type Worker struct {
+	free
 	deployed
 	// remote is nil for a kept bench, until its address has been looked up.
 	remote  *Remote
@@ -50,7 +51,7 @@ func (w *Worker) Describe() runs.Target {
 }
 
 // Open implements Target.
-func (w *Worker) Open(ctx context.Context, needs Needs) (*Site, error) {
+func (w *Worker) Open(ctx context.Context, needs Needs) (Site, error) {
 	if !w.checked {
 		if err := w.check(ctx); err != nil {
 			return nil, err
@@ -60,10 +61,11 @@ func (w *Worker) Open(ctx context.Context, needs Needs) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.checked, site.Profile = true, w.profiler(needs.Class); w.remote.isBench {
+	w.checked = true
+	if w.remote.isBench {
 		w.benchSite = site
 	}
-	return site, nil
+	return deployedSite{site, &w.deployed, needs.Class}, nil
 }
 
 func (w *Worker) check(ctx context.Context) error {

@@ -42,6 +42,7 @@ func New() *cobra.Command {
 		runcmd.Merge(),
 		runcmd.Agent(),
 		reportcmd.New(),
+		explain(),
 		benchcmd.New(),
 	)
 	return root

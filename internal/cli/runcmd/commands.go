@@ -105,7 +105,7 @@ func Soak() *cobra.Command {
 	f.addScenario()
 	command.RunE = func(*cobra.Command, []string) error {
 		if f.given("slack") != "" {
-			f.spec.Slack = &slack
+			f.spec.Linger = &slack
 		}
 		return f.run()
 	}

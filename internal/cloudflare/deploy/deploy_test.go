@@ -61,7 +61,7 @@ func played(platform *standin.Platform, sqlite bool) Room {
 	for kind, requests := range map[string]float64{"http": 2, "alarm": 3, "jsrpc": 4, "hibernation": 60} {
 		addRow(platform, standin.Invocations, kind, joined, map[string]float64{"requests": requests})
 	}
-	return Room{Name: "arena", ObjectID: "id", Joined: joined, Left: joined.Add(100 * time.Second), Allowed: time.Minute}
+	return Room{Name: "arena", ObjectID: "id", Joined: joined, Left: joined.Add(100 * time.Second), Linger: time.Minute}
 }
 
 func settle(t *testing.T, account *Account, room Room, prices estimator.Prices) Count {

@@ -29,9 +29,9 @@ type Room struct {
 	// ObjectID is empty unless the Worker has told it. Without it, Owns picks the room's objects.
 	ObjectID string
 	Owns     func(id, name string) bool
-	// Joined and Left bound the time with players, and Allowed is how long it may stay awake after that.
+	// Joined and Left bound the time with players, and Linger is how long it may stay awake after that.
 	Joined, Left time.Time
-	Allowed      time.Duration
+	Linger       time.Duration
 	// LeastAwake is what the players saw for themselves: a count below it is still arriving.
 	LeastAwake time.Duration
 }
@@ -68,7 +68,7 @@ func (c *Count) add(object *Object, room Room, prices estimator.Prices) {
 // compare sets Settled and StillAwake, by how the count has changed since the look before.
 func (c *Count) compare(earlier Count, room Room) {
 	arrived := c.awakeSeconds >= room.LeastAwake.Seconds() && slices.ContainsFunc(c.Objects, (*Object).inBothDatasets)
-	wasOverdue := room.Allowed > 0 && earlier.AloneSeconds > room.Allowed.Seconds()
+	wasOverdue := room.Linger > 0 && earlier.AloneSeconds > room.Linger.Seconds()
 	c.StillAwake = wasOverdue && c.AloneSeconds > earlier.AloneSeconds
 	c.Settled = arrived && (c.Usage == earlier.Usage || c.StillAwake)
 }
@@ -81,7 +81,7 @@ func (a *Account) Settle(ctx context.Context, worker string, rooms []Room, price
 		if room.Joined.Before(since) {
 			since = room.Joined
 		}
-		if end := room.Left.Add(room.Allowed); end.After(until) {
+		if end := room.Left.Add(room.Linger); end.After(until) {
 			until = end
 		}
 	}

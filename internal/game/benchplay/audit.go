@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare/tickplay"
-	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 )
 
 // viewAudit compares a witness's patched view with a fresh joiner's at the same seq.
 type viewAudit struct {
-	bench   benchRoom
+	room    *room
 	witness *tickplay.Client
 	// views holds the witness's state at each seq, while an audit is on. It lives on the room's loop.
 	views map[uint64]string
@@ -37,29 +38,34 @@ func canonical(view *tickflare.View) string {
 	return string(text)
 }
 
-func (a *viewAudit) compare(ctx context.Context, room *swarm.Room) {
+// compare reports whether the two views could be compared.
+func (a *viewAudit) compare(ctx context.Context, room *swarm.Room) bool {
 	// A welcome may be of a seq that no patch was sent for, so it can take more than one.
 	const tries, catchUp = 3, 300 * time.Millisecond
-	room.Do(func([]*swarm.Player) { a.views = map[uint64]string{}; a.keepView() })
+	room.Do(func([]*swarm.Player) {
+		a.views = map[uint64]string{}
+		a.keepView()
+	})
 	defer room.Do(func([]*swarm.Player) { a.views = nil })
 	for range tries {
 		seq, fresh, joined := a.visit(ctx)
-		if !joined || !record.Sleep(ctx, catchUp) {
-			return
+		if !joined || !clock.Sleep(ctx, catchUp) {
+			return false
 		}
 		var compared bool
 		room.Do(func(players []*swarm.Player) {
 			var patched string
-			if patched, compared = a.views[seq]; compared && patched != fresh {
-				players[0].Flag(swarm.StateDiverged, fmt.Sprintf("held %s at seq %d, where a fresh joiner was sent %s",
+			patched, compared = a.views[seq]
+			if compared && patched != fresh {
+				players[0].Flag(finding.StateDiverged, fmt.Sprintf("held %s at seq %d, where a fresh joiner was sent %s",
 					firstDifference(patched, fresh), seq, firstDifference(fresh, patched)))
 			}
 		})
 		if compared {
-			a.bench.trial.Checked(swarm.StateDiverged)
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // visit joins the room for as long as it takes to be welcomed.
@@ -70,8 +76,8 @@ func (a *viewAudit) visit(ctx context.Context) (seq uint64, state string, joined
 			seq, state, joined = frame.Seq, canonical(visitor.View), true
 		}
 	}}
-	seat := a.bench.seat(a.bench.row.Players, &swarm.Role{Uncounted: true}, ordinary, visitor)
-	room := a.bench.trial.Swarm.Open(swarm.RoomSpec{Name: a.bench.name, Seats: []swarm.Seat{seat}})
+	seat := a.room.seatOf(a.room.order.Players, &swarm.Role{Uncounted: true}, ordinary, visitor)
+	room := a.room.order.Swarm.Open(swarm.RoomSpec{Name: a.room.order.Name, Seats: []swarm.Seat{seat}})
 	room.Join(ctx)
 	room.Finish()
 	return seq, state, joined

@@ -3,7 +3,7 @@ package benchplay
 import (
 	"time"
 
-	"github.com/roomscope/roomscope/internal/job/soak"
+	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/protocol/jsonscan"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare/tickplay"
@@ -24,7 +24,7 @@ type moveLedger struct {
 	acked    int64
 	recent   []netloop.Instant
 	expected bool
-	loss     *soak.Loss
+	loss     *game.Loss
 }
 
 func (l *moveLedger) expectRestart() { l.expected, l.loss = true, nil }
@@ -58,11 +58,13 @@ func (l *moveLedger) settle(state []byte) {
 		}
 	})
 	if found && l.acked > 0 {
-		l.loss = &soak.Loss{Lost: max(0, l.acked-int64(moves))}
+		l.loss = &game.Loss{Lost: max(0, l.acked-int64(moves))}
 		if l.ticking {
 			l.loss.Allowed = int64(len(l.recent))
 		}
 	}
-	l.acked, l.recent, l.expected = min(l.acked, int64(moves)), nil, false
+	l.acked = min(l.acked, int64(moves))
+	l.recent = nil
+	l.expected = false
 	l.life++
 }

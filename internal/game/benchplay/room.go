@@ -1,58 +1,111 @@
-// Package benchplay plays the built-in scenarios against bench rooms.
+// Package benchplay is the players of the bench.
 package benchplay
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/roomscope/roomscope/internal/game/cast"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare/tickplay"
-	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
-	"github.com/roomscope/roomscope/runs"
+	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
-// benchRoom is one room of the bench, and how players reach it.
-type benchRoom struct {
-	trial *record.Trial
-	name  string
-	row   scenarios.Row
-	// namespace is "rooms" or "idle".
-	namespace   string
-	firstPlayer int
+// Game is bench rooms of one shape.
+type Game struct {
+	Row scenarios.Row
+	// Each player sends commands of the type Command at the rate PerSecond, evenly unless Random is set.
+	Command   string
+	PerSecond float64
+	Random    bool
+	// KeepaliveEvery replaces the protocol's own interval.
+	KeepaliveEvery time.Duration
+	// Idle puts the rooms in the bench's second namespace.
+	Idle bool
 }
 
-func newBenchRoom(trial *record.Trial, row scenarios.Row) benchRoom {
-	name, firstPlayer := trial.NextRoom(row.Players)
-	return benchRoom{trial: trial, name: name, row: row, namespace: "rooms", firstPlayer: firstPlayer}
+// Traits implements game.Game.
+func (g Game) Traits() game.Traits {
+	return game.Traits{
+		LeastPlayers: g.Row.Players, MostPlayers: g.Row.Players, JoinsPerSecond: game.JoinsPerSecond(g.Row.JoinRate),
+		SeesCrosstalk: true, CanAbort: true,
+	}
+}
+
+// Seat implements game.Game.
+func (g Game) Seat(_ context.Context, order game.Order) game.Room { return g.seat(order) }
+
+func (g Game) seat(order game.Order) *room {
+	r := &room{Game: g, order: order, setup: setupOf(g.Row)}
+	groups := append([]scenarios.Group{ordinary}, g.Row.Groups...)
+	roles := make([]*swarm.Role, len(groups))
+	for i, group := range groups {
+		roles[i] = game.Role(r.role(), group)
+	}
+	for i, group := range scenarios.Seating(g.Row.Groups, order.Players) {
+		client := tickplay.NewClient(i)
+		client.Belongs = r.belongs
+		r.clients = append(r.clients, client)
+		r.seats = append(r.seats, r.seatOf(i, roles[group+1], groups[group+1], client))
+	}
+	return r
+}
+
+// room is one room of the bench.
+type room struct {
+	game.Opaque
+	Game
+	order   game.Order
+	setup   setup
+	seats   []swarm.Seat
+	clients []*tickplay.Client
 }
 
 // ordinary is the group of the players who are in no other.
 var ordinary = scenarios.Group{Name: scenarios.OtherPlayers}
 
-func (b benchRoom) seat(index int, role *swarm.Role, group scenarios.Group, client *tickplay.Client) swarm.Seat {
-	number := b.firstPlayer + index
+func (r *room) role() swarm.Role {
+	role := swarm.Role{
+		Keepalive: []byte(tickflare.Ping), KeepaliveEvery: cmp.Or(r.KeepaliveEvery, tickflare.PingEvery),
+		Reconnect: r.order.Soak,
+	}
+	if r.PerSecond > 0 {
+		data := []byte(`{"type":"` + r.Command + `"}`)
+		role.Actions = []swarm.Action{{
+			PerSecond: r.PerSecond, Random: r.Random,
+			Do: func(p *swarm.Player, due netloop.Instant) { tickplay.Send(p, due, data) },
+		}}
+	}
+	return role
+}
+
+func (r *room) seatOf(index int, role *swarm.Role, group scenarios.Group, client *tickplay.Client) swarm.Seat {
+	number := r.order.FirstPlayer + index
 	query := url.Values{"player": {swarm.PlayerID(number)}, "v": {strconv.Itoa(cmp.Or(group.Version, tickplay.Version))}}
-	if *cmp.Or(group.Binary, &b.row.Binary) {
+	if *cmp.Or(group.Binary, &r.Row.Binary) {
 		query.Set("patches", "b1")
 	}
-	for name, value := range map[string]string{"hint": b.row.Hint, "compression": b.row.Compression} {
-		if value != "" {
-			query.Set(name, value)
-		}
+	if r.Row.Hint != "" {
+		query.Set("hint", r.Row.Hint)
 	}
+	if r.Row.Compression != "" {
+		query.Set("compression", r.Row.Compression)
+	}
+	path := format.Either(r.Idle, "/idle/", "/rooms/") + r.order.Name
 	address := wsclient.Address{
-		URL:         b.trial.Site.At(&url.URL{Path: "/" + b.namespace + "/" + b.name, RawQuery: query.Encode()}),
-		Compression: *cmp.Or(group.Deflate, new(b.row.Deflates())),
+		URL:         r.order.Site.At(&url.URL{Path: path, RawQuery: query.Encode()}),
+		Compression: *cmp.Or(group.Deflate, new(r.Row.Deflates())),
 	}
 	return swarm.Seat{
 		ID: swarm.PlayerID(number), Number: number, Role: role, Protocol: client,
@@ -60,50 +113,38 @@ func (b benchRoom) seat(index int, role *swarm.Role, group scenarios.Group, clie
 	}
 }
 
-// open seats the row's players in their groups. equip, which may be nil, can add to each one's client.
-func (b benchRoom) open(role *swarm.Role, equip func(seat int, client *tickplay.Client)) *swarm.Room {
-	groups := append([]scenarios.Group{ordinary}, b.row.Groups...)
-	roles := make([]*swarm.Role, len(groups))
-	for i, group := range groups {
-		roles[i] = cast.Role(*role, group)
-	}
-	seats := make([]swarm.Seat, b.row.Players)
-	for i, group := range scenarios.Seating(b.row.Groups, b.row.Players) {
-		client := tickplay.NewClient(i)
-		if client.Belongs = b.belongs; equip != nil {
-			equip(i, client)
-		}
-		seats[i] = b.seat(i, roles[group+1], groups[group+1], client)
-	}
-	return b.trial.Open(b.spec(seats))
-}
-
-// belongs counts the number after the last player's, which is a visitor's.
-func (b benchRoom) belongs(id string) bool {
+// belongs reports whether a player is this room's. That includes the number after the last, which is a visitor's.
+func (r *room) belongs(id string) bool {
 	number, err := strconv.Atoi(strings.TrimPrefix(id, "p"))
-	return err == nil && number >= b.firstPlayer && number <= b.firstPlayer+b.row.Players
+	return err == nil && number >= r.order.FirstPlayer && number <= r.order.FirstPlayer+r.order.Players
 }
 
-func (b benchRoom) spec(seats []swarm.Seat) swarm.RoomSpec {
-	row := b.row
+func (r *room) Spec() swarm.RoomSpec {
+	row := r.Row
 	allMove := row.Units > 0 && (row.Moving == nil || *row.Moving == 1)
 	return swarm.RoomSpec{
-		Name: b.name, Seats: seats, TicksPerSecond: row.Rate, FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0,
-		Unrated: row.Rate == 0 && b.trial.Spec.Rolling,
+		Name: r.order.Name, Seats: r.seats, TicksPerSecond: row.Rate,
+		FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0,
+		Unrated:        row.Rate == 0 && r.order.Soak,
 	}
 }
 
-// sending returns the role of players who each send one type of command at a rate.
-func sending(commandType string, perSecond float64) *swarm.Role {
-	role := &swarm.Role{Keepalive: []byte(tickflare.Ping), KeepaliveEvery: tickflare.PingEvery}
-	if perSecond > 0 {
-		data := []byte(`{"type":"` + commandType + `"}`)
-		role.Actions = []swarm.Action{{
-			PerSecond: perSecond,
-			Do:        func(p *swarm.Player, due netloop.Instant) { tickplay.Send(p, due, data) },
-		}}
+func (r *room) Claims() *claims.Set     { return claims.Of(r.order.Name) }
+func (r *room) SavesEveryCommand() bool { return r.Row.Rate == 0 }
+
+// Start sets the room ticking. A row with no rate stays in event mode.
+func (r *room) Start(ctx context.Context, players *swarm.Room) error {
+	if r.setup.Rate == 0 {
+		return nil
 	}
-	return role
+	if answer := ask(ctx, players, r.setup); !answer.Acked {
+		return errors.New(answer.Reason)
+	}
+	return nil
+}
+
+func (r *room) Abort(ctx context.Context, players *swarm.Room) bool {
+	return Ask(ctx, players, "restart").Acked
 }
 
 type setup struct {
@@ -124,31 +165,15 @@ func setupOf(row scenarios.Row) setup {
 	}
 }
 
-// ask sends a command that steers the room.
-func ask(ctx context.Context, room *swarm.Room, command any) swarm.Answer {
+// Ask sends one command of a type, which is not counted, and waits for its answer.
+func Ask(ctx context.Context, players *swarm.Room, commandType string) swarm.Answer {
+	return ask(ctx, players, map[string]string{"type": commandType})
+}
+
+func ask(ctx context.Context, players *swarm.Room, command any) swarm.Answer {
 	data, err := json.Marshal(command)
 	if err != nil {
 		return swarm.Answer{Reason: err.Error()}
 	}
-	return room.Ask(ctx, func(p *swarm.Player) swarm.Command { return tickplay.Command(p, netloop.Now(), data) })
-}
-
-// start lets the players in and sets the room ticking. It reports whether there is a room to play.
-func (b benchRoom) start(ctx context.Context, room *swarm.Room, setup setup) bool {
-	if room.Join(ctx) == 0 || ctx.Err() != nil {
-		return false
-	}
-	b.trial.Checked(swarm.Crosstalk)
-	if setup.Rate == 0 {
-		return true
-	}
-	answer := ask(ctx, room, setup)
-	if !answer.Acked && ctx.Err() == nil {
-		b.doubt("setup-refused", fmt.Sprintf("%s did not take its set-up (%s), so it was not measured.", b.name, answer.Reason))
-	}
-	return answer.Acked
-}
-
-func (b benchRoom) doubt(code, message string) {
-	b.trial.Find(runs.Finding{Code: code, Severity: runs.SeverityInconclusive, Room: b.name, Message: message})
+	return players.Ask(ctx, func(p *swarm.Player) swarm.Command { return tickplay.Command(p, netloop.Now(), data) })
 }

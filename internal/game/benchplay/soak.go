@@ -4,16 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/game/cast"
-	"github.com/roomscope/roomscope/internal/job/soak"
-	"github.com/roomscope/roomscope/internal/protocol/tickflare/tickplay"
-	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
-// SoakGame is the bench as a soak plays it: light rooms, so that many can share a thread.
-type SoakGame struct {
+// Soak is the bench as a soak plays it: light rooms, so that many can share a thread.
+type Soak struct {
 	scenarios.Crowd
 	// Hurried shortens the silence timeout and the keepalive, so that every ending fits a short soak.
 	Hurried bool `json:"hurried"`
@@ -22,60 +19,61 @@ type SoakGame struct {
 // HurriedBelow is the length of soak under which the bench's own timeouts do not fit.
 const HurriedBelow = 10 * time.Minute
 
-// Endings implements soak.Game.
-func (SoakGame) Endings() []soak.Ending {
-	return []soak.Ending{soak.Clean, soak.Restart, soak.Reset, soak.EventRestart, soak.Silent, soak.CloseInRestart, soak.Quiet}
+// Traits implements game.Game.
+func (s Soak) Traits() game.Traits {
+	traits := s.shape(3).Traits()
+	traits.MostPlayers = 100
+	traits.SilenceTimeout = 2 * time.Minute
+	if s.Hurried {
+		traits.SilenceTimeout = 5 * time.Second
+	}
+	return traits
 }
 
-// Players implements soak.Game.
-func (SoakGame) Players() (least, most int) { return 3, 100 }
-
-// SilenceTimeout implements soak.Game.
-func (g SoakGame) SilenceTimeout() time.Duration {
-	if g.Hurried {
-		return 5 * time.Second
+func (s Soak) shape(players int) Game {
+	row := scenarios.Row{Units: 10, Players: players, Rate: 10, CPS: 10, Crowd: s.Crowd}
+	shape := Game{Row: row, Command: "move", PerSecond: row.CPS / float64(players)}
+	if s.Hurried {
+		shape.KeepaliveEvery = time.Second
 	}
-	return 2 * time.Minute
+	return shape
 }
 
-// JoinsPerSecond implements soak.Game.
-func (g SoakGame) JoinsPerSecond() float64 { return cast.JoinsPerSecond(g.JoinRate) }
+// Seat implements game.Game.
+func (s Soak) Seat(_ context.Context, order game.Order) game.Room {
+	shape := s.shape(order.Players)
+	if order.EventMode || order.Quiet {
+		shape.Row.Units = 0
+		shape.Row.Rate = 0
+	}
+	if order.Quiet {
+		shape.PerSecond = 0
+	}
+	r := &soakRoom{room: shape.seat(order), ledger: moveLedger{ticking: shape.Row.Rate > 0}}
+	r.setup.SilenceMs = s.Traits().SilenceTimeout.Milliseconds()
+	for _, client := range r.clients {
+		client.Listeners = append(client.Listeners, r.ledger.listener())
+	}
+	r.audit.room = r.room
+	r.audit.watch(r.clients[0])
+	return r
+}
 
-// Open implements soak.Game.
-func (g SoakGame) Open(_ context.Context, trial *record.Trial, plan soak.Plan) (*soak.Match, error) {
-	row := scenarios.Row{Units: 10, Players: plan.Players, Rate: 10, CPS: 10, Crowd: g.Crowd}
-	if plan.Ending == soak.EventRestart || plan.Ending == soak.Quiet {
-		row.Units, row.Rate = 0, 0
+// soakRoom is a room whose saves and patches are checked.
+type soakRoom struct {
+	*room
+	ledger moveLedger
+	audit  viewAudit
+}
+
+func (r *soakRoom) CountLosses(players *swarm.Room) func() *game.Loss {
+	players.Do(func([]*swarm.Player) { r.ledger.expectRestart() })
+	return func() (loss *game.Loss) {
+		players.Do(func([]*swarm.Player) { loss = r.ledger.loss })
+		return loss
 	}
-	if plan.Ending == soak.Quiet {
-		row.CPS = 0
-	}
-	role := sending("move", row.CPS/float64(row.Players))
-	if role.Reconnect = true; g.Hurried {
-		role.KeepaliveEvery = time.Second
-	}
-	bench := benchRoom{trial: trial, name: plan.Name, row: row, namespace: "rooms", firstPlayer: plan.FirstPlayer}
-	ledger, audit := &moveLedger{ticking: row.Rate > 0}, &viewAudit{bench: bench}
-	room := bench.open(role, func(seat int, client *tickplay.Client) {
-		client.Listeners = append(client.Listeners, ledger.listener())
-		if seat == 0 {
-			audit.watch(client)
-		}
-	})
-	setup := setupOf(row)
-	setup.SilenceMs = g.SilenceTimeout().Milliseconds()
-	return &soak.Match{
-		Room: room, EventMode: !ledger.ticking,
-		Start: func(ctx context.Context) bool { return bench.start(ctx, room, setup) },
-		Owns:  record.Named(plan.Name),
-		Abort: func(ctx context.Context) bool { return ask(ctx, room, map[string]string{"type": "restart"}).Acked },
-		CountLosses: func() func() *soak.Loss {
-			room.Do(func([]*swarm.Player) { ledger.expectRestart() })
-			return func() (loss *soak.Loss) {
-				room.Do(func([]*swarm.Player) { loss = ledger.loss })
-				return loss
-			}
-		},
-		Audit: func(ctx context.Context) { audit.compare(ctx, room) },
-	}, nil
+}
+
+func (r *soakRoom) Audit(ctx context.Context, players *swarm.Room) bool {
+	return r.audit.compare(ctx, players)
 }

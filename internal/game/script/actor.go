@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/redact"
@@ -19,7 +20,7 @@ import (
 
 // actor is one player following its part. It implements protocol.Script.
 type actor struct {
-	*Table
+	*room
 	part   *part
 	number int
 	seat   int
@@ -77,7 +78,7 @@ func (a *actor) SetID(id uint64) { a.id = id }
 
 func (a *actor) MoveTo(room string) {
 	a.names["room"] = template.Value{Text: room}
-	a.claim(room)
+	a.claims.Add(room)
 }
 
 // perform takes a step on the loop. message is the one that a rule matched.
@@ -117,7 +118,7 @@ func (a *actor) report(p *swarm.Player, step *step, err error) {
 	}
 	a.Tracef("! %s: %v", step.at, err)
 	if !errors.Is(err, template.ErrNothingToPick) {
-		p.Flag(swarm.StepFailed, step.at+": "+err.Error())
+		p.Flag(finding.StepFailed, step.at+": "+err.Error())
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 // Game is a scenario that is ready to play.
 type Game struct {
 	*scenarios.Scenario
+	// Trace, if set, is given the conversation of player 0, a line at a time.
+	Trace   func(line string) `json:"-"`
 	secrets *redact.List
 
 	protocol        protocol.Protocol
@@ -199,6 +201,3 @@ func (c *compiler) texts(at string, sources map[string]string) map[string]*templ
 	}
 	return texts
 }
-
-// SeesCrosstalk reports whether players can notice something that belongs to another room.
-func (g *Game) SeesCrosstalk() bool { return g.protocol.SeesCrosstalk() }

@@ -73,7 +73,7 @@ func TestWhoSeesCrosstalk(t *testing.T) {
 		"protocol: tickflare\ntickflare: {queue: duel}":   false,
 	} {
 		game, err := compileText(t, scenario)
-		if err != nil || game.SeesCrosstalk() != want {
+		if err != nil || game.Traits().SeesCrosstalk != want {
 			t.Errorf("%s\nwant %v; the error is %v", scenario, want, err)
 		}
 	}

@@ -104,7 +104,7 @@ func fillAll(texts map[string]*template.Text, scope *template.Scope, put func(na
 // header is what the player sends with a request or an upgrade. The caller holds the mutex.
 func (a *actor) header(address *url.URL, own map[string]*template.Text) (http.Header, error) {
 	header := http.Header{"Origin": {address.Scheme + "://" + address.Host}, "User-Agent": {"Roomscope"}}
-	if a.stage.Site.Runtime != nil {
+	if a.order.Site.Local() {
 		header.Set("CF-Connecting-IP", a.clientIP())
 	}
 	err := errors.Join(fillAll(a.game.headers, &a.scope, header.Set), fillAll(own, &a.scope, header.Set))
@@ -152,7 +152,7 @@ func (a *actor) prepare(r *request) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := a.stage.Site.At(path)
+	address := a.order.Site.At(path)
 	prepared, err := http.NewRequest(r.method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, errors.New("the path is not valid once it is filled in")
@@ -172,7 +172,7 @@ func (a *actor) prepare(r *request) (*http.Request, error) {
 func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request, into values) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	response, err := a.stage.Client.Do(prepared.WithContext(ctx))
+	response, err := a.order.Client.Do(prepared.WithContext(ctx))
 	if err != nil {
 		return fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
 	}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
@@ -37,7 +37,7 @@ type socket struct {
 // converse plays a scenario against a loopback server, which answers any plain request with a ticket and a cookie.
 func converse(t *testing.T, scenario string) *conversation {
 	t.Helper()
-	game, err := compileText(t, scenario)
+	compiled, err := compileText(t, scenario)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,15 +45,18 @@ func converse(t *testing.T, scenario string) *conversation {
 	c := &conversation{t: t, ctx: ctx, sockets: make(chan socket, 10)}
 	server := httptest.NewServer(http.HandlerFunc(c.serve))
 	t.Cleanup(server.Close)
-	address, _ := url.Parse(server.URL)
+	remote, _ := target.RemoteGame(server.URL)
+	site, err := remote.Open(ctx, target.Needs{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	c.players, err = swarm.Start(swarm.Options{Redact: strings.Clone})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.players.Stop)
 
-	seated := game.Seat(Stage{Site: &target.Site{URL: *address}, Client: server.Client()}, "den", 0, 1)
-	seated.SetUp(ctx)
+	seated := compiled.Seat(ctx, game.Order{Site: site, Client: server.Client(), Name: "den", Players: 1})
 	c.room = c.players.Open(seated.Spec())
 	joined := make(chan int, 1)
 	go func() { joined <- c.room.Join(ctx) }()

@@ -34,9 +34,9 @@ func (a *actor) ReadStamps(p *swarm.Player, data []byte) {
 		case !ok:
 		case room != a.token:
 			p.Crossed()
-		case seat != int64(a.seat) && seat < int64(a.size) && netloop.Instant(due) >= a.relayed.since:
+		case seat != int64(a.seat) && seat < int64(a.order.Players) && netloop.Instant(due) >= a.relayed.since:
 			if a.relayed.newest == nil {
-				a.relayed.newest = make([]netloop.Instant, a.size)
+				a.relayed.newest = make([]netloop.Instant, a.order.Players)
 			}
 			if newest := &a.relayed.newest[seat]; netloop.Instant(due) > *newest {
 				*newest = netloop.Instant(due)

@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/roomscope/roomscope/internal/job"
-	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -52,7 +52,7 @@ func (a Agent) Serve(ctx context.Context) error {
 			return fmt.Errorf("NATS at %s: %w", a.Server.URL, conn.LastError())
 		}
 		if !conn.IsConnected() || a.takeOne(ctx, conn) != nil {
-			record.Sleep(ctx, beat/2)
+			clock.Sleep(ctx, beat/2)
 		}
 	}
 	return nil
@@ -116,7 +116,7 @@ func (s *shift) work(ctx context.Context, spec job.Spec) error {
 	defer os.RemoveAll(dir)
 	current := s.checkIn(ctx)
 	for current.StartAt.IsZero() && !current.Stop {
-		record.Sleep(ctx, beat/4)
+		clock.Sleep(ctx, beat/4)
 		current = s.checkIn(ctx)
 	}
 	if current.Stop {

@@ -18,6 +18,7 @@ import (
 	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -182,7 +183,7 @@ func (w *watch) playing() (count int) {
 }
 
 func (w *watch) muster(ctx context.Context) error {
-	for deadline := time.Now().Add(w.Wait); ctx.Err() == nil; record.Sleep(ctx, beat/4) {
+	for deadline := time.Now().Add(w.Wait); ctx.Err() == nil; clock.Sleep(ctx, beat/4) {
 		w.look(ctx, order{})
 		for i, last := range w.last {
 			if last != nil && last.Done {

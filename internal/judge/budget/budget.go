@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/input/suggest"
 	"github.com/roomscope/roomscope/runs"
@@ -46,15 +47,25 @@ func Parse(text string) (Budget, error) {
 func (b Budget) Judge(result runs.Result) runs.Budget {
 	judged := runs.Budget{Result: result.Name, Figure: b.Figure, Bound: fmt.Sprintf("%s %g", b.operator, b.limit), Outcome: runs.BudgetNotMeasured}
 	if value, measured := b.valueIn(result); measured {
-		met := map[string]bool{"<": value < b.limit, "<=": value <= b.limit, ">": value > b.limit, ">=": value >= b.limit, "=": value == b.limit}[b.operator]
-		if judged.Outcome = runs.BudgetBroken; !math.IsInf(value, 1) {
+		judged.Outcome = runs.BudgetBroken
+		if !math.IsInf(value, 1) {
 			judged.Value = &value
 		}
-		if met {
+		if b.allows(value) {
 			judged.Outcome = runs.BudgetMet
 		}
 	}
 	return judged
+}
+
+func (b Budget) allows(value float64) bool {
+	switch {
+	case value < b.limit:
+		return strings.Contains(b.operator, "<")
+	case value > b.limit:
+		return strings.Contains(b.operator, ">")
+	}
+	return strings.Contains(b.operator, "=")
 }
 
 func (b Budget) valueIn(result runs.Result) (value float64, measured bool) {
@@ -73,7 +84,8 @@ func fieldNamed(t reflect.Type, name string) (found reflect.StructField, names [
 		if kind := field.Type.Kind(); jsonName == "" || jsonName == "histogram" || kind == reflect.String || kind == reflect.Bool || kind == reflect.Slice {
 			continue
 		}
-		if names = append(names, jsonName); jsonName == name {
+		names = append(names, jsonName)
+		if jsonName == name {
 			found = field
 		}
 	}
@@ -128,4 +140,16 @@ func lookUp(value reflect.Value, path []string) (number float64, measured bool) 
 		return 0, false
 	}
 	return lookUp(member, path[1:])
+}
+
+// DescribeBreach says by how much a result broke the budget.
+func (b Budget) DescribeBreach(result runs.Result, judged runs.Budget) string {
+	value := "past any bound"
+	if judged.Value != nil {
+		value = format.Precise(*judged.Value)
+	}
+	if play, _ := b.roundTripIn(result); play.Commands.Ignored > 0 {
+		value += ", counting " + format.Plural(play.Commands.Ignored, "ignored command")
+	}
+	return fmt.Sprintf("%s is %s, and its budget is %s.", judged.Figure, value, judged.Bound)
 }

@@ -17,7 +17,13 @@ func (b Budget) roundTripIn(result runs.Result) (play runs.Play, percent int64) 
 		return play, 0
 	}
 	kind, name, _ := strings.Cut(strings.TrimSuffix(whose, "."), ".")
-	return map[string]runs.Play{"": result.Play, "groups": result.Groups[name], "regions": result.Regions[name]}[kind], percent
+	switch kind {
+	case "groups":
+		return result.Groups[name], percent
+	case "regions":
+		return result.Regions[name], percent
+	}
+	return result.Play, percent
 }
 
 // roundTripWithIgnored ranks the ignored commands last, or a room could meet a budget by answering only when it is quick.

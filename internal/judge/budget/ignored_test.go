@@ -25,12 +25,13 @@ func TestIgnoredCommandsAreTheSlowest(t *testing.T) {
 		"groups.ignored.commandMs.max < 150":  "groups.ignored.commandMs.max is past any bound, counting 10 ignored commands, and its budget is < 150.",
 		"groups.mute.commandMs.p50 < 150":     "groups.mute.commandMs.p50 is past any bound, counting 10 ignored commands, and its budget is < 150.",
 	} {
-		run, got := runs.Run{Budgets: []string{text}, Results: []runs.Result{result}}, ""
-		if err := Apply(&run); err != nil {
+		bound, err := Parse(text)
+		if err != nil {
 			t.Fatal(err)
 		}
-		for _, finding := range run.Findings {
-			got += finding.Message
+		var got string
+		if judged := bound.Judge(result); judged.Outcome != runs.BudgetMet {
+			got = bound.DescribeBreach(result, judged)
 		}
 		if got != want {
 			t.Errorf("%s: %q, want %q", text, got, want)

@@ -59,7 +59,8 @@ func (o *Object) addHabit(r habitReport) {
 func (h *Habit) add(next occasion) {
 	if !next.Continues {
 		at := time.UnixMilli(next.At)
-		if h.Count++; h.Count == 1 {
+		h.Count++
+		if h.Count == 1 {
 			h.First = at
 		} else {
 			h.SquaredGaps += math.Pow(at.Sub(h.Last).Seconds(), 2)

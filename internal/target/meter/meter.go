@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
@@ -26,6 +29,8 @@ type Meter struct {
 	stopped chan struct{}
 	// turn is held for a whole drain or restart. Waiting for it can be cancelled.
 	turn chan struct{}
+	// drainedAt is when the last drain that succeeded began. It is used only in a turn.
+	drainedAt time.Time
 
 	mu     sync.Mutex
 	totals totals
@@ -36,6 +41,9 @@ type Meter struct {
 func Watch(rt *workerd.Runtime) *Meter {
 	return watch(rt, &http.Transport{})
 }
+
+// None is the meter of rooms that run elsewhere. Its readings are empty, with a zero At, and it needs no Close.
+func None() *Meter { return &Meter{totals: newTotals()} }
 
 func watch(rt *workerd.Runtime, transport http.RoundTripper) *Meter {
 	ctx, stop := context.WithCancel(context.Background())
@@ -75,25 +83,63 @@ func (m *Meter) Close() {
 	m.client.CloseIdleConnections()
 }
 
-// Read drains now, which wakes no object. With an error, the reading is Latest.
+// Drain brings the figures up to now, which wakes no object. Callers that wait together share one request.
+func (m *Meter) Drain(ctx context.Context) error {
+	if m.runtime == nil {
+		return nil
+	}
+	asked := time.Now()
+	return m.inTurn(ctx, func(ctx context.Context) error {
+		if m.drainedAt.After(asked) {
+			return nil
+		}
+		return m.drain(ctx)
+	})
+}
+
+// Read is Drain and then Latest, which it returns even with an error.
 func (m *Meter) Read(ctx context.Context) (Reading, error) {
-	err := m.inTurn(ctx, m.drain)
+	err := m.Drain(ctx)
 	return m.Latest(), err
 }
 
-// Latest returns the figures as of the last drain, and never waits for the runtime.
+// Latest returns the figures as of the last drain, and never waits for the runtime. It copies every object.
 func (m *Meter) Latest() Reading {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	reading := m.totals.reading()
+	reading.Objects = m.totals.objects.copies(slices.Collect(maps.Keys(m.totals.objects.byID)))
+	return reading
+}
+
+// Totals is Latest without the objects.
+func (m *Meter) Totals() Reading {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.totals.reading()
 }
 
-// Forget drops an object's row, so that a long run's memory does not grow.
-// Totals keep its usage, and what is drained later makes a new row.
-func (m *Meter) Forget(class, id string) {
+// Objects returns the objects with these ids, and the time of the last drain.
+func (m *Meter) Objects(ids []string) ([]Object, time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	delete(m.totals.objects, objectKey{class, id})
+	return m.totals.objects.copies(ids), m.totals.at
+}
+
+// Claimed returns the ids of a room's objects. Its work does not grow with the number of rooms.
+func (m *Meter) Claimed(room *claims.Set) []string {
+	list := room.List()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.totals.objects.claimed(list)
+}
+
+// Forget drops an object's row, so that a long run's memory does not grow.
+// Totals keep its usage, and what is drained later makes a new row.
+func (m *Meter) Forget(id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.totals.objects.forget(id)
 }
 
 // Restart drains, then kills the runtime and starts it again. What happens in
@@ -126,6 +172,7 @@ func (m *Meter) inTurn(ctx context.Context, work func(context.Context) error) er
 }
 
 func (m *Meter) drain(ctx context.Context) error {
+	began := time.Now()
 	answer, err := m.ask(ctx)
 	if err != nil {
 		if death := m.runtime.Err(); death != nil {
@@ -136,6 +183,7 @@ func (m *Meter) drain(ctx context.Context) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.totals.add(answer)
+	m.drainedAt = began
 	return nil
 }
 

@@ -63,7 +63,7 @@ func TestALostDrainLosesAndDoublesNothing(t *testing.T) {
 func TestForgetDropsTheRowAndKeepsTheTotals(t *testing.T) {
 	m := startMetered(t, knownConfig(recentDate))
 	m.get("/ROOM/a/nothing")
-	m.Forget("Room", m.object("a").ID)
+	m.Forget(m.object("a").ID)
 	if objects := m.read().Objects; len(objects) != 0 {
 		t.Errorf("still listed: %+v", objects)
 	}

@@ -1,9 +1,7 @@
 package meter
 
 import (
-	"cmp"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -45,8 +43,6 @@ type report struct {
 	AlarmAt *float64
 }
 
-type objectKey struct{ class, id string }
-
 // totals adds batches up, each exactly once.
 type totals struct {
 	epoch    string
@@ -56,7 +52,7 @@ type totals struct {
 	total      estimator.Usage
 	wakes      float64
 	byClass    map[string]estimator.Usage
-	objects    map[objectKey]*Object
+	objects    objects
 	exceptions map[string]int
 }
 
@@ -64,7 +60,7 @@ func newTotals() totals {
 	return totals{
 		total:      estimator.Usage{Source: estimator.SourceLocal},
 		byClass:    map[string]estimator.Usage{},
-		objects:    map[objectKey]*Object{},
+		objects:    objects{byID: map[string]*Object{}, byWord: map[string]map[string]bool{}},
 		exceptions: map[string]int{},
 	}
 }
@@ -98,13 +94,15 @@ func (t *totals) addReport(r report) {
 	t.total = t.total.Plus(usage)
 	t.byClass[r.Class] = t.byClass[r.Class].Plus(usage)
 
-	key := objectKey{r.Class, r.ID}
-	object := t.objects[key]
+	object := t.objects.byID[r.ID]
 	if object == nil {
-		object = &Object{Class: r.Class, ID: r.ID, Born: time.UnixMilli(r.LastAwake).Add(-time.Duration(usage.AwakeSeconds * float64(time.Second)))}
-		t.objects[key] = object
+		awake := time.Duration(usage.AwakeSeconds * float64(time.Second))
+		object = &Object{Class: r.Class, ID: r.ID, Born: time.UnixMilli(r.LastAwake).Add(-awake)}
+		t.objects.byID[r.ID] = object
 	}
-	object.Name = cmp.Or(r.Name, object.Name)
+	if object.Name == "" {
+		t.objects.setName(object, r.Name)
+	}
 	object.Usage = object.Usage.Plus(usage)
 	for _, habit := range r.Habits {
 		object.addHabit(habit)
@@ -127,20 +125,14 @@ func (t *totals) addReport(r report) {
 
 // closeIncarnations records that the runtime was killed. Alarms survive that.
 func (t *totals) closeIncarnations() {
-	for _, object := range t.objects {
+	for _, object := range t.objects.byID {
 		object.Awake, object.AwakeBecause = false, ""
 	}
 }
 
+// reading has no objects.
 func (t *totals) reading() Reading {
-	objects := make([]Object, 0, len(t.objects))
-	for _, object := range t.objects {
-		own := *object
-		own.Habits = maps.Clone(object.Habits)
-		objects = append(objects, own)
+	return Reading{
+		At: t.at, Total: t.total, Wakes: t.wakes, ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
 	}
-	slices.SortFunc(objects, func(a, b Object) int {
-		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
-	})
-	return Reading{At: t.at, Total: t.total, Wakes: t.wakes, ByClass: maps.Clone(t.byClass), Objects: objects, Exceptions: maps.Clone(t.exceptions)}
 }

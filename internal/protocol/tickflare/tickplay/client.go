@@ -4,6 +4,7 @@ package tickplay
 import (
 	"errors"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare"
 	"github.com/roomscope/roomscope/internal/swarm"
@@ -111,14 +112,14 @@ func (c *Client) witness(p *swarm.Player) error {
 	}
 	if err := c.View.Apply(&c.frame); errors.Is(err, tickflare.ErrOutOfStep) {
 		c.outOfStep = true
-		p.Flag(swarm.StateDiverged, "was sent a patch that does not follow from its view ("+err.Error()+")")
+		p.Flag(finding.StateDiverged, "was sent a patch that does not follow from its view ("+err.Error()+")")
 	} else if err != nil {
 		return err
 	}
 	if c.Belongs != nil && (kind == tickflare.Welcome || kind == tickflare.Presence) {
 		for _, seat := range c.View.Players() {
 			if !c.Belongs(seat.ID) {
-				p.Flag(swarm.Crosstalk, "was told that "+quantity.Quote(seat.ID)+" is in the room")
+				p.Flag(finding.Crosstalk, "was told that "+quantity.Quote(seat.ID)+" is in the room")
 			}
 		}
 	}

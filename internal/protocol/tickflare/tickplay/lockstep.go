@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/protocol/tickflare"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
@@ -47,7 +48,7 @@ func (l *lockstep) heard(p *swarm.Player, frame *tickflare.Frame, _ bool) {
 		}
 	case tickflare.Patch, tickflare.State:
 		if desync := state["desync"]; desync != nil && desync != false {
-			p.Flag(swarm.StateDiverged, "was told of a desync, though every player sent the same hashes")
+			p.Flag(finding.StateDiverged, "was told of a desync, though every player sent the same hashes")
 		}
 		if !playersClock {
 			l.advance(p, uint64(turn))

@@ -1,0 +1,48 @@
+package finding
+
+// The faults that a run finds in a game.
+var (
+	AwakeAlone = declare("awake-alone", Fail, Game,
+		"A room stayed awake after its players left for longer than `linger` or `--slack` allows, or its alarm "+
+			"kept setting another. It is billed for as long as that goes on. Clear timers and the alarm when the last "+
+			"open socket goes. In `rooms-report` it is a warning, raised for 60 s awake with no connection.")
+	NoRecovery = declare("no-recovery", Fail, Game,
+		"Some player was not playing again 12 s after a restart (60 s when deployed), or a room did not answer "+
+			"after it had hibernated. Load the save and take up the sockets in the constructor.").timed()
+	LostCommands = declare("lost-commands", Fail, Game,
+		"A restart undid commands that the bench had acknowledged: any in event mode, or more than the last 6 s "+
+			"of them when it ticks. Write before the ack, or save as often as promised.")
+	StateDiverged = declare("state-diverged", Fail, Game,
+		"A player's patched view differs from what a fresh joiner is sent, a patch does not follow from the view, "+
+			"or a lockstep room reports a desync. Look for a change that no patch carries.")
+	Crosstalk = declare("crosstalk", Fail, Game,
+		"A player saw a player or a message of another room. Rooms share an isolate, so keep their state on the "+
+			"object and never in a module's variables.")
+	BadFrame = declare("bad-frame", Fail, Game,
+		"The room sent a frame that is malformed, nested over 64 deep or larger than 32 MiB, and the connection "+
+			"was ended. Check what the room encodes.")
+	Budget = declare("budget", Fail, Game,
+		"A figure broke a bound from `--budget` or the scenario's `budgets`.").timed()
+	NotHibernating = declare("not-hibernating", Warning, Game,
+		"A room was awake for 80% of the time that players were in it, though its events needed less than half of "+
+			"that. Use `ctx.acceptWebSocket()`, alarms in place of timers, and an auto-response for keepalives.")
+	Stall = declare("stall", Warning, Game,
+		"Players waited for over 400 ms, and four times as long as the room usually takes. Stalls that keep a "+
+			"period point to a save, an alarm or a clean-up. `--profile cpu` names the function.")
+	StarvedPlayer = declare("starved-player", Warning, Game,
+		"A player got under half the frames of the median player, or waited four times as long for answers. Look "+
+			"for a send loop that skips or stops early.")
+	PlayersLost = declare("players-lost", Warning, Game,
+		"The room ended the connection of players who meant to stay, and they did not come back. They count in "+
+			"the rates as players who were sent nothing more.")
+	JoinsRefused = declare("joins-refused", Warning, Game,
+		"Some players were not let in, as when a room is full. The rates are those of the rest.")
+	IgnoredCommands = declare("ignored-commands", Warning, Game,
+		"Commands had no answer after 5 s on a live connection. Look for a handler that throws, returns early or "+
+			"has fallen behind, or check the scenario's `reply` against `--trace`.")
+	WorkerExceptions = declare("worker-exceptions", Warning, Game,
+		"The Worker threw exceptions that nothing caught. The message counts the commonest.")
+	Superlinear = declare("superlinear", Warning, Game,
+		"Between profiles of one room at several sizes, a function's time grew faster than the players. Look for "+
+			"a search through all players that is made for each player.")
+)

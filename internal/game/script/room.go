@@ -1,0 +1,181 @@
+package script
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"hash/fnv"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/roomscope/roomscope/internal/game"
+	"github.com/roomscope/roomscope/internal/game/template"
+	"github.com/roomscope/roomscope/internal/protocol"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/target/claims"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+// room is the players of one room.
+type room struct {
+	game.Opaque
+	game   *Game
+	order  game.Order
+	claims *claims.Set
+	// token marks the room in stamps.
+	token  int64
+	actors []*actor
+
+	// roomNames and setupErr do not change once Seat has returned.
+	roomNames values
+	setupErr  error
+}
+
+// Traits implements game.Game.
+func (g *Game) Traits() game.Traits {
+	return game.Traits{
+		LeastPlayers: g.Players, MostPlayers: g.Players, JoinsPerSecond: game.JoinsPerSecond(g.JoinRate),
+		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
+	}
+}
+
+// Forecast implements game.Game.
+func (g *Game) Forecast(time.Duration) (target.Forecast, error) {
+	return target.Forecast{}, errors.New("what a scenario file will use is not known beforehand")
+}
+
+// Seat implements game.Game.
+func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(order.Name))
+	r := &room{
+		game: g, order: order, claims: claims.Of(order.Name), token: int64(hash.Sum32()),
+		roomNames: values{"room": {Text: order.Name}},
+	}
+	for seat, group := range scenarios.Seating(g.Groups(), order.Players) {
+		played := g.parts[group+1]
+		if order.Quiet {
+			played = &part{group: played.group, path: played.path, setup: played.setup, onOpen: played.onOpen}
+		}
+		r.actors = append(r.actors, r.newActor(seat, played))
+	}
+	r.setupErr = r.actors[0].setUp(ctx, g.roomSetup, r.roomNames)
+	for _, value := range r.roomNames {
+		r.claims.Add(value.Text)
+	}
+	return r
+}
+
+func (r *room) newActor(seat int, part *part) *actor {
+	number := r.order.FirstPlayer + seat
+	a := &actor{
+		room: r, part: part, number: number, seat: seat,
+		names: values{"player": {Text: swarm.PlayerID(number)}},
+		rules: make([]ruleState, len(part.rules)),
+		turns: make([]int, len(part.actions)),
+	}
+	a.scope = template.Scope{Names: a, Rand: swarm.Content(r.order.Seed, number)}
+	a.client = r.game.protocol.NewClient(protocol.Seat{
+		Number:      number,
+		Group:       part.group,
+		Witness:     seat == 0 && r.order.Soak,
+		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil,
+		ReadsBinary: r.game.readsBinary,
+	}, a)
+	if number == 0 && r.game.Trace != nil {
+		a.trace = r.game.Trace
+		a.client = tracedClient{a.client, a}
+	}
+	r.claims.Add(swarm.PlayerID(number), a.clientIP())
+	return a
+}
+
+func (r *room) Claims() *claims.Set { return r.claims }
+
+func (r *room) Spec() swarm.RoomSpec {
+	spec := swarm.RoomSpec{
+		Name:           r.order.Name,
+		TicksPerSecond: r.game.TickRate,
+		FrameEveryTick: r.game.FrameEveryTick,
+		Unrated:        r.order.Quiet,
+	}
+	roles := map[string]*swarm.Role{}
+	for _, a := range r.actors {
+		group := a.part.group.Name
+		if roles[group] == nil {
+			roles[group] = r.roleOf(a.part)
+		}
+		spec.Seats = append(spec.Seats, swarm.Seat{
+			ID: swarm.PlayerID(a.number), Number: a.number, Role: roles[group], Protocol: a.client, Address: a.address,
+			Sent: func(command swarm.Command) { a.traceMessage("→", command.Data, command.Binary) },
+		})
+	}
+	return spec
+}
+
+func (r *room) roleOf(part *part) *swarm.Role {
+	role := r.game.protocol.Role()
+	role.Reconnect = role.Reconnect || r.order.Soak || r.game.Reconnect
+	if keepalive := r.game.Keepalive; keepalive != nil {
+		role.Keepalive = []byte(template.ValueOf(gjson.ParseBytes(keepalive.Send)).Text)
+		role.KeepaliveEvery = time.Duration(keepalive.Every)
+	}
+	for i, action := range part.actions {
+		role.Actions = append(role.Actions, swarm.Action{
+			PerSecond: action.perSecond, Random: action.random,
+			Do: func(p *swarm.Player, due netloop.Instant) { r.actors[p.Number-r.order.FirstPlayer].act(p, i, due) },
+		})
+	}
+	return game.Role(role, part.group)
+}
+
+// Belongs accepts any id that is not one of this run's, since a game may have players of its own.
+func (a *actor) Belongs(id string) bool {
+	digits, ours := strings.CutPrefix(id, "p")
+	number, err := strconv.Atoi(digits)
+	return !ours || err != nil || number >= a.order.FirstPlayer && number < a.order.FirstPlayer+a.order.Players
+}
+
+// address runs off the loop, before each connection.
+func (a *actor) address(ctx context.Context, p *swarm.Player) (wsclient.Address, error) {
+	if a.setupErr != nil {
+		return wsclient.Address{}, a.setupErr
+	}
+	if !a.isSetUp {
+		if err := a.setUp(ctx, a.part.setup, a.names); err != nil {
+			return wsclient.Address{}, err
+		}
+		if err := a.client.Prepare(ctx, p); err != nil {
+			return wsclient.Address{}, err
+		}
+		a.isSetUp = true
+	}
+	return a.client.Address()
+}
+
+func (a *actor) Path() (*url.URL, error) { return a.part.path.Path(&a.scope) }
+
+func (a *actor) AddressOf(path *url.URL) (address wsclient.Address, err error) {
+	a.Tracef("→ connect %s", path)
+	address.URL = a.order.Site.At(path)
+	address.Compression = *cmp.Or(a.part.group.Deflate, a.game.Compression)
+	for _, text := range a.game.subprotocols {
+		name, err := text.Value(&a.scope)
+		if err != nil {
+			return address, err
+		}
+		if strings.ContainsAny(name.Text, "\r\n, ") {
+			return address, errors.New("a subprotocol holds a space, a comma or a line break")
+		}
+		address.Subprotocols = append(address.Subprotocols, name.Text)
+	}
+	address.Header, err = a.header(address.URL, nil)
+	return address, err
+}

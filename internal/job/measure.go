@@ -1,0 +1,53 @@
+package job
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// measurePlan is the main job: a short search, a profile and a short soak, in one run.
+type measurePlan struct {
+	// Game, which is nil for the bench, is first played as it was written, for its cost.
+	Game   *playPlan  `json:"game,omitempty"`
+	Search searchPlan `json:"sweep"`
+	Soak   soakPlan   `json:"soak"`
+}
+
+const heaviest = "heaviest room"
+
+func (m measurePlan) play(ctx context.Context, run *running) error {
+	budgetsOn := heaviest
+	if m.Game != nil {
+		budgetsOn = m.Game.scenario.Name
+		if err := m.Game.play(ctx, run); err != nil {
+			return err
+		}
+	}
+	if err := m.Search.play(ctx, run); err != nil {
+		return err
+	}
+	var players int
+	run.Amend(func(saved *runs.Run) {
+		players = cmp.Or(saved.Limit.Holds, saved.Limit.FailsAt)
+		saved.BudgetsOn = budgetsOn
+	})
+	// A room of its own, so that profiling does not lower the limit.
+	spec := record.TrialSpec{Name: heaviest, Probe: true, Profile: cmp.Or(run.Profile, "cpu")}
+	if _, err := m.Search.Room.probe(ctx, run, spec, players); err != nil {
+		return err
+	}
+	return m.Soak.play(ctx, run)
+}
+
+func (m measurePlan) forecast() (target.Forecast, error) {
+	search := m.Search
+	// The profiled room is one more at the edge.
+	search.Repeat++
+	searching, searchErr := search.forecast()
+	soaking, soakErr := m.Soak.forecast()
+	return searching.Plus(soaking), cmp.Or(searchErr, soakErr)
+}

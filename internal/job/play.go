@@ -1,0 +1,170 @@
+package job
+
+import (
+	"context"
+	"encoding/json"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/game"
+	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/scenarios"
+)
+
+// playPlan plays a scenario as it was written.
+type playPlan struct {
+	scenario *scenarios.Scenario
+	game     game.Game
+}
+
+// MarshalJSON saves the scenario.
+func (p playPlan) MarshalJSON() ([]byte, error) { return json.Marshal(p.scenario) }
+
+// lasting returns the same plan with another steady window.
+func (p playPlan) lasting(window time.Duration) playPlan {
+	p.scenario = new(*p.scenario)
+	p.scenario.Duration = scenarios.Duration(window)
+	return p
+}
+
+func (p playPlan) length() time.Duration { return time.Duration(p.scenario.Duration) }
+
+func (p playPlan) forecast() (target.Forecast, error) {
+	forecast, err := p.game.Forecast(p.length())
+	return forecast.Times(p.scenario.Rooms), err
+}
+
+func (p playPlan) forecastProbe(int) (target.Forecast, error) { return p.game.Forecast(p.length()) }
+
+func (p playPlan) play(ctx context.Context, run *running) error {
+	spec := record.TrialSpec{Name: p.scenario.Name}
+	if match := p.scenario.Match; match != nil {
+		spec.Played = &estimator.Played{
+			MatchesPerDay: match.PerDay, MatchSeconds: match.Length.Seconds(), WakeSeconds: estimator.DefaultWakeSeconds,
+		}
+	}
+	_, err := p.playRooms(ctx, run, spec, p.scenario.Rooms, p.scenario.Players)
+	return err
+}
+
+func (p playPlan) probe(ctx context.Context, run *running, spec record.TrialSpec, players int) (record.Outcome, error) {
+	return p.playRooms(ctx, run, spec, 1, players)
+}
+
+// scenarioTrial is a scenario in progress.
+type scenarioTrial struct {
+	playPlan
+	playing
+	// Of the rooms at a time, each with so many players, this machine plays those numbered mine.
+	rooms, players int
+	mine           []int
+	// series sets this trial's rooms apart from those of others in the run.
+	series string
+}
+
+func (p playPlan) playRooms(
+	ctx context.Context, run *running, spec record.TrialSpec, rooms, players int,
+) (record.Outcome, error) {
+	mine, part, err := run.shareOf(rooms)
+	if err != nil {
+		return record.Outcome{}, err
+	}
+	spec.RoomsAtOnce = len(mine)
+	spec.PlayersAtOnce = len(mine) * players
+	spec.JoinsPerSecond = part * p.game.Traits().JoinsPerSecond
+	spec.Rolling = p.scenario.Until != nil
+	spec.CountsMatches = spec.Rolling
+	spec.Linger = time.Duration(*p.scenario.Linger)
+	if run.Target.CountsLater() {
+		spec.Linger = max(spec.Linger, deployedLinger)
+	}
+	spec.Checks = []*finding.Kind{
+		finding.AwakeAlone, finding.NotHibernating, finding.Stall, finding.StarvedPlayer, finding.Crosstalk,
+	}
+	return run.trial(ctx, spec, p.game, func(ctx context.Context, trial playing) error {
+		t := scenarioTrial{p, trial, rooms, players, mine, run.nextSeries()}
+		t.Say("%s of %s joining", format.Plural(len(mine), "room"), format.Plural(players, "player"))
+		if spec.Rolling {
+			t.playMatches(ctx)
+		} else {
+			t.playTogether(ctx)
+		}
+		t.NoteLeftBehind()
+		return nil
+	})
+}
+
+func (t scenarioTrial) openRoom(ctx context.Context, number int) room {
+	name := t.run.roomName(t.series, number+1)
+	seated := t.seat(ctx, game.Order{Name: name, FirstPlayer: number * t.players, Players: t.players})
+	spec := seated.Spec()
+	if t.staged() {
+		for seat := range spec.Seats {
+			spec.Seats[seat].Stays = staysOf(t.scenario.Stages, seat, t.length())
+		}
+	}
+	return t.open(seated, spec)
+}
+
+func (t scenarioTrial) staged() bool { return len(t.scenario.Stages) > 0 && !t.Spec.Probe }
+
+func (t scenarioTrial) departure() record.Departure {
+	return record.Departure{How: "the last player left", Linger: t.Spec.Linger}
+}
+
+// setUpsAtOnce keeps the making of many rooms from being a burst of its own.
+const setUpsAtOnce = 8
+
+// playTogether fills every room, and then gives them one steady window.
+func (t scenarioTrial) playTogether(ctx context.Context) {
+	rooms := make([]room, len(t.mine))
+	var opening errgroup.Group
+	opening.SetLimit(setUpsAtOnce)
+	for i, number := range t.mine {
+		opening.Go(func() error {
+			rooms[i] = t.openRoom(ctx, number)
+			return nil
+		})
+	}
+	_ = opening.Wait()
+	var anyStarted atomic.Bool
+	sideBySide(rooms, func(r room) { anyStarted.CompareAndSwap(false, r.start(ctx)) })
+	if (anyStarted.Load() || t.staged()) && ctx.Err() == nil {
+		t.Say("playing for %s", t.length())
+		// The last joins' traffic is let pass first.
+		start := netloop.Now().Add(250 * time.Millisecond)
+		t.Steady(ctx, start, t.length(), func() {
+			sideBySide(rooms, func(r room) { r.Play(ctx, start, t.length()) })
+		})
+	}
+	sideBySide(rooms, func(r room) { r.AwaitAnswers(ctx) })
+	occupied := t.Occupied()
+	sideBySide(rooms, func(r room) { r.Finish(ctx, t.departure()) })
+	t.CheckTheRest(ctx, occupied)
+}
+
+// playMatches has each lane play one match after another, in fresh rooms, until the time is up.
+func (t scenarioTrial) playMatches(ctx context.Context) {
+	inTime, stop := context.WithTimeout(ctx, t.length())
+	defer stop()
+	playMatch := func(lane, round int) bool {
+		r := t.openRoom(inTime, round*t.rooms+lane)
+		started := r.start(inTime)
+		if started {
+			r.Play(inTime, netloop.Now(), t.length())
+		}
+		r.Finish(ctx, t.departure())
+		return started
+	}
+	t.Steady(ctx, netloop.Now(), t.length(), func() {
+		inLanes(inTime, t.mine, time.Second, func(int) bool { return true }, playMatch)
+	})
+	t.CheckTheRest(ctx, nil)
+}

@@ -1,0 +1,136 @@
+package job
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/game"
+	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/target"
+)
+
+// soakPlan is a number of lanes, each playing one fresh room after another, and leaving them in every way.
+type soakPlan struct {
+	Game    game.Game `json:"game"`
+	Lanes   int       `json:"lanes"`
+	Seconds float64   `json:"seconds"`
+	// LingerSeconds is how long a room may stay awake after its last player.
+	LingerSeconds float64 `json:"slackSeconds"`
+}
+
+// How long a room may stay awake after its last player, unless the user says otherwise.
+const (
+	localLinger    = 3 * time.Second
+	deployedLinger = time.Minute
+)
+
+const (
+	shortestStay = 3 * time.Second
+	longestStay  = 4 * time.Minute
+	staysInLane  = 10
+)
+
+func (p soakPlan) length() time.Duration    { return clock.Seconds(p.Seconds) }
+func (p soakPlan) linger() time.Duration    { return clock.Seconds(p.LingerSeconds) }
+func (p soakPlan) usualStay() time.Duration { return min(p.length()/staysInLane, longestStay) }
+
+func (p soakPlan) forecast() (target.Forecast, error) {
+	stay := max(shortestStay, p.usualStay())
+	forecast, err := p.Game.Forecast(stay)
+	forecast = forecast.Times(p.Lanes * int(p.length()/stay+1))
+	forecast.Length = p.length() + p.Game.Traits().SilenceTimeout + 2*p.linger() + deployedRecoveryTimeout
+	return forecast, err
+}
+
+// soakTrial is a soak in progress.
+type soakTrial struct {
+	soakPlan
+	playing
+	ends netloop.Instant
+
+	// Rooms hold these for reading while they join, and while they end and are watched.
+	// A restart of the site takes both, because it would hide a leak or be taken for a refusal.
+	joining, ending sync.RWMutex
+
+	mutex  sync.Mutex
+	inPlay map[*soakRoom]bool
+}
+
+func (p soakPlan) play(ctx context.Context, run *running) error {
+	traits := p.Game.Traits()
+	mine, part, err := run.shareOf(p.Lanes)
+	if err != nil {
+		return err
+	}
+	spec := record.TrialSpec{
+		Name: "soak", RoomsAtOnce: len(mine), PlayersAtOnce: len(mine) * (traits.MostPlayers + 1),
+		JoinsPerSecond: part * traits.JoinsPerSecond, Linger: p.linger(), Rolling: true,
+		Checks: []*finding.Kind{
+			finding.AwakeAlone, finding.NoRecovery, finding.LostCommands, finding.StateDiverged,
+			finding.Crosstalk, finding.Stall, finding.StarvedPlayer,
+		},
+	}
+	_, err = run.trial(ctx, spec, p.Game, func(ctx context.Context, trial playing) (err error) {
+		trial.Say("%s at a time for %s", format.Plural(len(mine), "room"), p.length())
+		start := netloop.Now()
+		t := &soakTrial{soakPlan: p, playing: trial, ends: start.Add(p.length()), inPlay: map[*soakRoom]bool{}}
+		trial.Steady(ctx, start, p.length(), func() { err = t.playLanes(ctx, mine, start) })
+		if err == nil {
+			trial.CheckTheRest(ctx, nil)
+		}
+		return err
+	})
+	return err
+}
+
+func (t *soakTrial) playLanes(ctx context.Context, lanes []int, start netloop.Instant) error {
+	restarting, ctx := errgroup.WithContext(ctx)
+	restarting.Go(func() error { return t.restartNowAndThen(ctx, start) })
+	timeForMore := func(round int) bool { return round == 0 || t.ends.Sub(netloop.Now()) >= shortestStay }
+	inLanes(ctx, lanes, shortestStay, timeForMore, func(lane, round int) bool {
+		return t.roomFor(lane, round).play(ctx)
+	})
+	return restarting.Wait()
+}
+
+// roomFor plans a room, from the seed and the room's number alone.
+func (t *soakTrial) roomFor(lane, round int) *soakRoom {
+	traits := t.Game.Traits()
+	number := round*t.Lanes + lane
+	random := rand.New(rand.NewPCG(t.run.Seed, uint64(number)))
+	// Even on a log scale, because small rooms are the common ones.
+	least, most := float64(traits.LeastPlayers), float64(traits.MostPlayers)
+	players := int(math.Round(least * math.Pow(most/least, random.Float64())))
+	endings := []ending{endClean, endReset, endSilent, endQuiet}
+	if traits.CanAbort {
+		endings = []ending{endClean, endRestart, endReset, endEventRestart, endSilent, endCloseInRestart, endQuiet}
+	}
+	chosen := endings[(lane+round)%len(endings)]
+	return &soakRoom{
+		trial: t, number: number, ending: chosen,
+		stay: max(shortestStay, time.Duration(float64(t.usualStay())*(0.5+random.Float64()))),
+		order: game.Order{
+			Name: t.run.roomName("s", number+1), FirstPlayer: number * (traits.MostPlayers + 1), Players: players,
+			Soak: true, Quiet: chosen == endQuiet, EventMode: chosen == endEventRestart,
+		},
+	}
+}
+
+func (t *soakTrial) setInPlay(r *soakRoom, inPlay bool) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if inPlay {
+		t.inPlay[r] = true
+	} else {
+		delete(t.inPlay, r)
+	}
+}

@@ -1,0 +1,123 @@
+package job
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
+	"github.com/roomscope/roomscope/internal/swarm/netloop"
+)
+
+// Both allow for several of the players' longest back-offs.
+const (
+	localRecoveryTimeout    = 12 * time.Second
+	deployedRecoveryTimeout = 60 * time.Second
+)
+
+const lookForMatchEvery = 100 * time.Millisecond
+
+// restartNowAndThen restarts the whole site early in each ten minutes, if it can be, once a match is in play.
+func (t *soakTrial) restartNowAndThen(ctx context.Context, start netloop.Instant) error {
+	if t.Site.RestartKind() == "" {
+		return nil
+	}
+	times := max(1, t.length()/(10*time.Minute))
+	period := t.length() / times
+	for n := range times {
+		due := start.Add(n*period + period/8)
+		// It waits for a moment at which no room is ending. With many lanes there is none, and they must then wait.
+		insistFrom := due.Add(period / 4)
+		for due < t.ends && clock.SleepUntil(ctx, due) {
+			restarted, err := t.restartSite(ctx, due >= insistFrom)
+			if err != nil {
+				return err
+			}
+			if restarted {
+				break
+			}
+			due = netloop.Now().Add(lookForMatchEvery)
+		}
+	}
+	return nil
+}
+
+// restartSite returns when the rooms have recovered. Each lane goes on as soon as its own has.
+func (t *soakTrial) restartSite(ctx context.Context, insist bool) (restarted bool, err error) {
+	if insist {
+		t.ending.Lock()
+		// Short matches all end during that wait, and the lane that held the lock is only now opening its next room.
+		patience := min(netloop.Now().Add(time.Second), t.ends)
+		for len(t.matchesInPlay()) == 0 && netloop.Now() < patience && ctx.Err() == nil {
+			clock.Sleep(ctx, lookForMatchEvery)
+		}
+	} else if !t.ending.TryLock() {
+		return false, nil
+	}
+	var recoveries sync.WaitGroup
+	defer recoveries.Wait()
+	defer t.ending.Unlock()
+	t.joining.Lock()
+	defer t.joining.Unlock()
+
+	rooms := t.matchesInPlay()
+	if len(rooms) == 0 || ctx.Err() != nil {
+		return false, nil
+	}
+	awaits := make([]func(context.Context, netloop.Instant), len(rooms))
+	for i, r := range rooms {
+		awaits[i] = r.expectRestart(t.Site.RestartKind())
+	}
+	t.Say("restarting every room (%s)", t.Site.RestartKind())
+	at := netloop.Now()
+	if err := t.Site.Restart(ctx); err != nil {
+		return false, err
+	}
+	for i, r := range rooms {
+		r.recovering.Add(1)
+		recoveries.Go(func() {
+			defer r.recovering.Done()
+			awaits[i](ctx, at)
+		})
+	}
+	return true, nil
+}
+
+// matchesInPlay returns the rooms that have players and a match that is not over.
+func (t *soakTrial) matchesInPlay() []*soakRoom {
+	t.mutex.Lock()
+	rooms := slices.Collect(maps.Keys(t.inPlay))
+	t.mutex.Unlock()
+	return slices.DeleteFunc(rooms, func(r *soakRoom) bool { return r.MatchEnded() })
+}
+
+// expectRestart readies the room for a restart.
+// The function that it returns is told when the restart happened, waits for the recovery, and records it.
+func (r *soakRoom) expectRestart(kind string) func(ctx context.Context, at netloop.Instant) {
+	r.ExpectRestart()
+	losses := r.game.CountLosses(r.Room.Room)
+	restart := judge.Restart{Timeout: deployedRecoveryTimeout}
+	if r.trial.Site.Local() {
+		restart.Timeout = localRecoveryTimeout
+	}
+	return func(ctx context.Context, at netloop.Instant) {
+		restart.Recovery = r.AwaitRecovery(ctx, restart.Timeout)
+		if ctx.Err() != nil || restart.Recovery.Players == 0 {
+			return
+		}
+		restart.Kind = kind
+		restart.EventMode = r.game.SavesEveryCommand()
+		restart.AtSeconds = r.trial.run.Since(at.Time())
+		if restart.Recovery.Missing == 0 {
+			restart.RecoveryMs = new(float64(max(0, restart.Recovery.At.Sub(at).Milliseconds())))
+		}
+		if loss := losses(); loss != nil {
+			restart.LostCommands = &loss.Lost
+			restart.MayLose = loss.Allowed
+		}
+		r.Story.Restarts = append(r.Story.Restarts, restart)
+	}
+}

@@ -1,0 +1,109 @@
+package judge
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// An alarm that is further off than cleanUpAfter is taken for a clean-up.
+const cleanUpAfter = 30 * time.Minute
+
+// Stay is an object at the end of a time with nobody connected.
+type Stay struct {
+	meter.Object
+	// Room is empty for an object that belongs to none, such as a lobby.
+	Room string
+	// Alone is what it used in that time, which lasted Watched and was over at Ended.
+	Alone   estimator.Usage
+	Watched time.Duration
+	Ended   time.Time
+	// Linger is how long it may be awake with nobody connected.
+	Linger time.Duration
+}
+
+// MayGoOn reports whether the object is awake, or has an alarm that is too near to be a clean-up.
+func (s Stay) MayGoOn() bool {
+	return s.Awake || !s.AlarmAt.IsZero() && s.AlarmAt.Sub(s.Ended) < cleanUpAfter
+}
+
+// looping reports a loop of alarms, which is awake for little of the time and runs on all the same.
+func (s Stay) looping() bool {
+	return s.Alone.Alarms >= 2 && !s.AlarmAt.IsZero() && s.AlarmAt.Sub(s.Ended) < s.Watched
+}
+
+func (s Stay) overstayed() bool { return s.Alone.AwakeSeconds > s.Linger.Seconds() }
+
+// secondsToRepeat is how long the object takes to use as much again.
+// For a loop it is not the time watched, which seldom holds a whole number of periods.
+func (s Stay) secondsToRepeat() float64 {
+	if asleep := s.AlarmAt.Sub(s.LastAwake); s.looping() && !s.Awake && asleep > 0 {
+		return s.Alone.Alarms*asleep.Seconds() + s.Alone.AwakeSeconds
+	}
+	return s.Watched.Seconds()
+}
+
+// AfterLeaving judges the time just after an object's players left. how says how they did.
+func AfterLeaving(stay Stay, how string, prices estimator.Prices) (j Judgement) {
+	j.checked(finding.AwakeAlone)
+	if stay.overstayed() || stay.looping() {
+		j.awakeAlone(stay, how, prices)
+	}
+	return j
+}
+
+// AfterSleeping judges an object that slept when its players left, and that alarms may have woken since.
+func AfterSleeping(stay Stay, prices estimator.Prices) (j Judgement) {
+	// An object that rooms share has reason to keep its alarm while they use it.
+	visited := stay.Alone.MessagesIn > 0 || stay.Alone.Requests > stay.Alone.Alarms
+	switch {
+	case stay.Awake && stay.overstayed():
+		j.awakeAlone(stay, "an alarm woke it with nobody connected", prices)
+	case stay.looping() && !visited:
+		j.awakeAlone(stay, "it went to sleep with nobody connected", prices)
+	}
+	return j
+}
+
+var curesForAwake = map[string]string{
+	meter.BecauseTimer: "A timer is still pending: clear the tick loop and other timers when the last open socket " +
+		"goes, and count only sockets that are OPEN.",
+	meter.BecauseAcceptedSocket: "A socket taken with accept() is still open: close it when its player goes, " +
+		"or use ctx.acceptWebSocket().",
+	meter.BecauseOutboundRequest: "An outbound request or socket is still open: end it when the last player leaves.",
+	meter.BecauseHandler:         "A handler has not returned: look for a promise that never settles.",
+	"":                           "It did sleep in the end: stop its timers sooner, or allow for this time.",
+}
+
+func (j *Judgement) awakeAlone(s Stay, how string, prices estimator.Prices) {
+	cost := prices.ListCost(s.Alone)
+	money := format.USD(cost)
+	var monthly float64
+	if s.Awake || s.looping() {
+		monthly = cost / s.secondsToRepeat() * estimator.MonthSeconds
+		money += "; " + format.USD(monthly) + " a month if it goes on"
+	}
+	var found *runs.Finding
+	if s.looping() && (!s.Awake || !s.overstayed()) {
+		found = j.raise(finding.AwakeAlone, "%s was woken by %s in the %s after %s, and has set another (%s). "+
+			"Stop setting the alarm when the last player leaves.",
+			describe(s.Object), format.Plural(s.Alone.Alarms, "alarm"), format.Seconds(s.Watched.Seconds()), how, money)
+	} else {
+		found = j.raise(finding.AwakeAlone, "%s was awake for %s after %s, where %s is allowed (%s). %s%s",
+			describe(s.Object), format.Seconds(s.Alone.AwakeSeconds), how, format.Seconds(s.Linger.Seconds()), money,
+			curesForAwake[s.AwakeBecause], format.Either(s.AlarmAt.IsZero(), "", " Its alarm is still set too."))
+	}
+	found.Room = cmp.Or(s.Room, s.Name)
+	found.CostUSD = cost
+	found.MonthlyUSD = monthly
+}
+
+// describe names an object by its class, and its name or the start of its id.
+func describe(object meter.Object) string {
+	return object.Class + " " + cmp.Or(object.Name, object.ID[:min(len(object.ID), 12)])
+}

@@ -1,0 +1,116 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Who gave way in a search, as run.json spells it.
+const (
+	GaveRoom    = "room"
+	GaveMachine = "machine"
+	GaveNothing = "nothing"
+)
+
+const commandMsWithoutTicks = 150
+
+// Shortfall is why a number of players was not held.
+type Shortfall struct{ GaveWay, Reason string }
+
+// Capacity decides, for each room of a search in turn, whether it held its players.
+type Capacity struct {
+	// Share is the part of its ticks and frames that a room must keep.
+	Share float64
+	// CommandMs bounds the p99 round trip. When 0, only a room that does not tick is held to one.
+	CommandMs float64
+	// Target says what holding means, once a room has been played.
+	Target string
+
+	// The rates to keep are the asked ones, or else those of the first and lightest room.
+	ticks, frames float64
+}
+
+func (c *Capacity) learn(result runs.Result) {
+	var goals []string
+	if ticks := result.TicksPerSecond; ticks != nil {
+		c.ticks, c.frames = ticks.Asked, ticks.Asked
+		if c.ticks == 0 {
+			c.ticks = ticks.Median
+		}
+		// A room that keeps its ticks with time to spare, and still sends fewer frames, does so by design.
+		idle := result.Runtime == nil || result.Runtime.CPUPercent < 50
+		if ticks.Asked == 0 || idle && ticks.Median >= c.Share*c.ticks {
+			c.frames = min(c.ticks, result.FramesPerSecond.Median)
+		}
+		goals = append(goals, fmt.Sprintf("%s of %s ticks and %s frames a second",
+			format.Percent(c.Share), format.Number(c.ticks), format.Number(c.frames)))
+	} else if c.CommandMs == 0 {
+		c.CommandMs = commandMsWithoutTicks
+	}
+	if c.CommandMs > 0 {
+		goals = append(goals, fmt.Sprintf("a p99 round trip of %g ms", c.CommandMs))
+	}
+	c.Target = strings.Join(goals, " and ")
+}
+
+// Weigh returns nil if the room held.
+func (c *Capacity) Weigh(result runs.Result, findings []runs.Finding) *Shortfall {
+	if c.Target == "" && result.FramesPerSecond != nil {
+		c.learn(result)
+	}
+	reason := c.shortfall(result, findings)
+	if reason == "" {
+		return nil
+	}
+	for _, found := range findings {
+		if kind, _ := finding.Of(found.Code); kind.Blames == finding.Machine && kind.SpoilsTiming {
+			return &Shortfall{GaveMachine, found.Message}
+		}
+	}
+	if used := result.Runtime; used != nil {
+		reason += fmt.Sprintf(", with the runtime at %.0f%% of a core", used.CPUPercent)
+	}
+	return &Shortfall{GaveRoom, reason + "."}
+}
+
+// Limit judges the answer of a search.
+func Limit(limit runs.Limit) (j Judgement) {
+	if limit.GaveWay == GaveMachine {
+		j.raise(finding.MachineLimit, "This machine gave way at %s, so the room may hold more than %s. %s",
+			format.Plural(limit.FailsAt, "player"), format.Count(limit.Holds), limit.Reason)
+	}
+	return j
+}
+
+func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string {
+	delay := result.CommandMs
+	if result.Relay != nil {
+		delay = result.Relay.DelayMs
+	}
+	// Without a dropped connection, the rest went to churn or to the end of a match.
+	unanswered := result.Commands.Ignored
+	if result.Joins.Reconnects > 0 {
+		unanswered = result.Commands.Unanswered
+	}
+	switch {
+	case result.Joins.Failed > 0:
+		return fmt.Sprintf("It refused %s", format.Plural(result.Joins.Failed, "player"))
+	case Has(findings, finding.PlayersLost):
+		return "It dropped players"
+	case result.FramesPerSecond == nil:
+		return "It could not be played"
+	case c.ticks > 0 && (result.TicksPerSecond == nil || result.TicksPerSecond.Median < c.Share*c.ticks):
+		return "Its ticks fell behind"
+	case result.FramesPerSecond.Median < c.Share*c.frames:
+		return fmt.Sprintf("It sent %.1f frames a second", result.FramesPerSecond.Median)
+	case c.CommandMs > 0 && unanswered > 0:
+		return fmt.Sprintf("It left %s unanswered", format.Plural(unanswered, "command"))
+	case c.CommandMs > 0 && delay != nil && delay.P99 > c.CommandMs:
+		return fmt.Sprintf("Its p99 round trip was %s ms", format.Number(delay.P99))
+	}
+	return ""
+}

@@ -1,0 +1,53 @@
+package judge
+
+import (
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Counted judges a deployed room by Cloudflare's count of it. how says how its players left.
+// The count need not have settled, since what is still to come cannot clear a room.
+func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.Prices) (j Judgement) {
+	var alarms float64
+	for _, object := range count.Objects {
+		alarms = max(alarms, object.AlarmsAfter(room.Left.Add(room.Linger)))
+	}
+	switch {
+	case count.AloneSeconds > room.Linger.Seconds():
+		cost := awakeCost(prices, count.AloneSeconds)
+		money := format.USD(cost)
+		var monthly float64
+		if count.StillAwake {
+			monthly = awakeCost(prices, estimator.MonthSeconds)
+			money += "; " + format.USD(monthly) + " a month if it goes on"
+		}
+		found := j.raise(finding.AwakeAlone, "By Cloudflare's count, %s was awake for at least %s after %s, "+
+			"where %s is allowed (%s). Stop its timers and its alarm when the last player leaves; "+
+			"a local run says which keeps it awake.",
+			room.Name, format.Seconds(count.AloneSeconds), how, format.Seconds(room.Linger.Seconds()), money)
+		found.Room = room.Name
+		found.CostUSD = cost
+		found.MonthlyUSD = monthly
+	case alarms >= 2:
+		cost := prices.ListCost(estimator.Usage{Requests: alarms})
+		found := j.raise(finding.AwakeAlone, "By Cloudflare's count, %s was woken by at least %s after %s (%s). "+
+			"Stop setting the alarm when the last player leaves.",
+			room.Name, format.Plural(alarms, "alarm"), how, format.USD(cost))
+		found.Room = room.Name
+		found.CostUSD = cost
+	}
+	return j
+}
+
+// Uncounted judges a result of whose rooms some are missing from the analytics, for the reason why.
+func Uncounted(result runs.Result, missing, rooms int, why error) (j Judgement) {
+	found := j.raise(finding.AnalyticsMissing, "Cloudflare's analytics lack %d of %s (%v), so the usage is left out "+
+		"and a room may have stayed awake unseen.", missing, format.Plural(rooms, "room"), why)
+	if _, checksLeaks := result.Checks[finding.AwakeAlone.Code]; !checksLeaks {
+		found.Severity = runs.SeverityWarning
+	}
+	return j
+}

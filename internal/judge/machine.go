@@ -1,0 +1,40 @@
+package judge
+
+import (
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	lagLimitWithoutTicksMs = 50
+	// starvedPercent of a window spent waiting for a core makes a runtime's speed the machine's.
+	starvedPercent    = 25
+	fullThreadPercent = 90
+)
+
+// Machine judges whether this machine kept up with the test. askedTicks is 0 for rooms with no stated rate.
+func Machine(result runs.Result, askedTicks float64, roomsAtOnce int) (j Judgement) {
+	limit := float64(lagLimitWithoutTicksMs)
+	if askedTicks > 0 {
+		limit = 1000 / askedTicks / 2
+	}
+	if lag := result.Generator.LagMs; lag != nil && lag.P99 > limit {
+		j.raise(finding.GeneratorLag, "Roomscope itself ran %s ms late at p99, over the limit of %s ms, "+
+			"so these timings are partly its own. Use fewer players, or a machine with more free cores.",
+			format.Number(lag.P99), format.Number(limit))
+	}
+	used := result.Runtime
+	if used == nil || used.WaitPercent == nil {
+		return j
+	}
+	if *used.WaitPercent > starvedPercent {
+		j.raise(finding.RuntimeStarved, "The local runtime waited for a core for %.0f%% of the time, "+
+			"so the room was slower than it can be. Stop other work on this machine.", *used.WaitPercent)
+	}
+	if roomsAtOnce > 1 && *used.ThreadPercent > fullThreadPercent {
+		j.raise(finding.RuntimeShared, "%d rooms filled %.0f%% of the one thread that they share locally, "+
+			"which they need not share on Cloudflare. Play fewer rooms at once.", roomsAtOnce, *used.ThreadPercent)
+	}
+	return j
+}

@@ -1,0 +1,123 @@
+package judge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Story is what a plan saw of one room, beyond what its players measured.
+type Story struct {
+	// SetupErr is why the room did not take its set-up.
+	SetupErr error
+	// SeesCrosstalk is set if its players can tell something from another room.
+	SeesCrosstalk bool
+	// Audited is set once a player's view has been compared with a fresh joiner's.
+	Audited  bool
+	Restarts []Restart
+	// AfterIdle is the answer to a move that was sent after the room had been idle for IdleFor.
+	AfterIdle *swarm.Answer
+	IdleFor   time.Duration
+}
+
+// Restart is a restart of one room.
+type Restart struct {
+	runs.Restart
+	// Recovery is zero if the players did not stay. They were waited for as long as Timeout.
+	Recovery swarm.Recovery
+	Timeout  time.Duration
+	// MayLose is how many acknowledged commands the room's way of saving allows it to lose.
+	MayLose int64
+}
+
+// flagMessages take the room, how many players were flagged, the first of them, and the evidence.
+var flagMessages = map[*finding.Kind]string{
+	finding.BadFrame: "%s sent a frame that could not be read to %s, whose connection was ended. " +
+		"The first, to %s: %s. Check what the room encodes.",
+	finding.Crosstalk: "%s showed %s something from another room: %s %s. " +
+		"Rooms share an isolate, so keep their state on the object, never in a module's variables.",
+	finding.StateDiverged: "In %s the view of %s parted from the room's: %s %s. " +
+		"Look for a change that no patch carries, or state that is changed after it was compared.",
+	finding.StarvedPlayer: "%s served %s far worse than the rest: %s %s. " +
+		"Look for a send loop that skips or stops early.",
+	finding.StepFailed: "In %s a step of the scenario was skipped for %s. For %s, %s. " +
+		"Use --trace to see what the room sends.",
+	finding.PlayersLost: "%s lost %s who meant to stay; the first was %s (%s). " +
+		"They count in the rates as players who were sent nothing more.",
+}
+
+// Room judges a finished room. usage is nil where it is not known.
+func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estimator.Prices) (j Judgement) {
+	if story.SetupErr != nil {
+		j.raise(finding.SetupRefused, "%s did not take its set-up (%v), so it was not measured.",
+			report.Name, story.SetupErr)
+	}
+	if story.AfterIdle != nil && !story.AfterIdle.Acked {
+		j.raise(finding.NoRecovery, "%s did not answer a move after %s idle (%s). "+
+			"Take up the hibernated sockets in the constructor.", report.Name, story.IdleFor, story.AfterIdle.Reason)
+	}
+	for _, restart := range story.Restarts {
+		j.restart(report.Name, restart)
+	}
+	j.players(report)
+	if story.SeesCrosstalk && report.Joined > 0 {
+		j.checked(finding.Crosstalk)
+	}
+	if story.Audited {
+		j.checked(finding.StateDiverged)
+	}
+	for i := range j.Findings {
+		j.Findings[i].Room = report.Name
+		if usage != nil {
+			j.Findings[i].Message += " The room cost " + format.USD(prices.ListCost(*usage)) + " in all."
+		}
+	}
+	return j
+}
+
+func (j *Judgement) restart(room string, restart Restart) {
+	recovery := restart.Recovery
+	if recovery.Players > 0 {
+		j.checked(finding.NoRecovery)
+	}
+	if recovery.Missing > 0 {
+		j.raise(finding.NoRecovery, "%d of %s in %s were not playing again %s after a restart (%s). "+
+			"Load the save in the constructor, and start the ticks again when a player returns.",
+			recovery.Missing, format.Plural(recovery.Players, "player"), room,
+			format.Seconds(restart.Timeout.Seconds()), restart.Kind)
+	}
+	if restart.LostCommands == nil {
+		return
+	}
+	j.checked(finding.LostCommands)
+	if lost := *restart.LostCommands; lost > restart.MayLose {
+		j.raise(finding.LostCommands, "%s lost %s in a restart (%s), where its way of saving allows %d. "+
+			"Write before the ack, or save as often as promised.",
+			room, format.Plural(lost, "acknowledged command"), restart.Kind, restart.MayLose)
+	}
+}
+
+func (j *Judgement) players(report swarm.Report) {
+	if report.JudgedWaits {
+		j.checked(finding.Stall, finding.StarvedPlayer)
+	}
+	if report.Ignored > 0 {
+		j.raise(finding.IgnoredCommands, "%s left %s unanswered for %s or more on a live connection, and commandMs "+
+			"times only those that it answered. Look for a handler that throws, returns early or has fallen behind, "+
+			"or check the scenario's reply against --trace.",
+			report.Name, format.Plural(report.Ignored, "command"), format.Seconds(swarm.Patience.Seconds()))
+	}
+	byCode := func(a, b *finding.Kind) int { return cmp.Compare(a.Code, b.Code) }
+	for _, kind := range slices.SortedFunc(maps.Keys(report.Flags), byCode) {
+		flagged := report.Flags[kind]
+		j.raise(kind, flagMessages[kind],
+			report.Name, format.Plural(len(flagged.Players), "player"), flagged.Player, flagged.Evidence)
+	}
+}

@@ -1,0 +1,62 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/judge/budget"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Conclude holds a finished run to its budgets, and gives it its verdict.
+func Conclude(run *runs.Run) error {
+	err := budgets(run)
+	run.Verdict = runs.Judge(run.Findings)
+	return err
+}
+
+// Merged replaces what each shard made of its own share of the play with a judgement of the whole.
+func Merged(run *runs.Run) {
+	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, ofPlay...) })
+	for i := range run.Results {
+		result := &run.Results[i]
+		play := Play(*result)
+		for _, found := range play.Findings {
+			found.Result = result.Name
+			run.Findings = append(run.Findings, found)
+		}
+		result.Refused = play.Refused()
+		result.Derive(run.PriceList())
+	}
+}
+
+// budgets judges each result by each budget. A shard is judged only once it is merged.
+func budgets(run *runs.Run) error {
+	run.BudgetOutcomes = nil
+	if run.Shard != nil {
+		return nil
+	}
+	var j Judgement
+	for _, text := range run.Budgets {
+		bound, err := budget.Parse(text)
+		if err != nil {
+			return err
+		}
+		for _, result := range run.Results {
+			if run.BudgetsOn != "" && result.Name != run.BudgetsOn {
+				continue
+			}
+			judged := bound.Judge(result)
+			run.BudgetOutcomes = append(run.BudgetOutcomes, judged)
+			switch judged.Outcome {
+			case runs.BudgetBroken:
+				j.raise(finding.Budget, "%s", bound.DescribeBreach(result, judged)).Result = result.Name
+			case runs.BudgetNotMeasured:
+				j.raise(finding.BudgetNotMeasured, "%s was not measured, so its budget of %s cannot be judged.",
+					judged.Figure, judged.Bound).Result = result.Name
+			}
+		}
+	}
+	run.Findings = append(run.Findings, j.Findings...)
+	return nil
+}

@@ -1,5 +1,0 @@
-package record
-
-import "math"
-
-func openFilesLimit() int { return math.MaxInt32 }

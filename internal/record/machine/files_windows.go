@@ -1,0 +1,5 @@
+package machine
+
+import "math"
+
+func openFilesLimit() int { return math.MaxInt32 }
