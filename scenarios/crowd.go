@@ -64,14 +64,16 @@ func checkGroups(groups []Group, players int) error {
 	var seats, open int
 	var share Share
 	for i, group := range groups {
-		seats, share = seats+group.Seats, share+group.Share
+		seats += group.Seats
+		share += group.Share
 		if group.Seats == 0 && group.Share == 0 {
 			open++
 		}
+		sameName := func(earlier Group) bool { return earlier.Name == group.Name }
 		err := group.check()
 		switch {
 		case err != nil:
-		case group.Name == OtherPlayers || slices.ContainsFunc(groups[:i], func(earlier Group) bool { return earlier.Name == group.Name }):
+		case group.Name == OtherPlayers || slices.ContainsFunc(groups[:i], sameName):
 			err = invalid("name", "%q is taken", group.Name)
 		case seats > players:
 			err = invalid("seats", "come to %d, and a room has %d players", seats, players)
@@ -112,8 +114,10 @@ func Seating(groups []Group, players int) []int {
 	var share float64
 	for i, group := range groups {
 		exact = append(exact, slices.Repeat([]int{i}, group.Seats)...)
-		if share += float64(group.Share); group.Share > 0 {
-			shared = append(shared, slices.Repeat([]int{i}, max(1, int(math.Round(share*float64(players)))-len(shared)))...)
+		share += float64(group.Share)
+		if group.Share > 0 {
+			count := max(1, int(math.Round(share*float64(players)))-len(shared))
+			shared = append(shared, slices.Repeat([]int{i}, count)...)
 		}
 	}
 	rest := slices.IndexFunc(groups, func(group Group) bool { return group.Seats == 0 && group.Share == 0 })

@@ -37,7 +37,8 @@ func Parse(path string, text []byte) (*Scenario, error) {
 		return nil, err
 	}
 	if len(s.Stages) > 0 && (s.Players != unset || s.Duration != unset) {
-		return nil, s.ErrorAt("stages", errors.New("stages take the place of players and duration; keep one or the other"))
+		err := errors.New("stages take the place of players and duration; keep one or the other")
+		return nil, s.ErrorAt("stages", err)
 	}
 	if s.Players == unset {
 		s.Players = 1
@@ -127,8 +128,9 @@ func secondsWithin(path string, value Duration, least, most float64) error {
 }
 
 func (s *Scenario) checkTogether() error {
+	churns := func(kind Kind) bool { return kind.Churn > 0 }
 	switch {
-	case len(s.Stages) > 0 && (s.Until != nil || slices.ContainsFunc(s.Kinds, func(kind Kind) bool { return kind.Churn > 0 })):
+	case len(s.Stages) > 0 && (s.Until != nil || slices.ContainsFunc(s.Kinds, churns)):
 		return invalid("stages", "do not go with until or churn, which also say when players come and go")
 	case s.Keepalive != nil && s.Keepalive.Send == nil:
 		return invalid("keepalive", "has nothing to send")
@@ -137,5 +139,6 @@ func (s *Scenario) checkTogether() error {
 	case s.Until == nil && s.Match.Length == 0:
 		return invalid("match.length", "is missing; a game with no until needs it")
 	}
-	return cmp.Or(within("match.perDay", s.Match.PerDay, 0.001, 1e9), secondsWithin("match.length", s.Match.Length, 0, 31*day))
+	return cmp.Or(within("match.perDay", s.Match.PerDay, 0.001, 1e9),
+		secondsWithin("match.length", s.Match.Length, 0, 31*day))
 }

@@ -13,7 +13,9 @@ func Schema() []byte {
 	definitions := map[string]any{}
 	root := objectSchema(reflect.TypeFor[Scenario](), definitions)
 	root["properties"].(map[string]any)["$schema"] = map[string]any{"type": "string"}
-	root["$schema"], root["title"], root["definitions"] = "http://json-schema.org/draft-07/schema#", "Roomscope scenario", definitions
+	root["$schema"] = "http://json-schema.org/draft-07/schema#"
+	root["title"] = "Roomscope scenario"
+	root["definitions"] = definitions
 	text, _ := json.MarshalIndent(root, "", "  ")
 	return append(text, '\n')
 }

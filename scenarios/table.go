@@ -96,7 +96,8 @@ const MaxPlayersInRoom = 32_768
 
 // Check says what is wrong with a row, if anything.
 func (r Row) Check() error {
-	mostUnits, moving := 100_000.0, 1.0
+	mostUnits := 100_000.0
+	moving := 1.0
 	if r.Walkers != "" {
 		mostUnits = 40_000
 	}

@@ -56,7 +56,9 @@ func (p *Player) retry() {
 
 func (p *Player) dial(due netloop.Instant) {
 	ctx, cancel := context.WithCancel(context.Background())
-	p.joining.due, p.joining.cancelDial, p.joining.refusal = due, cancel, ""
+	p.joining.due = due
+	p.joining.cancelDial = cancel
+	p.joining.refusal = ""
 	p.room.swarm.dials.Go(func() {
 		handshake, err := p.connect(ctx)
 		posted := p.Loop().Post(func() {
@@ -106,7 +108,9 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 	}
 	p.room.connected++
 	p.heardAt = netloop.Now()
-	p.joining.upgradedAt, p.joining.timings, p.joining.compressed = p.heardAt, handshake.Timings, handshake.Compressed
+	p.joining.upgradedAt = p.heardAt
+	p.joining.timings = handshake.Timings
+	p.joining.compressed = handshake.Compressed
 	p.joining.timer = p.Loop().At(p.heardAt.Add(JoinTimeout), func(netloop.Instant) {
 		p.Refuse("timed out waiting to be let in")
 	})
@@ -138,7 +142,8 @@ func (p *Player) countJoin() {
 	if p.joining.compressed {
 		p.tally.joins.Compressed++
 	}
-	h, timings := &p.tally.histograms, p.joining.timings
+	h := &p.tally.histograms
+	timings := p.joining.timings
 	h[joinMs].Record(milliseconds(p.heardAt.Sub(p.joining.due)))
 	h[connectMs].Record(milliseconds(timings.Connect))
 	if timings.TLS > 0 {
@@ -146,9 +151,11 @@ func (p *Player) countJoin() {
 	}
 	h[upgradeMs].Record(milliseconds(timings.Upgrade))
 	h[welcomeMs].Record(milliseconds(p.heardAt.Sub(p.joining.upgradedAt)))
-	if report := &p.room.report; !p.joining.everIn {
+	report := &p.room.report
+	if !p.joining.everIn {
 		p.joining.everIn = true
-		if report.Joined++; report.Joined == 1 {
+		report.Joined++
+		if report.Joined == 1 {
 			report.FirstJoined = p.heardAt
 		}
 	}

@@ -10,7 +10,8 @@ import (
 
 // SawEnd records that the player was told that the match is over.
 func (p *Player) SawEnd() {
-	if p.sawEnd = true; !p.room.matchEnded() {
+	p.sawEnd = true
+	if !p.room.matchEnded() {
 		p.room.endMatch()
 	}
 	p.room.changed()
@@ -20,7 +21,8 @@ func (p *Player) SawEnd() {
 func (r *Room) endMatch() {
 	r.endedAt = netloop.Now()
 	if !r.over {
-		r.over, r.report.Completed = true, true
+		r.over = true
+		r.report.Completed = true
 	}
 	for _, p := range r.players {
 		p.excuseFromRestart()

@@ -18,9 +18,11 @@ type Recovery struct {
 // ExpectRestart must come before a restart. Until AwaitRecovery ends, no wait counts as a stall.
 func (r *Room) ExpectRestart() {
 	r.Do(func(players []*Player) {
-		r.excusedUntil, r.recovery = netloop.Never, Recovery{}
+		r.excusedUntil = netloop.Never
+		r.recovery = Recovery{}
 		for _, p := range players {
-			if p.restart = notRestarting; p.In() && !r.matchEnded() {
+			p.restart = notRestarting
+			if p.In() && !r.matchEnded() {
 				p.restart = awaitingWelcome
 				r.recovery.Players++
 			}
@@ -33,7 +35,8 @@ func (r *Room) ExpectRestart() {
 func (r *Room) AwaitRecovery(ctx context.Context, timeout time.Duration) (recovery Recovery) {
 	r.await(ctx, netloop.Now().Add(timeout), func() bool { return r.recovery.Missing == 0 })
 	r.Do(func([]*Player) {
-		if recovery = r.recovery; recovery.Missing == 0 {
+		recovery = r.recovery
+		if recovery.Missing == 0 {
 			r.excusedUntil = netloop.Now()
 		}
 	})
@@ -58,7 +61,8 @@ func (p *Player) welcomedAfterRestart() {
 	if p.restart != awaitingWelcome {
 		return
 	}
-	if p.restart = awaitingTick; p.room.spec.TicksPerSecond == 0 {
+	p.restart = awaitingTick
+	if p.room.spec.TicksPerSecond == 0 {
 		p.recovered()
 	}
 }

@@ -63,7 +63,8 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	room.loop.Call(func() {
 		room.loop.census.Wanted += len(room.players)
 		for _, p := range room.players {
-			if p.tally = room.loop.uncounted; !p.Role.Uncounted {
+			p.tally = room.loop.uncounted
+			if !p.Role.Uncounted {
 				p.tally = room.loop.tallyOf(p.Role.Group)
 			}
 		}

@@ -33,7 +33,8 @@ type stallWatch struct {
 
 func (p *Player) waited(from, to netloop.Instant) {
 	room := p.room
-	watch, wait := &room.stalls, to.Sub(from)
+	watch := &room.stalls
+	wait := to.Sub(from)
 	if p.Role.Link != nil || from < room.excusedUntil || from < room.loop.frozenUntil {
 		return
 	}
@@ -85,17 +86,20 @@ func (r *Room) findStarved() {
 	r.report.JudgedWaits = len(judged) > 0
 	served := make([]float64, len(judged))
 	for i, p := range judged {
-		if served[i] = float64(p.seen.frames) / p.seen.presentFor.Seconds(); !r.spec.FrameEveryTick {
+		served[i] = float64(p.seen.frames) / p.seen.presentFor.Seconds()
+		if !r.spec.FrameEveryTick {
 			served[i] = p.meanWait(r.window.end).Seconds()
 		}
 	}
 	usual := median(slices.Clone(served))
 	for i, p := range judged {
 		if r.spec.FrameEveryTick && served[i] < *usual/2 {
-			p.Flag(finding.StarvedPlayer, fmt.Sprintf("got %.1f frames a second where the median player got %.1f", served[i], *usual))
+			p.Flag(finding.StarvedPlayer, fmt.Sprintf(
+				"got %.1f frames a second where the median player got %.1f", served[i], *usual))
 		}
 		if !r.spec.FrameEveryTick && served[i] > max(shortestStall.Seconds(), stallFactor**usual) {
-			p.Flag(finding.StarvedPlayer, fmt.Sprintf("waited %s for an answer where the median player waited %s", format.Seconds(served[i]), format.Seconds(*usual)))
+			p.Flag(finding.StarvedPlayer, fmt.Sprintf("waited %s for an answer where the median player waited %s",
+				format.Seconds(served[i]), format.Seconds(*usual)))
 		}
 	}
 }

@@ -87,7 +87,8 @@ func (s *Swarm) Sample() (point runs.Point, census Census) {
 	for _, loop := range s.loops {
 		loop.Call(func() {
 			loop.countPlayerTime()
-			point, loop.point = point.Plus(loop.point), runs.Point{}
+			point = point.Plus(loop.point)
+			loop.point = runs.Point{}
 			census.Wanted += loop.census.Wanted
 			census.Joining += loop.census.Joining
 			census.In += loop.census.In

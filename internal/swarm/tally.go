@@ -80,7 +80,8 @@ func (t *tally) play() runs.Play {
 	var relay *runs.Relay
 	if t.relay != (runs.Relay{}) {
 		relay = new(t.relay)
-		relay.Missing, relay.DelayMs = relay.Expected-relay.Delivered, h[relayMs].Distribution()
+		relay.Missing = relay.Expected - relay.Delivered
+		relay.DelayMs = h[relayMs].Distribution()
 	}
 	return runs.Play{
 		Relay: relay, MatchMs: h[matchMs].Distribution(),

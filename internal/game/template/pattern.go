@@ -59,7 +59,8 @@ func (c *Compiler) pattern(want gjson.Result) (*Pattern, error) {
 		return c.textPattern(want.Str)
 	}
 	// Null also matches a key that is not there.
-	return &Pattern{func(value gjson.Result, _ *Scope) bool { return value.Type == want.Type && value.Num == want.Num }}, nil
+	same := func(value gjson.Result, _ *Scope) bool { return value.Type == want.Type && value.Num == want.Num }
+	return &Pattern{same}, nil
 }
 
 func (c *Compiler) objectPattern(want gjson.Result) (*Pattern, error) {
@@ -125,7 +126,8 @@ func (c *Compiler) textPattern(source string) (*Pattern, error) {
 		pieces = append(pieces, text)
 	}
 	return &Pattern{func(value gjson.Result, scope *Scope) bool {
-		rest, found := ValueOf(value).Text, value.Type != gjson.Null
+		rest := ValueOf(value).Text
+		found := value.Type != gjson.Null
 		for i := 0; found && i < len(pieces); i++ {
 			piece, err := pieces[i].Value(scope)
 			switch {

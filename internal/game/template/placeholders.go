@@ -28,11 +28,14 @@ type Compiler struct {
 // longestRandomText is the runtime's own limit on a message, near enough.
 const longestRandomText = 1 << 20
 
-var alphabets = map[string]string{"hex": "0123456789abcdef", "letters": "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "digits": "0123456789"}
+var alphabets = map[string]string{
+	"hex": "0123456789abcdef", "letters": "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "digits": "0123456789",
+}
 
 var usages = map[string]string{
 	"int": "{int 0 9}", "float": "{float 0 1}", "pick": "{pick a b c} or {pick msg.hand}", "env": "{env NAME}",
-	"hex": "{hex 8}", "letters": "{letters 4}", "digits": "{digits 6}", "uuid": "{uuid}", "time": "{time}", "msg": "{msg.path}",
+	"hex": "{hex 8}", "letters": "{letters 4}", "digits": "{digits 6}",
+	"uuid": "{uuid}", "time": "{time}", "msg": "{msg.path}",
 }
 
 // Reserved reports whether a capture may not have this name.
@@ -61,7 +64,8 @@ func (c *Compiler) placeholder(name string, args []string) (filler, error) {
 		return c.reference(name, args)
 	}
 	if fill == nil {
-		return nil, fmt.Errorf("{%s} is not valid; write it like %s", strings.Join(append([]string{name}, args...), " "), usages[name])
+		written := strings.Join(append([]string{name}, args...), " ")
+		return nil, fmt.Errorf("{%s} is not valid; write it like %s", written, usages[name])
 	}
 	return fill, nil
 }
@@ -175,5 +179,6 @@ func randomText(alphabet string, args []string) filler {
 
 func randomUUID(scope *Scope) (Value, error) {
 	high, low := scope.Rand.Uint64(), scope.Rand.Uint64()
-	return Value{Text: fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1))}, nil
+	return Value{Text: fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x",
+		high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1))}, nil
 }

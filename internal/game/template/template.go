@@ -57,10 +57,12 @@ var placeholderPattern = regexp.MustCompile(`\{\{|\{([A-Za-z_][\w.#\[\]-]*)((?: 
 
 // Text compiles a text. {{ stands for a brace.
 func (c *Compiler) Text(source string) (*Text, error) {
-	text, end := &Text{}, 0
+	text := &Text{}
+	end := 0
 	for _, at := range placeholderPattern.FindAllStringSubmatchIndex(source, -1) {
 		text.addLiteral(source[end:at[0]])
-		if end = at[1]; at[2] < 0 {
+		end = at[1]
+		if at[2] < 0 {
 			text.addLiteral("{")
 			continue
 		}
@@ -137,7 +139,8 @@ func (t *Text) Path(scope *Scope) (*url.URL, error) {
 	if err != nil || address.Host == "" && !strings.HasPrefix(address.Path, "/") {
 		return nil, errors.New("the path is not valid once it is filled in")
 	}
-	return &url.URL{Path: address.Path, RawPath: address.RawPath, RawQuery: strings.ReplaceAll(address.RawQuery, " ", "%20")}, nil
+	query := strings.ReplaceAll(address.RawQuery, " ", "%20")
+	return &url.URL{Path: address.Path, RawPath: address.RawPath, RawQuery: query}, nil
 }
 
 // JSON is a JSON value with placeholders in its strings and keys.
@@ -154,7 +157,9 @@ var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // JSON compiles compact JSON.
 func (c *Compiler) JSON(source json.RawMessage) (*JSON, error) {
-	compiled, raw, end := &JSON{}, string(source), 0
+	compiled := &JSON{}
+	raw := string(source)
+	end := 0
 	for _, at := range jsonString.FindAllStringIndex(raw, -1) {
 		content := gjson.Parse(raw[at[0]:at[1]]).Str
 		if !placeholderPattern.MatchString(content) {
@@ -174,7 +179,8 @@ func (c *Compiler) JSON(source json.RawMessage) (*JSON, error) {
 // Fill returns the JSON with its placeholders filled.
 func (j *JSON) Fill(scope *Scope) (out []byte, err error) {
 	for _, piece := range j.pieces {
-		if out = append(out, piece.literal...); piece.text == nil {
+		out = append(out, piece.literal...)
+		if piece.text == nil {
 			continue
 		}
 		value, err := piece.text.Value(scope)

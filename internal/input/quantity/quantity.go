@@ -25,7 +25,8 @@ func Number(text string) (float64, error) {
 	switch {
 	case plainNumber.MatchString(digits), groupedNumber.MatchString(digits):
 	case plainNumber.MatchString(strings.ReplaceAll(digits, ",", "")):
-		return 0, fmt.Errorf("%s is ambiguous; write decimals with a point (1.5) and thousands in threes (1,500)", Quote(text))
+		return 0, fmt.Errorf("%s is ambiguous; write decimals with a point (1.5) and thousands in threes (1,500)",
+			Quote(text))
 	default:
 		return 0, fmt.Errorf("%s is not a number", Quote(text))
 	}

@@ -162,7 +162,10 @@ func (d *Document) appendJSON(out []byte, n *node) ([]byte, error) {
 	case numberKind, boolKind:
 		return append(out, n.json...), nil
 	}
-	brackets := map[kind]string{listKind: "[]", mapKind: "{}"}[n.kind]
+	brackets := "[]"
+	if n.kind == mapKind {
+		brackets = "{}"
+	}
 	out = append(out, brackets[0])
 	for i, value := range n.values {
 		if i > 0 {

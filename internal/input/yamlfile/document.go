@@ -111,7 +111,8 @@ func (d *Document) errorf(at *node, format string, args ...any) error {
 
 // admit counts a new value, and refuses it if the document then has too many or is too deep.
 func (d *Document) admit(at *node, depth int) error {
-	if d.values++; d.values > MaxValues {
+	d.values++
+	if d.values > MaxValues {
 		return d.errorf(at, "more than the limit of %d values", MaxValues)
 	}
 	if depth > MaxDepth {

@@ -27,10 +27,12 @@ type cursor struct {
 func (c *cursor) advanceTo(offset int) (line, column int) {
 	passed := c.text[c.offset:offset]
 	if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {
-		c.line, c.column = c.line+bytes.Count(passed, []byte("\n")), 1
+		c.line = c.line + bytes.Count(passed, []byte("\n"))
+		c.column = 1
 		passed = passed[last+1:]
 	}
-	c.offset, c.column = offset, c.column+utf8.RuneCount(passed)
+	c.offset = offset
+	c.column = c.column + utf8.RuneCount(passed)
 	return c.line, c.column
 }
 
@@ -65,7 +67,14 @@ func (d *Document) fromJSON(value hujson.Value, at *cursor, depth int) (*node, e
 			}
 		}
 	case hujson.Literal:
-		n.kind = map[hujson.Kind]kind{'"': textKind, '0': numberKind, 't': boolKind, 'f': boolKind}[value.Kind()]
+		switch value.Kind() {
+		case '"':
+			n.kind = textKind
+		case '0':
+			n.kind = numberKind
+		case 't', 'f':
+			n.kind = boolKind
+		}
 		n.text, n.json = value.String(), string(value)
 	}
 	return n, nil

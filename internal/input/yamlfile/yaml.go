@@ -62,7 +62,10 @@ func (d *Document) checkTokens(tokens token.Tokens) error {
 		case token.MappingValueType:
 			keys++
 		}
-		if dashes++; t.Prev == nil || t.Prev.Position.Line != t.Position.Line || t.Type != token.SequenceEntryType && t.Type != token.MappingKeyType {
+		nests := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType
+		if nests && t.Prev != nil && t.Prev.Position.Line == t.Position.Line {
+			dashes++
+		} else {
 			dashes = 0
 		}
 		if open > MaxDepth || dashes > MaxDepth {

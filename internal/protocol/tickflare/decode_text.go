@@ -31,7 +31,11 @@ func (d *textDecoder) fail(err error) {
 func (d *textDecoder) entry(e edit, raw []byte) {
 	var parts [2][]byte
 	count := 0
-	if raw[0] == '[' && jsonscan.Elements(raw, func(part []byte) { parts[min(count, 1)] = part; count++ }) != nil {
+	keep := func(part []byte) {
+		parts[min(count, 1)] = part
+		count++
+	}
+	if raw[0] == '[' && jsonscan.Elements(raw, keep) != nil {
 		count = 0
 	}
 	at := len(d.edits)

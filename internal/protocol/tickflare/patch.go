@@ -7,10 +7,11 @@ import (
 
 var (
 	errEntry       = fmt.Errorf("%w: patch entry that is none of {…}, [value], [changes, length] and 0", ErrMalformed)
-	errArrayLength = fmt.Errorf("%w: array length that is not a whole number from 0 to %d", ErrMalformed, MaxArrayLength)
-	errIndex       = fmt.Errorf("%w: array index that is not below the array's length", ErrMalformed)
-	errOtherType   = fmt.Errorf("%w: patch that descends into a value of another type", ErrOutOfStep)
-	errGap         = fmt.Errorf("%w: array that grows by elements which the patch does not give", ErrOutOfStep)
+	errArrayLength = fmt.Errorf("%w: array length that is not a whole number from 0 to %d",
+		ErrMalformed, MaxArrayLength)
+	errIndex     = fmt.Errorf("%w: array index that is not below the array's length", ErrMalformed)
+	errOtherType = fmt.Errorf("%w: patch that descends into a value of another type", ErrOutOfStep)
+	errGap       = fmt.Errorf("%w: array that grows by elements which the patch does not give", ErrOutOfStep)
 )
 
 type editKind uint8

@@ -98,10 +98,13 @@ func (t *textFields) fill(f *Frame) {
 		t.require("v", version <= math.MaxInt32)
 		f.Version = int(version)
 		f.TickRate, f.PatchRate = t.rate("tickRate", t.tickRate), t.rate("patchRate", t.patchRate)
-		f.You, f.Players = t.text("you", t.you), t.array("players", t.players)
+		f.You = t.text("you", t.you)
+		f.Players = t.array("players", t.players)
 	case "presence":
 		f.Kind = Presence
-		f.Players, f.Set, f.Gone = t.array("players", t.players), t.array("set", t.set), t.array("gone", t.gone)
+		f.Players = t.array("players", t.players)
+		f.Set = t.array("set", t.set)
+		f.Gone = t.array("gone", t.gone)
 	case "reject":
 		f.Kind, f.ID, f.Reason = Reject, t.commandID(), t.text("reason", t.reason)
 	case "msg":

@@ -65,14 +65,16 @@ func (l *Link) crossing(from netloop.Instant) netloop.Instant {
 
 // Received implements netloop.Receiver.
 func (l *Link) Received(data []byte) {
-	now, size := netloop.Now(), max(1, len(data))
+	now := netloop.Now()
+	size := max(1, len(data))
 	l.busyTill = max(l.busyTill, now)
 	if l.profile.BytesPerSecond > 0 {
 		size = packetBytes
 	}
 	for packet := range slices.Chunk(bytes.Clone(data), size) {
 		if l.profile.BytesPerSecond > 0 {
-			l.busyTill = l.busyTill.Add(time.Duration(float64(len(packet)) / l.profile.BytesPerSecond * float64(time.Second)))
+			seconds := float64(len(packet)) / l.profile.BytesPerSecond
+			l.busyTill = l.busyTill.Add(time.Duration(seconds * float64(time.Second)))
 		}
 		l.in.add(l.crossing(l.busyTill), func() { l.conn.Received(packet) })
 	}
@@ -128,14 +130,16 @@ type parcel struct {
 }
 
 func (l *lane) add(due netloop.Instant, deliver func()) {
-	if l.queue = append(l.queue, parcel{due, deliver}); len(l.queue) == 1 {
+	l.queue = append(l.queue, parcel{due, deliver})
+	if len(l.queue) == 1 {
 		l.timer.Set(due)
 	}
 }
 
 func (l *lane) deliver(netloop.Instant) {
 	first := l.queue[0]
-	l.queue[0], l.queue = parcel{}, l.queue[1:]
+	l.queue[0] = parcel{}
+	l.queue = l.queue[1:]
 	if len(l.queue) > 0 {
 		l.timer.Set(l.queue[0].due)
 	}

@@ -46,7 +46,9 @@ func newPoller() (poller, error) {
 	err := errors.Join(epollErr, wakeupErr, alarmErr, unix.SetNonblock(p.epoll, true),
 		p.control(unix.EPOLL_CTL_ADD, p.wakeup, unix.EPOLLIN|unix.EPOLLET),
 		p.control(unix.EPOLL_CTL_ADD, p.alarm, unix.EPOLLIN|unix.EPOLLET))
-	if p.file, p.collector = os.NewFile(uintptr(p.epoll), "epoll"), p.collect; err == nil {
+	p.file = os.NewFile(uintptr(p.epoll), "epoll")
+	p.collector = p.collect
+	if err == nil {
 		p.parking, err = p.file.SyscallConn()
 	}
 	if err != nil {
@@ -94,7 +96,9 @@ func (p *epollPoller) gather(deadline Instant) {
 	now := Now()
 	p.counted += p.ready
 	if counting := now.Sub(p.countedFrom); counting > countFor {
-		p.busy, p.counted, p.countedFrom = float64(p.counted) > busyFrom*counting.Seconds(), 0, now
+		p.busy = float64(p.counted) > busyFrom*counting.Seconds()
+		p.counted = 0
+		p.countedFrom = now
 	}
 	if rest := min(gatherFor, deadline.Sub(now)); p.busy && p.ready < fullBatch && rest > 0 {
 		length := unix.NsecToTimespec(int64(rest))
@@ -105,7 +109,8 @@ func (p *epollPoller) gather(deadline Instant) {
 func (p *epollPoller) wait(deadline Instant) {
 	p.gather(deadline)
 	left := deadline.Sub(Now())
-	if p.overdue = left <= 0; !p.overdue && deadline != p.alarmAt && deadline != Never {
+	p.overdue = left <= 0
+	if !p.overdue && deadline != p.alarmAt && deadline != Never {
 		p.alarmAt = deadline
 		_ = unix.TimerfdSettime(p.alarm, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(left))}, nil)
 	}
@@ -150,7 +155,9 @@ func (p *epollPoller) close() {
 			socket.Close()
 		}
 	}
-	_, _, _ = p.file.Close(), unix.Close(p.wakeup), unix.Close(p.alarm)
+	_ = p.file.Close()
+	_ = unix.Close(p.wakeup)
+	_ = unix.Close(p.alarm)
 }
 
 type epollSocket struct {
@@ -232,7 +239,8 @@ func (s *epollSocket) Close() {
 	if s.closed {
 		return
 	}
-	s.closed, s.queue = true, nil
+	s.closed = true
+	s.queue = nil
 	s.poller.sockets[s.fd] = nil
 	// A child process that is just starting may hold a copy, which would keep it in the set.
 	_ = s.poller.control(unix.EPOLL_CTL_DEL, s.fd, 0)

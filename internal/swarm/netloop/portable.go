@@ -132,7 +132,8 @@ func (s *portableSocket) writeAll() {
 	for {
 		s.mutex.Lock()
 		data, closing := s.queue, s.closing
-		s.queue, s.writing = nil, len(data) > 0
+		s.queue = nil
+		s.writing = len(data) > 0
 		s.mutex.Unlock()
 		if len(data) == 0 {
 			if closing {

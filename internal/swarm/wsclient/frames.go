@@ -130,7 +130,8 @@ func (c *Conn) readClose(payload []byte) {
 		code, payload = ws.StatusNoStatusRcvd, nil
 	}
 	c.write(ws.OpClose, payload[:min(2, len(payload))])
-	if c.heardClose = (&End{By: ByRoom, Code: int(code), Reason: reason}); !c.muted {
+	c.heardClose = &End{By: ByRoom, Code: int(code), Reason: reason}
+	if !c.muted {
 		c.end(*c.heardClose)
 	}
 }
@@ -142,7 +143,8 @@ func (c *Conn) readData(header ws.Header, message []byte) error {
 	}
 	if reader.fragmented || !header.Fin {
 		reader.fragments = append(reader.fragments, message...)
-		if reader.fragmented = !header.Fin; reader.fragmented {
+		reader.fragmented = !header.Fin
+		if reader.fragmented {
 			return nil
 		}
 		message, reader.fragments = reader.fragments, emptied(reader.fragments)

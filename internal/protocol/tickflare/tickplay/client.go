@@ -107,7 +107,10 @@ func (c *Client) parse(p *swarm.Player, data []byte, binary bool) (err error) {
 
 func (c *Client) witness(p *swarm.Player) error {
 	kind := c.frame.Kind
-	if c.outOfStep = c.outOfStep && kind != tickflare.Welcome; c.outOfStep {
+	if kind == tickflare.Welcome {
+		c.outOfStep = false
+	}
+	if c.outOfStep {
 		return nil
 	}
 	if err := c.View.Apply(&c.frame); errors.Is(err, tickflare.ErrOutOfStep) {
@@ -135,7 +138,8 @@ func (*Client) Closed(code int, _ string) (meaning string, reconnect bool) {
 func Command(p *swarm.Player, due netloop.Instant, data []byte) swarm.Command {
 	const envelopeBytes = 48
 	id := p.NextID()
-	return swarm.Command{ID: id, Due: due, Data: tickflare.AppendCommand(make([]byte, 0, envelopeBytes+len(data)), id, data)}
+	frame := tickflare.AppendCommand(make([]byte, 0, envelopeBytes+len(data)), id, data)
+	return swarm.Command{ID: id, Due: due, Data: frame}
 }
 
 // Send sends a command with this data, or counts it as unsent if the player is not in the room.

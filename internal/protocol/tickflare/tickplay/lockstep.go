@@ -41,7 +41,10 @@ func (l *lockstep) heard(p *swarm.Player, frame *tickflare.Frame, _ bool) {
 	playersClock := state["clock"] == "players"
 	switch frame.Kind {
 	case tickflare.Welcome:
-		if l.you, l.turn, l.leads = string(frame.You), uint64(turn), false; playersClock {
+		l.you = string(frame.You)
+		l.turn = uint64(turn)
+		l.leads = false
+		if playersClock {
 			p.ExpectTicks(turnsPerSecond)
 			p.StartAtTick(l.turn)
 			l.schedule(p, p.HeardAt())
@@ -67,7 +70,7 @@ func (l *lockstep) readTurns(p *swarm.Player, turns gjson.Result) {
 	l.advance(p, last)
 	// A leader keeps its own beat, which its round trip would otherwise stretch.
 	leads := turns.Get("b").Str == l.you
-	if wasLeading := l.leads; !leads || !wasLeading {
+	if !leads || !l.leads {
 		l.leads = leads
 		l.schedule(p, p.HeardAt())
 	}
