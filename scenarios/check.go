@@ -19,7 +19,9 @@ type keyError struct {
 }
 
 func (e *keyError) Error() string {
-	return e.path[strings.LastIndexByte(e.path, '.')+1:] + " " + e.problem
+	// An entry of a list goes by the list's name.
+	path := strings.TrimRight(e.path, ".0123456789")
+	return path[strings.LastIndexByte(path, '.')+1:] + " " + e.problem
 }
 
 func invalid(path, format string, args ...any) error {

@@ -109,6 +109,7 @@ func (s *Scenario) check() error {
 		checkGroups(s.Groups(), s.Players),
 		keysOf(s.Protocol).check(s),
 		s.checkTogether(),
+		checkAccept(s.Accept),
 	}
 	for i, stage := range s.Stages {
 		errs = append(errs, within(fmt.Sprint("stages.", i, ".players"), float64(stage.Players), 0, MaxPlayersInRoom))
