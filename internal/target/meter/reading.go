@@ -22,12 +22,15 @@ type Reading struct {
 	// Total covers every object, forgotten ones included, and the Worker.
 	Total estimator.Usage
 	Wakes float64
+	// Events counts every handler that was run: the events of all objects, forgotten ones included, their timers'
+	// callbacks, and the Worker's own requests.
+	Events float64
 	// ByClass covers forgotten objects too.
 	ByClass map[string]estimator.Usage
 	// Objects is sorted by class, name and ID.
 	Objects []Object
-	// Exceptions counts what handlers threw and did not catch, by message. Past
-	// 100 different messages, the rest share the key "(other exceptions)".
+	// Exceptions counts what handlers threw and did not catch, and unhandled rejections, by message.
+	// Past 100 different messages, the rest share the key "(other exceptions)".
 	Exceptions map[string]int
 }
 

@@ -24,7 +24,9 @@ type batch struct {
 	At             int64
 	Objects        []report
 	WorkerRequests float64
-	Exceptions     map[string]int
+	// OtherEvents counts timer callbacks and requests to the Worker.
+	OtherEvents float64
+	Exceptions  map[string]int
 }
 
 // report is one incarnation's part of a batch.
@@ -51,6 +53,7 @@ type totals struct {
 	at         time.Time
 	total      estimator.Usage
 	wakes      float64
+	events     float64
 	byClass    map[string]estimator.Usage
 	objects    objects
 	exceptions map[string]int
@@ -76,6 +79,7 @@ func (t *totals) add(answer drained) {
 		}
 		t.sequence, t.at = batch.Sequence, time.UnixMilli(batch.At)
 		t.total.WorkerRequests += batch.WorkerRequests
+		t.events += batch.OtherEvents
 		for _, report := range batch.Objects {
 			t.addReport(report)
 		}
@@ -108,6 +112,7 @@ func (t *totals) addReport(r report) {
 		object.addHabit(habit)
 	}
 	object.Joins = Joins{object.Joins.Plus(r.Joins.Usage), object.Joins.Wakes + r.Joins.Wakes}
+	t.events += r.Counts.Events
 	t.wakes += r.Counts.Wakes
 	object.Events += r.Counts.Events
 	object.Wakes += r.Counts.Wakes
@@ -133,6 +138,7 @@ func (t *totals) closeIncarnations() {
 // reading has no objects.
 func (t *totals) reading() Reading {
 	return Reading{
-		At: t.at, Total: t.total, Wakes: t.wakes, ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
+		At: t.at, Total: t.total, Wakes: t.wakes, Events: t.events,
+		ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
 	}
 }

@@ -1,5 +1,4 @@
 import { takeBatch } from "./ledger.js";
-import { printRejections } from "./uncaught.js";
 
 /** Tells this isolate's batches from those of the one before a restart. */
 let epoch = "";
@@ -12,7 +11,6 @@ export const drain = {
   /** @param {Request} request */
   fetch(request) {
     epoch ||= crypto.randomUUID();
-    printRejections();
     const query = new URL(request.url).searchParams;
     const acknowledged = query.get("epoch") === epoch ? Number(query.get("acknowledged")) : 0;
     unacknowledged = unacknowledged.filter((batch) => batch.sequence > acknowledged);

@@ -1,7 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Habits } from "./habits.js";
 import { Joins } from "./joins.js";
-import { noteActive, noteException, now } from "./ledger.js";
+import { noteActive, now } from "./ledger.js";
+import { excuse, noteException } from "./uncaught.js";
 
 /** What keeps an object awake, from the most telling to the least. */
 const REASONS = /** @type {const} */ (["timer", "accepted socket", "outbound request", "handler"]);
@@ -65,6 +66,7 @@ export class Incarnation {
   #awaitsFirstEvent = true;
   #joins = new Joins();
   #ended = false;
+  #aborted = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
   #alarmAt;
 
@@ -199,8 +201,12 @@ export class Incarnation {
 
   /** @param {unknown} error */
   #threw = (error) => {
-    this.count("exceptions");
-    noteException(error);
+    if (this.#aborted) {
+      excuse(error);
+    } else {
+      this.count("exceptions");
+      noteException(error);
+    }
     this.release("handler");
     throw error;
   };
@@ -209,6 +215,12 @@ export class Incarnation {
   end() {
     if (this.awake) this.#fallAsleep();
     this.#ended = true;
+  }
+
+  /** Ends this life at the game's own wish, so what its handlers then throw is no fault. */
+  abort() {
+    this.#aborted = true;
+    this.end();
   }
 
   #fallAsleep() {

@@ -1,18 +1,13 @@
 // What has happened since the last drain. Go keeps the totals, so nothing here grows with the length of a run.
 
-import { printUncaught } from "./uncaught.js";
+import { takeExceptions } from "./uncaught.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 
-const MAX_EXCEPTION_KINDS = 100;
-const MAX_EXCEPTION_LENGTH = 300;
-const OTHER_EXCEPTIONS = "(other exceptions)";
-
 /** @type {Set<Incarnation>} Those that are awake or have something to report, oldest first. */
 const active = new Set();
-/** @type {Map<string, number>} */
-let exceptions = new Map();
 let workerRequests = 0;
+let otherEvents = 0;
 
 // Taken before the Worker's own code can replace it.
 const wallClock = Date.now;
@@ -33,22 +28,9 @@ export function noteWorkerRequest() {
   workerRequests++;
 }
 
-/** @param {unknown} error */
-export function noteException(error) {
-  let message = describe(error).slice(0, MAX_EXCEPTION_LENGTH);
-  if (!exceptions.has(message) && exceptions.size >= MAX_EXCEPTION_KINDS) message = OTHER_EXCEPTIONS;
-  // Once between drains is enough to read, and a flood would slow the rooms.
-  if (!exceptions.has(message)) printUncaught(error);
-  exceptions.set(message, (exceptions.get(message) ?? 0) + 1);
-}
-
-/** @param {unknown} error */
-function describe(error) {
-  try {
-    return String(error);
-  } catch {
-    return OTHER_EXCEPTIONS;
-  }
+/** Counts a handler that is no event of an object: a timer's callback, or a request to the Worker. */
+export function noteOtherEvent() {
+  otherEvents++;
 }
 
 /** Returns all that was counted since the last call. */
@@ -59,8 +41,8 @@ export function takeBatch() {
     objects.push(incarnation.takeReport(at));
     if (!incarnation.awake) active.delete(incarnation);
   }
-  const batch = { at, objects, workerRequests, exceptions: Object.fromEntries(exceptions) };
+  const batch = { at, objects, workerRequests, otherEvents, exceptions: takeExceptions() };
   workerRequests = 0;
-  exceptions = new Map();
+  otherEvents = 0;
   return batch;
 }

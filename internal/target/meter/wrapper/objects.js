@@ -41,7 +41,7 @@ export function meterClass(className, Class, backend) {
  */
 function meterState(incarnation, ctx) {
   intercept(ctx, "abort", (abort, args) => {
-    incarnation.end();
+    incarnation.abort();
     return abort(...args);
   });
   intercept(ctx, "waitUntil", (waitUntil, [work]) =>

@@ -1,5 +1,6 @@
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { noteOtherEvent } from "./ledger.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 /** @typedef {import("./habits.js").Habit} Habit */
@@ -37,6 +38,7 @@ function startTimer(incarnation, set, callback, repeats) {
   const timer = set(
     /** @this {unknown} @param {unknown[]} args */
     function (...args) {
+      noteOtherEvent();
       return incarnation.runBecause(habit, () => {
         if (!repeats) timerEnded(incarnation, Number(timer));
         return Reflect.apply(callback, this, args);

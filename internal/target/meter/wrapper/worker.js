@@ -1,5 +1,6 @@
 import { facade } from "./facade.js";
-import { noteException, noteWorkerRequest } from "./ledger.js";
+import { noteOtherEvent, noteWorkerRequest } from "./ledger.js";
+import { excuse, noteException } from "./uncaught.js";
 
 /**
  * Returns the export for requests from outside, which are billed.
@@ -37,11 +38,13 @@ function aroundFetch(handler, serve) {
 
 /** @param {() => unknown} call */
 async function noteFailure(call) {
+  noteOtherEvent();
   try {
     return await call();
   } catch (error) {
     // One that came from an object was noted there.
-    if (!Object(error).remote) noteException(error);
+    if (Object(error).remote) excuse(error);
+    else noteException(error);
     throw error;
   }
 }
