@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v6"
-
 	"github.com/roomscope/roomscope/internal/format"
 )
 
@@ -16,35 +14,16 @@ type Policy func(try int, err error) (wait time.Duration, again bool)
 
 // Retry calls call until it succeeds, the policy gives up or ctx ends. It returns the last call's own error.
 func (c *Client) Retry(ctx context.Context, policy Policy, call func() error) error {
-	waits := &schedule{policy: policy, pace: c.Pace}
-	operation := func() (struct{}, error) {
-		waits.tries++
-		waits.lastErr = call()
-		return struct{}{}, waits.lastErr
+	for try := 1; ; try++ {
+		err := call()
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		wait, again := policy(try, err)
+		if !again || c.Pause(ctx, wait) != nil {
+			return err
+		}
 	}
-	_, err := backoff.Retry(ctx, operation, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0))
-	if stopped := backoff.AsRetryError(err); stopped != nil {
-		return stopped.LastErr
-	}
-	return err
-}
-
-// schedule is a Policy as a backoff.BackOff, which by itself is not told what failed.
-type schedule struct {
-	policy  Policy
-	pace    func(time.Duration) time.Duration
-	tries   int
-	lastErr error
-}
-
-func (s *schedule) Reset() { s.tries = 0 }
-
-func (s *schedule) NextBackOff() time.Duration {
-	wait, again := s.policy(s.tries, s.lastErr)
-	if !again {
-		return backoff.Stop
-	}
-	return s.pace(wait)
 }
 
 const (
