@@ -41,7 +41,6 @@ type Row struct {
 		ActiveWebsocketConnections int
 		StoredBytes                float64
 	}
-	Avg struct{ SampleInterval float64 }
 
 	dataset Dataset
 }

@@ -17,8 +17,6 @@ type roster struct {
 	index map[string]int
 }
 
-func (r *roster) list() []Seat { return slices.Clone(r.seats) }
-
 func (r *roster) apply(f *Frame) error {
 	var whole, set []Seat
 	var gone []string

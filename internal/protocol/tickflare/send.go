@@ -13,10 +13,3 @@ func AppendCommand(dst []byte, id uint64, data []byte) []byte {
 	dst = append(dst, data...)
 	return append(dst, '}')
 }
-
-// AppendLeave appends the frame that gives up the player's seat to dst.
-func AppendLeave(dst []byte, id uint64) []byte {
-	dst = append(dst, `{"t":"leave","id":`...)
-	dst = strconv.AppendUint(dst, id, 10)
-	return append(dst, '}')
-}

@@ -3,8 +3,8 @@ package tickflare
 import "testing"
 
 func TestPlayerFramesAreAppended(t *testing.T) {
-	got := string(AppendLeave(AppendCommand([]byte("kept"), 41, []byte(`{"type":"move"}`)), 42))
-	if want := `kept{"t":"cmd","id":41,"data":{"type":"move"}}{"t":"leave","id":42}`; got != want {
+	got := string(AppendCommand([]byte("kept"), 41, []byte(`{"type":"move"}`)))
+	if want := `kept{"t":"cmd","id":41,"data":{"type":"move"}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -56,7 +57,7 @@ func (v *View) State() any { return v.state }
 func (v *View) Seq() uint64 { return v.seq }
 
 // Players returns a copy of the list of seats, in the order of joining.
-func (v *View) Players() []Seat { return v.seats.list() }
+func (v *View) Players() []Seat { return slices.Clone(v.seats.seats) }
 
 func (v *View) replace(f *Frame) error {
 	var state any

@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -59,7 +60,7 @@ func TestLeaveIsAckedAfterWhatIsOwedAndThenClosed(t *testing.T) {
 	stayer, leaver := room.join(0, "v=3"), room.join(1, "v=3")
 	stayer.do(setup(`"units":1,"rate":5`))
 	id := leaver.send(move)
-	leaver.write(string(tickflare.AppendLeave(nil, id+1)))
+	leaver.write(fmt.Sprintf(`{"t":"leave","id":%d}`, id+1))
 	equal(t, "first ack", leaver.skipTo(tickflare.Ack).ID, id)
 	equal(t, "second ack", leaver.skipTo(tickflare.Ack).ID, id+1)
 	equal(t, "close code", leaver.closeCode(), tickflare.CloseSeatGone)

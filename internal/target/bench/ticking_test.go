@@ -154,7 +154,7 @@ func TestTheRoomStopsWithItsLastPlayer(t *testing.T) {
 	endings := map[string]func(*player){
 		"close": (*player).leaveByClosing,
 		"drop":  func(p *player) { _ = p.conn.CloseNow() },
-		"leave": func(p *player) { p.write(string(tickflare.AppendLeave(nil, 9))) },
+		"leave": func(p *player) { p.write(`{"t":"leave","id":9}`) },
 		// The player never reads again, so the room's close frame goes unanswered.
 		"silence": func(p *player) { p.send(setup(`"units":5,"rate":50,"silenceMs":50`)) },
 	}

@@ -1,9 +1,11 @@
 package workerd
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -11,12 +13,17 @@ import (
 	"sync/atomic"
 )
 
-const inspectorSocket = "inspector"
+const (
+	inspectorSocket = "inspector"
+	keptLines       = 30
+	maxLineBytes    = 16 << 10
+)
 
 // process is one life of workerd, from a start to a kill.
 type process struct {
-	cmd    *exec.Cmd
-	output outputTail
+	cmd *exec.Cmd
+	// lastLines is the end of what workerd printed, to explain its death.
+	lastLines []string
 	// ports has an entry for each socket by the time that listening is closed.
 	ports     map[string]int
 	listening chan struct{}
@@ -78,7 +85,7 @@ func (p *process) run(config Config, started chan<- error) {
 			}
 			return
 		}
-		p.output.add(line)
+		p.lastLines = append(p.lastLines[max(0, len(p.lastLines)+1-keptLines):], line)
 		if config.Output != nil {
 			config.Output(line)
 		}
@@ -121,8 +128,21 @@ func (p *process) ended() bool {
 
 // failure may be called only after done is closed.
 func (p *process) failure(what string) error {
-	if output := p.output.String(); output != "" {
+	if output := strings.TrimSpace(strings.Join(p.lastLines, "\n")); output != "" {
 		return fmt.Errorf("workerd %s (%s):\n%s", what, p.cmd.ProcessState, output)
 	}
 	return fmt.Errorf("workerd %s (%s)", what, p.cmd.ProcessState)
+}
+
+// eachLine reads to the end. It splits a line that is too long, because giving
+// up on one would leave workerd blocked on a full pipe.
+func eachLine(output io.Reader, handle func(line string)) {
+	lines := bufio.NewReaderSize(output, maxLineBytes)
+	for {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		handle(string(line))
+	}
 }
