@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/history"
 )
@@ -43,7 +44,7 @@ type cause struct {
 
 var causes = []cause{
 	{
-		code: codeAwakeAlone, unconnected: true, detect: detectAwakeAlone,
+		code: finding.AwakeAlone.Code, unconnected: true, detect: detectAwakeAlone,
 		evidence: func(t *tally) string {
 			return fmt.Sprintf("was awake for %s with nobody connected", format.Seconds(t.aloneSeconds))
 		},
@@ -52,7 +53,7 @@ var causes = []cause{
 			"If it never has connections by design, mark it as expected.",
 	},
 	{
-		code: codeAlarmLoop, unconnected: true, detect: detectAlarmLoop,
+		code: finding.AlarmLoop.Code, unconnected: true, detect: detectAlarmLoop,
 		evidence: func(t *tally) string {
 			return fmt.Sprintf("ran %s, up to one every %s, and wrote %s with no connection and no message",
 				format.Plural(t.loop.usage.Alarms, "alarm"), format.Seconds(1/t.loop.alarmsPerSecond), format.Plural(t.loop.usage.RowsWritten, "row"))
@@ -62,7 +63,7 @@ var causes = []cause{
 			"If it is a scheduler, mark it as expected.",
 	},
 	{
-		code: codeRowsRead, detect: detectRowsRead,
+		code: finding.RowsRead.Code, detect: detectRowsRead,
 		evidence: func(t *tally) string {
 			return fmt.Sprintf("read %s rows, %s for each request or message", format.Count(t.usage.RowsRead), format.Count(t.usage.RowsRead/t.events()))
 		},
@@ -70,7 +71,7 @@ var causes = []cause{
 		cure:     "A query scans a whole table, often to clean it up: find it with EXPLAIN QUERY PLAN and give it an index.",
 	},
 	{
-		code: codeNotHibernating, detect: detectNotHibernating,
+		code: finding.NotHibernating.Code, detect: detectNotHibernating,
 		evidence: func(t *tally) string {
 			return fmt.Sprintf("was awake for %s on %s of CPU, with sockets that cannot hibernate",
 				format.Seconds(t.connectedSeconds()), format.Seconds(t.cpuSeconds))
@@ -79,7 +80,7 @@ var causes = []cause{
 		cure:     "Use ctx.acceptWebSocket() in place of accept(), and answer keepalives with setWebSocketAutoResponse(), so that a room sleeps between messages.",
 	},
 	{
-		code: codeKeepalives, detect: detectKeepalives,
+		code: finding.Keepalives.Code, detect: detectKeepalives,
 		evidence: func(t *tally) string {
 			return fmt.Sprintf("was awake for %s on %s of CPU, doing little but take %s",
 				format.Seconds(t.connectedSeconds()), format.Seconds(t.cpuSeconds), format.Plural(t.usage.MessagesIn, "message"))
@@ -88,7 +89,7 @@ var causes = []cause{
 		cure:     "These look like keepalives handled in code: answer them with setWebSocketAutoResponse(), and clear any timer that watches for them.",
 	},
 	{
-		code: codeSpinning, detect: detectSpinning,
+		code: finding.Spinning.Code, detect: detectSpinning,
 		evidence: func(t *tally) string {
 			return fmt.Sprintf("used %s of CPU in %s awake", format.Seconds(t.cpuSeconds), format.Seconds(t.awakeSeconds))
 		},
@@ -206,3 +207,15 @@ func detectSpinning(t *tally, q Query) (symptom, bool) {
 	}
 	return symptom{costUSD: awakeUSD(min(t.cpuSeconds, t.awakeSeconds), q)}, true
 }
+
+// flagOf is the short text for a room with a finding. The texts for time alone are those of tickflare-rooms.
+var flagOf = map[string]string{
+	finding.AwakeAlone.Code:     "awake with nobody connected",
+	finding.AlarmLoop.Code:      "alarms with nobody connected",
+	finding.RowsRead.Code:       "many rows read for each request",
+	finding.NotHibernating.Code: "not hibernating",
+	finding.Keepalives.Code:     "kept awake by keepalives",
+	finding.Spinning.Code:       "CPU close to awake time",
+}
+
+const flagLongAlone = "awake 10+ min with nobody connected"

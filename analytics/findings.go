@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -21,6 +22,7 @@ const (
 )
 
 // findings gathers symptoms by cause and class, and words them.
+// In a report each is only a warning, since nothing is gated on it.
 type findings struct {
 	query        Query
 	knownSeconds float64
@@ -50,7 +52,7 @@ func (f *findings) examine(room *tally, class class) []string {
 		}
 		found.room = room
 		f.symptoms[outbreak{cause, class}] = append(f.symptoms[outbreak{cause, class}], found)
-		if cause.code == codeAwakeAlone && room.longestAlone >= longAloneSeconds {
+		if cause.code == finding.AwakeAlone.Code && room.longestAlone >= longAloneSeconds {
 			flags = append(flags, flagLongAlone)
 		} else {
 			flags = append(flags, flagOf[cause.code])
@@ -65,11 +67,11 @@ func (f *findings) list() []runs.Finding {
 		slices.SortFunc(symptoms, func(a, b symptom) int {
 			return cmp.Or(cmp.Compare(b.costUSD, a.costUSD), cmp.Compare(a.room.objectID, b.room.objectID))
 		})
-		if where.cause.code == codeAlarmLoop && len(symptoms) >= manyRooms {
-			finding := f.ofMany(where, symptoms, "")
-			finding.Code = codeManyWaking
-			finding.Message += " Each looks normal by itself: wake only those that have work, or let one object keep the schedule."
-			list = append(list, finding)
+		if where.cause.code == finding.AlarmLoop.Code && len(symptoms) >= manyRooms {
+			warning := f.ofMany(where, symptoms, "")
+			warning.Code = finding.ManyWaking.Code
+			warning.Message += " Each looks normal by itself: wake only those that have work, or let one object keep the schedule."
+			list = append(list, warning)
 			continue
 		}
 		named := len(symptoms)
@@ -85,38 +87,38 @@ func (f *findings) list() []runs.Finding {
 }
 
 func (f *findings) ofOne(where outbreak, s symptom) runs.Finding {
-	finding := runs.Finding{
+	warning := runs.Finding{
 		Code: where.cause.code, Severity: runs.SeverityWarning, Room: cmp.Or(s.room.name, s.room.objectID),
 		CostUSD: s.costUSD, MonthlyUSD: s.ongoingUSD,
 	}
 	how := "if it goes on"
 	// A fault in the code comes back whenever the room is played; a leak that has ended need not.
 	if !where.cause.unconnected {
-		finding.MonthlyUSD, how = f.atThisPace(s.costUSD), "at this period's pace"
+		warning.MonthlyUSD, how = f.atThisPace(s.costUSD), "at this period's pace"
 	}
-	finding.Message = fmt.Sprintf("%s %s (%s). %s", label(s.room), where.cause.evidence(s.room), money(finding, how), where.cause.cure)
-	return finding
+	warning.Message = fmt.Sprintf("%s %s (%s). %s", label(s.room), where.cause.evidence(s.room), money(warning, how), where.cause.cure)
+	return warning
 }
 
 func (f *findings) ofMany(where outbreak, symptoms []symptom, more string) runs.Finding {
-	finding := runs.Finding{Code: where.cause.code, Severity: runs.SeverityWarning}
+	warning := runs.Finding{Code: where.cause.code, Severity: runs.SeverityWarning}
 	passing := passingSeconds(symptoms)
 	for _, each := range symptoms {
-		finding.CostUSD += each.costUSD
+		warning.CostUSD += each.costUSD
 		if each.ongoingUSD > 0 && each.seconds > passing {
-			finding.MonthlyUSD += each.ongoingUSD
+			warning.MonthlyUSD += each.ongoingUSD
 		} else {
-			finding.MonthlyUSD += f.atThisPace(each.costUSD)
+			warning.MonthlyUSD += f.atThisPace(each.costUSD)
 		}
 	}
 	class := where.class.name
 	if where.class.worker != "" {
 		class += " in " + where.class.worker
 	}
-	finding.Message = fmt.Sprintf("%s %srooms of class %s were %s (%s). The dearest, %s, %s. %s",
-		format.Count(len(symptoms)), more, format.Text(class), where.cause.together, money(finding, "at this pace"),
+	warning.Message = fmt.Sprintf("%s %srooms of class %s were %s (%s). The dearest, %s, %s. %s",
+		format.Count(len(symptoms)), more, format.Text(class), where.cause.together, money(warning, "at this pace"),
 		label(symptoms[0].room), where.cause.evidence(symptoms[0].room), where.cause.cure)
-	return finding
+	return warning
 }
 
 // passingSeconds is how long a leak may last and still end by itself. Where every match leaks for a while,
@@ -145,11 +147,11 @@ func label(room *tally) string {
 	return fmt.Sprintf("%.80s", format.Text(room.name))
 }
 
-func money(finding runs.Finding, how string) string {
-	if finding.MonthlyUSD == 0 {
-		return format.USD(finding.CostUSD)
+func money(warning runs.Finding, how string) string {
+	if warning.MonthlyUSD == 0 {
+		return format.USD(warning.CostUSD)
 	}
-	return fmt.Sprintf("%s; %s a month %s", format.USD(finding.CostUSD), format.USD(finding.MonthlyUSD), how)
+	return fmt.Sprintf("%s; %s a month %s", format.USD(warning.CostUSD), format.USD(warning.MonthlyUSD), how)
 }
 
 // keepDearestFindings orders the findings and bounds their number.
@@ -159,8 +161,8 @@ func (r *Report) keepDearestFindings() {
 		return
 	}
 	var usd float64
-	for _, finding := range r.Findings[mostFindings:] {
-		usd += finding.CostUSD
+	for _, warning := range r.Findings[mostFindings:] {
+		usd += warning.CostUSD
 	}
 	r.Gaps = append(r.Gaps, fmt.Sprintf("Only the %d dearest findings are listed; the other %s cost %s, and their rooms are flagged.",
 		mostFindings, format.Count(len(r.Findings)-mostFindings), format.USD(usd)))

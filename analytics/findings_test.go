@@ -7,6 +7,7 @@ import (
 	"time"
 
 	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/finding"
 )
 
 func TestEachCauseHasItsFindingAndHealthyRoomsNone(t *testing.T) {
@@ -23,12 +24,12 @@ func TestEachCauseHasItsFindingAndHealthyRoomsNone(t *testing.T) {
 		"turn-based":        {activity: standin.TurnBased},
 		"ticking on accept": {activity: tickingOnAccept},
 		"quick handlers":    {activity: quickHandlers},
-		"alarm loop":        {standin.AlarmLoop, codeAlarmLoop, 0.002*awakeDayUSD + (8640*0.15+17280+86.4)/1e6},
-		"unindexed":         {standin.Unindexed, codeRowsRead, 8.64},
-		"accept":            {standin.NotHibernating, codeNotHibernating, awakeDayUSD * (1 - 0.0004 - 17282*0.02/86400)},
-		"keepalives":        {standin.Keepalives, codeKeepalives, awakeDayUSD + 69124*0.15/20e6},
-		"leak":              {standin.Leaking, codeAwakeAlone, awakeDayUSD + 2880*1.15/1e6},
-		"spinning":          {standin.Spinning, codeSpinning, 0.019 * awakeDayUSD},
+		"alarm loop":        {standin.AlarmLoop, finding.AlarmLoop.Code, 0.002*awakeDayUSD + (8640*0.15+17280+86.4)/1e6},
+		"unindexed":         {standin.Unindexed, finding.RowsRead.Code, 8.64},
+		"accept":            {standin.NotHibernating, finding.NotHibernating.Code, awakeDayUSD * (1 - 0.0004 - 17282*0.02/86400)},
+		"keepalives":        {standin.Keepalives, finding.Keepalives.Code, awakeDayUSD + 69124*0.15/20e6},
+		"leak":              {standin.Leaking, finding.AwakeAlone.Code, awakeDayUSD + 2880*1.15/1e6},
+		"spinning":          {standin.Spinning, finding.Spinning.Code, 0.019 * awakeDayUSD},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAccount(t, date(12))
@@ -58,7 +59,7 @@ func TestTimeAloneJoinsAcrossMidnightAndBreaksAtAVisit(t *testing.T) {
 	near(t, "alone", *report.Rooms[0].AwakeAloneSeconds, 3.5*3600)
 	near(t, "longest", *report.Rooms[0].LongestAloneSeconds, 3*3600)
 	equal(t, "flag", report.Rooms[0].Flags[0], flagLongAlone)
-	equal(t, "findings", codesOf(report), codeAwakeAlone)
+	equal(t, "findings", codesOf(report), finding.AwakeAlone.Code)
 	equal(t, "monthly cost of a leak that ended", report.Findings[0].MonthlyUSD, 0)
 }
 
@@ -94,7 +95,7 @@ func TestAJumpInTheTotal(t *testing.T) {
 	}
 	equal(t, "before it", codesOf(a.read(Query{Since: date(10), Until: date(14)})), "")
 	report := a.read(Query{Since: date(10), Until: date(16)})
-	equal(t, "findings", codesOf(report), codeUsageJump)
+	equal(t, "findings", codesOf(report), finding.UsageJump.Code)
 	near(t, "cost", report.Findings[0].CostUSD, 16)
 	near(t, "monthly cost", report.Findings[0].MonthlyUSD, 8*730.0/24)
 }
@@ -124,7 +125,7 @@ func TestASlowAlarmThatStaysAwakeIsALoop(t *testing.T) {
 	for i := range 144 {
 		a.add("r", date(11).Add(time.Duration(i)*10*time.Minute), time.Minute, standin.Activity{AwakeShare: 0.8, Alarms: 1})
 	}
-	equal(t, "findings", codesOf(a.read(Query{Since: date(11)})), codeAlarmLoop)
+	equal(t, "findings", codesOf(a.read(Query{Since: date(11)})), finding.AlarmLoop.Code)
 }
 
 func TestLeaksThatEndByThemselvesCostThePeriodsPace(t *testing.T) {
@@ -163,6 +164,6 @@ func TestATickingRoomIsNotIdleForHavingBeenFullerOnce(t *testing.T) {
 		}
 	}
 	report := a.read(Query{Since: date(11)})
-	equal(t, "findings", codesOf(report), codeNotHibernating)
+	equal(t, "findings", codesOf(report), finding.NotHibernating.Code)
 	equal(t, "room", report.Findings[0].Room, "relays")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/roomscope/roomscope/estimator"
 	standin "github.com/roomscope/roomscope/internal/cloudflare/cloudflaretest"
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -181,7 +182,7 @@ func TestFromRun(t *testing.T) {
 			{Name: "a", Usage: &total, UsageByClass: map[string]estimator.Usage{"Room": room.Times(3)}, RoomRows: []runs.Room{{Name: "r1", Usage: &room}, {Name: "r2", Usage: new(room.Times(2))}}},
 			{Name: "b"},
 		},
-		Findings: []runs.Finding{{Code: "generator-lag"}, {Code: codeAwakeAlone, Result: "a", Room: "r2", CostUSD: 0.001}},
+		Findings: []runs.Finding{{Code: "generator-lag"}, {Code: finding.AwakeAlone.Code, Result: "a", Room: "r2", CostUSD: 0.001}},
 	}
 	report, err := FromRun(run, prices)
 	if err != nil {
@@ -189,7 +190,7 @@ func TestFromRun(t *testing.T) {
 	}
 	near(t, "cost, without the Worker", report.CostUSD, 3*0.00576)
 	equal(t, "dearest", fmt.Sprintln(report.Rooms[0].Class, report.Rooms[0].Name, report.Rooms[0].Flags), "Room a/r2 [awake with nobody connected]\n")
-	equal(t, "findings", codesOf(report), codeAwakeAlone)
+	equal(t, "findings", codesOf(report), finding.AwakeAlone.Code)
 	equal(t, "gaps", fmt.Sprint(report.Gaps), "[The usage of b was not measured, and is left out.]")
 
 	_, err = FromRun(&runs.Run{Results: run.Results[1:]}, prices)

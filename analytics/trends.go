@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -138,12 +139,12 @@ type jump struct {
 }
 
 func (j jump) finding() runs.Finding {
-	finding := runs.Finding{Code: codeUsageJump, Severity: runs.SeverityWarning, CostUSD: j.usd - j.usualUSD*j.days}
+	warning := runs.Finding{Code: finding.UsageJump.Code, Severity: runs.SeverityWarning, CostUSD: j.usd - j.usualUSD*j.days}
 	if j.ongoing {
-		finding.MonthlyUSD = finding.CostUSD / j.days * estimator.DaysInMonth
+		warning.MonthlyUSD = warning.CostUSD / j.days * estimator.DaysInMonth
 	}
-	finding.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). "+
+	warning.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). "+
 		"Unless there were more players, see which class grew and what was deployed that day: many objects that each wake often look normal one by one.",
-		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(finding, "if it goes on"))
-	return finding
+		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(warning, "if it goes on"))
+	return warning
 }

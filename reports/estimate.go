@@ -8,6 +8,7 @@ import (
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/curve"
 )
 
 // Estimate lays out a month's bill.
@@ -89,21 +90,7 @@ func addHosts(p *Page, e estimator.Estimate) {
 	}
 	t := newTable(words("Host"), figures("", "A month"), words("Cheaper than Cloudflare, in matches a day"))
 	for _, host := range e.Hosts {
-		t.add(cells(host.Name, format.USD(host.USD), describeBreakEven(host)))
+		t.add(cells(host.Name, format.USD(host.USD), curve.BreakEven(host)))
 	}
 	p.addTable("Other ways to host", t, "Sized for a peak of "+format.Plural(e.Match.PeakPlayers, "player")+". The work of running a server is not priced.")
-}
-
-func describeBreakEven(host estimator.Host) string {
-	var ranges []string
-	if host.CheaperUpTo != nil {
-		ranges = append(ranges, "up to "+format.Count(*host.CheaperUpTo))
-	}
-	if host.CheaperFrom != nil {
-		ranges = append(ranges, "from "+format.Count(*host.CheaperFrom))
-	}
-	if len(ranges) == 0 {
-		return "not for good at any size"
-	}
-	return strings.Join(ranges, ", and ")
 }

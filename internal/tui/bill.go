@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/curve"
 )
 
 func billPanel(e estimator.Estimate, size draw.Size) string {
@@ -54,14 +54,7 @@ func hostsPanel(e estimator.Estimate, size draw.Size) string {
 		Rows:    len(e.Hosts),
 		Cells: func(row int) []string {
 			host := e.Hosts[row]
-			var ranges []string
-			if host.CheaperUpTo != nil {
-				ranges = append(ranges, "up to "+format.Count(*host.CheaperUpTo))
-			}
-			if host.CheaperFrom != nil {
-				ranges = append(ranges, "from "+format.Count(*host.CheaperFrom))
-			}
-			return []string{host.Name, format.USD(host.USD), cmp.Or(strings.Join(ranges, ", and "), "not for good at any size")}
+			return []string{host.Name, format.USD(host.USD), curve.BreakEven(host)}
 		},
 	}.View(nil, size.Inside()), size)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
-	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/reports"
@@ -61,7 +60,7 @@ func newCapture() *cobra.Command {
 		if err := quantity.Between("duration", length, deploy.ShortestProfile, deploy.LongestProfile); err != nil {
 			return err
 		}
-		say := func(message string) { fmt.Fprintln(command.ErrOrStderr(), format.Text(message)) }
+		say := cli.Sayer(command)
 		account, err := deploy.Open(say)
 		if err != nil {
 			return err

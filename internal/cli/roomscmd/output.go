@@ -1,10 +1,8 @@
 package roomscmd
 
 import (
-	"bytes"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/roomscope/roomscope/analytics"
@@ -21,14 +19,7 @@ func (o *options) write(report *analytics.Report) error {
 }
 
 func (o *options) save(path string, render func(io.Writer) error) error {
-	var whole bytes.Buffer
-	if err := render(&whole); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, whole.Bytes(), 0o644); err != nil {
+	if err := cli.WriteFile(path, render); err != nil {
 		return err
 	}
 	o.say("Wrote " + path)

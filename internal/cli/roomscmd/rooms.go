@@ -41,7 +41,7 @@ func New() *cobra.Command {
 	return command
 }
 
-func (o *options) say(line string) { fmt.Fprintln(o.command.ErrOrStderr(), format.Text(line)) }
+func (o *options) say(line string) { cli.Sayer(o.command)(line) }
 
 func (o *options) report(ctx context.Context) error {
 	// A mistake in the mail's settings is found before minutes of queries.
