@@ -1,15 +1,10 @@
-// Package rootcmd gathers every command under roomscope.
+// Package rootcmd gathers every command under roomscope, and holds those that no other program has.
 package rootcmd
 
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/roomscope/roomscope/internal/cli/benchcmd"
-	"github.com/roomscope/roomscope/internal/cli/comparecmd"
-	"github.com/roomscope/roomscope/internal/cli/estimatecmd"
 	"github.com/roomscope/roomscope/internal/cli/initcmd"
-	"github.com/roomscope/roomscope/internal/cli/profilecmd"
-	"github.com/roomscope/roomscope/internal/cli/reportcmd"
 	"github.com/roomscope/roomscope/internal/cli/roomscmd"
 	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/tui"
@@ -36,14 +31,14 @@ func New() *cobra.Command {
 		runcmd.Limits(),
 		runcmd.Play(),
 		initcmd.New(),
-		estimatecmd.New(),
-		profilecmd.New(),
-		comparecmd.New(),
+		newEstimate(),
+		newProfile(),
+		newCompare(),
 		runcmd.Merge(),
 		runcmd.Agent(),
-		reportcmd.New(),
+		newReport(),
 		explain(),
-		benchcmd.New(),
+		newBench(),
 	)
 	return root
 }

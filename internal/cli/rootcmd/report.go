@@ -1,5 +1,4 @@
-// Package reportcmd is the report command.
-package reportcmd
+package rootcmd
 
 import (
 	"io"
@@ -11,8 +10,7 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// New returns the command.
-func New() *cobra.Command {
+func newReport() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "report RUN",
 		Short:   "Show a saved run again, in any format",

@@ -1,5 +1,4 @@
-// Package estimatecmd is the estimate command.
-package estimatecmd
+package rootcmd
 
 import (
 	"cmp"
@@ -16,7 +15,7 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-type options struct {
+type estimateFlags struct {
 	command *cobra.Command
 	game    estimator.Game
 	world   estimator.World
@@ -25,8 +24,7 @@ type options struct {
 	preset, usage, run, result, prices, turnClock string
 }
 
-// New returns the command.
-func New() *cobra.Command {
+func newEstimate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "estimate",
 		Short: "Work out a month's bill from a game's shape, from raw usage or from a measured run",
@@ -37,7 +35,7 @@ func New() *cobra.Command {
 			"  roomscope estimate --usage month.yaml",
 		Args: cobra.NoArgs,
 	}
-	o := &options{command: command, game: estimator.NewGame(), world: estimator.NewWorld(), peak: estimator.DefaultPeak}
+	o := &estimateFlags{command: command, game: estimator.NewGame(), world: estimator.NewWorld(), peak: estimator.DefaultPeak}
 	o.addFlags()
 	output := cli.AddOutputFlags(command)
 	command.RunE = func(*cobra.Command, []string) error {
@@ -56,7 +54,7 @@ func New() *cobra.Command {
 	return command
 }
 
-func (o *options) estimate(prices estimator.Prices) (estimator.Estimate, error) {
+func (o *estimateFlags) estimate(prices estimator.Prices) (estimator.Estimate, error) {
 	switch {
 	case o.usage != "":
 		return o.fromUsage(prices)
@@ -79,9 +77,9 @@ func (o *options) estimate(prices estimator.Prices) (estimator.Estimate, error) 
 	return prices.EstimateGame(o.game, o.peak)
 }
 
-func (o *options) given(flag string) bool { return o.command.Flags().Changed(flag) }
+func (o *estimateFlags) given(flag string) bool { return o.command.Flags().Changed(flag) }
 
-func (o *options) checkShape() error {
+func (o *estimateFlags) checkShape() error {
 	if absent := slices.DeleteFunc(slices.Clone(shapeFlags), o.given); len(absent) > 0 {
 		return fmt.Errorf("a game's shape needs --%s; or give --preset (%s), --usage or --run",
 			strings.Join(absent, ", --"), strings.Join(presetNames(), ", "))
@@ -104,7 +102,7 @@ func (o *options) checkShape() error {
 	return o.only("--mode "+string(o.game.Mode), slices.Concat(shapeFlags, ofMode, []string{"wake", "peak"}))
 }
 
-func (o *options) fromUsage(prices estimator.Prices) (estimator.Estimate, error) {
+func (o *estimateFlags) fromUsage(prices estimator.Prices) (estimator.Estimate, error) {
 	if err := o.only("--usage", []string{"usage"}); err != nil {
 		return estimator.Estimate{}, err
 	}
@@ -115,7 +113,7 @@ func (o *options) fromUsage(prices estimator.Prices) (estimator.Estimate, error)
 	return prices.EstimateUsage(usage)
 }
 
-func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
+func (o *estimateFlags) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
 	allowed := []string{"run", "result", "matches-per-day", "match-length", "wake", "peak"}
 	if err := o.only("--run", allowed); err != nil {
 		return estimator.Estimate{}, err
@@ -156,7 +154,7 @@ func (o *options) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
 }
 
 // pickResult needs no --result where the run has one result, or one with a match.
-func (o *options) pickResult(run *runs.Run) (runs.Result, error) {
+func (o *estimateFlags) pickResult(run *runs.Run) (runs.Result, error) {
 	var names []string
 	var withMatch []runs.Result
 	for _, result := range run.Results {

@@ -1,4 +1,4 @@
-package profilecmd
+package rootcmd
 
 import (
 	"context"
@@ -30,7 +30,7 @@ func (r liveRoom) find(ctx context.Context, account *deploy.Account) (deploy.Act
 	return actor, err
 }
 
-func newCapture() *cobra.Command {
+func newProfileCapture() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "capture",
 		Short:   "Profile a live room on Cloudflare",
@@ -39,7 +39,7 @@ func newCapture() *cobra.Command {
 	}
 	var room liveRoom
 	length := 10 * time.Second
-	v := &view{command: command, top: 20}
+	v := &profileFlags{command: command, top: 20}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&room.worker, "worker", "", "the Worker's `NAME`")

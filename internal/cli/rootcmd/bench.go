@@ -1,5 +1,4 @@
-// Package benchcmd is the bench command.
-package benchcmd
+package rootcmd
 
 import (
 	"errors"
@@ -17,15 +16,14 @@ import (
 	"github.com/roomscope/roomscope/internal/target/bench"
 )
 
-// New returns the command.
-func New() *cobra.Command {
+func newBench() *cobra.Command {
 	command := cli.Parent("bench", "Keep, list and delete bench Workers on Cloudflare")
 	command.Example = "  roomscope bench list\n  roomscope bench sweep --older-than 1d"
-	command.AddCommand(newUp(), newDown(), newList(), newSweep())
+	command.AddCommand(newBenchUp(), newBenchDown(), newBenchList(), newBenchSweep())
 	return command
 }
 
-func newUp() *cobra.Command {
+func newBenchUp() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "up [NAME]",
 		Short:   "Deploy a bench and keep it, with the key in " + target.KeyVariable,
@@ -69,7 +67,7 @@ func newUp() *cobra.Command {
 
 func moment(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC") }
 
-func newDown() *cobra.Command {
+func newBenchDown() *cobra.Command {
 	return &cobra.Command{
 		Use:     "down NAME",
 		Short:   "Delete a bench, if it is still there",
@@ -102,7 +100,7 @@ func benchesOf(command *cobra.Command) (*deploy.Account, []deploy.Worker, error)
 	return account, benches, err
 }
 
-func newList() *cobra.Command {
+func newBenchList() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List the account's benches",
@@ -129,7 +127,7 @@ func newList() *cobra.Command {
 	return command
 }
 
-func newSweep() *cobra.Command {
+func newBenchSweep() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "sweep",
 		Short:   "Delete the benches that have been left behind",

@@ -1,4 +1,4 @@
-package estimatecmd
+package rootcmd
 
 import (
 	"testing"
@@ -20,7 +20,7 @@ func TestTheOnlyResultWithAMatchNeedsNoNaming(t *testing.T) {
 		{[]runs.Result{game, game}, "", ""},
 		{[]runs.Result{step, step}, "", ""},
 	} {
-		got, err := (&options{result: c.named}).pickResult(&runs.Run{Results: c.results})
+		got, err := (&estimateFlags{result: c.named}).pickResult(&runs.Run{Results: c.results})
 		if got.Name != c.want || (err == nil) != (c.want != "") {
 			t.Errorf("--result %q picked %q, want %q: %v", c.named, got.Name, c.want, err)
 		}

@@ -1,5 +1,4 @@
-// Package comparecmd is the compare command.
-package comparecmd
+package rootcmd
 
 import (
 	"cmp"
@@ -16,8 +15,7 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// New returns the command.
-func New() *cobra.Command {
+func newCompare() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "compare OLD NEW",
 		Short:   "Show what changed between two runs, in speed and in money",

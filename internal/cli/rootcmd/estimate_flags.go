@@ -1,4 +1,4 @@
-package estimatecmd
+package rootcmd
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ var (
 	}
 )
 
-func (o *options) addFlags() {
+func (o *estimateFlags) addFlags() {
 	flags := o.command.Flags()
 	g := &o.game
 	w := &o.world
@@ -73,7 +73,7 @@ func flagOf(field string) string {
 const fromPreset = "preset"
 
 // only fails if the user gave a flag that has no meaning beside chosen.
-func (o *options) only(chosen string, allowed []string) (err error) {
+func (o *estimateFlags) only(chosen string, allowed []string) (err error) {
 	allowed = append(allowed, "prices", "json", "format", "out", "plots")
 	if o.usage == "" && o.run == "" {
 		allowed = append(allowed, "preset")
@@ -101,7 +101,7 @@ var presets = map[string]string{
 func presetNames() []string { return slices.Sorted(maps.Keys(presets)) }
 
 // applyPreset sets the flags that the user has not.
-func (o *options) applyPreset() error {
+func (o *estimateFlags) applyPreset() error {
 	if o.preset == "" {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package comparecmd
+package rootcmd
 
 import (
 	"testing"

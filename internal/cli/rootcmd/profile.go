@@ -1,5 +1,4 @@
-// Package profilecmd is the profile command.
-package profilecmd
+package rootcmd
 
 import (
 	"cmp"
@@ -17,24 +16,23 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// New returns the command.
-func New() *cobra.Command {
+func newProfile() *cobra.Command {
 	command := cli.Parent("profile", "Say where a room's time goes, and what changed")
 	command.Example = "  roomscope rates --players 500 --profile cpu --out run && roomscope profile top run"
-	command.AddCommand(newTop(), newDiff(), newGrowth(), newConvert(), newCapture())
+	command.AddCommand(newProfileTop(), newProfileDiff(), newProfileGrowth(), newProfileConvert(), newProfileCapture())
 	return command
 }
 
-// view holds the flags of the commands that show profiles.
-type view struct {
+// profileFlags holds the flags of the commands that show profiles.
+type profileFlags struct {
 	command *cobra.Command
 	json    bool
 	result  string
 	top     int
 }
 
-func addView(command *cobra.Command) *view {
-	v := &view{command: command, top: 20}
+func addProfileFlags(command *cobra.Command) *profileFlags {
+	v := &profileFlags{command: command, top: 20}
 	command.Flags().BoolVar(&v.json, "json", false, "print JSON, with every function")
 	command.Flags().StringVar(&v.result, "result", "",
 		"the `NAME` of a run's result (default: the one with the most players)")
@@ -43,21 +41,21 @@ func addView(command *cobra.Command) *view {
 	return v
 }
 
-func (v *view) show(value any, page reports.Page) error {
+func (v *profileFlags) show(value any, page reports.Page) error {
 	if v.json {
 		return cli.WriteJSON(v.command.OutOrStdout(), value)
 	}
 	return page.WriteText(v.command.OutOrStdout())
 }
 
-func newTop() *cobra.Command {
+func newProfileTop() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "top FILE|RUN",
 		Short:   "List functions by their own and their total share",
 		Args:    cobra.ExactArgs(1),
 		Example: "  roomscope profile top room.cpuprofile",
 	}
-	v := addView(command)
+	v := addProfileFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		opened, err := profileview.Open(args[0], v.result)
 		if err != nil {
@@ -72,14 +70,14 @@ func newTop() *cobra.Command {
 	return command
 }
 
-func newDiff() *cobra.Command {
+func newProfileDiff() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "diff OLD NEW",
 		Short:   "Show what grew and what shrank between two profiles or runs",
 		Args:    cobra.ExactArgs(2),
 		Example: "  roomscope profile diff before after",
 	}
-	v := addView(command)
+	v := addProfileFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		before, beforeErr := profileview.Open(args[0], v.result)
 		after, afterErr := profileview.Open(args[1], v.result)
@@ -95,14 +93,14 @@ func newDiff() *cobra.Command {
 	return command
 }
 
-func newGrowth() *cobra.Command {
+func newProfileGrowth() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "growth RUN...",
 		Short:   "Name the functions whose cost grows faster than the players",
 		Args:    cobra.MinimumNArgs(1),
 		Example: "  roomscope limits --profile cpu --out sweep && roomscope profile growth sweep",
 	}
-	v := &view{command: command}
+	v := &profileFlags{command: command}
 	command.Flags().BoolVar(&v.json, "json", false, "print JSON")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		var taken []profiles.Taken
@@ -128,7 +126,7 @@ func newGrowth() *cobra.Command {
 	return command
 }
 
-func newConvert() *cobra.Command {
+func newProfileConvert() *cobra.Command {
 	return &cobra.Command{
 		Use:     "convert IN.cpuprofile OUT.pb.gz",
 		Short:   "Convert a V8 profile to pprof",
