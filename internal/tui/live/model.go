@@ -2,10 +2,12 @@ package live
 
 import (
 	"context"
+	"io"
 	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/term"
 
 	"github.com/roomscope/roomscope/internal/tui/draw"
 )
@@ -74,4 +76,16 @@ func (m *model) View() tea.View {
 		content = draw.Stack(m.header(), content, draw.Footer(nil, keys, m.size.Width))
 	}
 	return tea.View{Content: content, AltScreen: true}
+}
+
+// Terminal returns out as a terminal if a person is there to watch it and press keys, and otherwise nil.
+func Terminal(out io.Writer) *os.File {
+	file, isFile := out.(*os.File)
+	if !isFile || os.Getenv("CI") != "" || os.Getenv("TERM") == "dumb" {
+		return nil
+	}
+	if width, _, err := term.GetSize(int(file.Fd())); err != nil || width == 0 || !term.IsTerminal(int(os.Stdin.Fd())) || inBackground() {
+		return nil
+	}
+	return file
 }
