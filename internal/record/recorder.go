@@ -25,6 +25,7 @@ import (
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/internal/version"
 	"github.com/roomscope/roomscope/internal/view/profileview"
@@ -82,8 +83,9 @@ type Status struct {
 type Recorder struct {
 	Options
 	// Tag is random, and sets this run's folder and rooms apart from every other's.
-	Tag           string
-	profilesTaken int
+	Tag            string
+	profilesTaken  int
+	deployedClaims claims.Registry
 
 	mutex   sync.Mutex
 	run     runs.Run

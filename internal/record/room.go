@@ -52,6 +52,7 @@ func (t *Trial) Open(spec swarm.RoomSpec, names *claims.Set) *Room {
 		result.Rooms++
 		result.Players += len(spec.Seats)
 	})
+	t.claims().Enter(names)
 	t.recorder.Watcher.Room(runs.Room{Name: spec.Name, Players: len(spec.Seats)}, false)
 	return &Room{Room: t.Swarm.Open(spec), trial: t, name: spec.Name, claims: names}
 }
@@ -86,6 +87,7 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 	done := make(chan struct{})
 	r.trial.finishing.Go(func() {
 		defer close(done)
+		defer r.trial.releaseClaims(r.claims)
 		stays := r.watchEmpty(ctx, departure)
 		if departure.Silent {
 			r.Reset()

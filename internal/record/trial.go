@@ -13,6 +13,7 @@ import (
 	"github.com/roomscope/roomscope/internal/record/machine"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -54,8 +55,9 @@ type Trial struct {
 	Site  target.Site
 	Swarm *swarm.Swarm
 
-	recorder *Recorder
-	leaks    leakCheck
+	recorder    *Recorder
+	leaks       leakCheck
+	localClaims claims.Registry
 	// finishing counts the rooms whose players have left, and that are still being watched.
 	finishing sync.WaitGroup
 

@@ -3,6 +3,9 @@
 // A room claims the names that the game may know it by: its own, what its set-up captured, and its players' ids and
 // addresses. An object is the room's if its id is claimed, or if its name holds a claim as whole words. So "r1" owns
 // "match:r1" and not "r12". Case and the marks between words do not matter.
+//
+// A Registry settles what rooms dispute. A name that several of them claim, such as a region, names none. An object
+// that holds the names of several is that of the room whose name has the most words, and on a tie it is nobody's.
 package claims
 
 import (
@@ -43,8 +46,11 @@ func (c Claim) Owns(id, name string) bool {
 
 // Set is one room's claims. It is safe for concurrent use.
 type Set struct {
-	mutex  sync.Mutex
+	mutex sync.Mutex
+	// claims is nil once the room has left its registry.
 	claims map[string]bool
+	// registry is nil for a room that has no rivals.
+	registry *Registry
 }
 
 // Of returns a set with these names.
@@ -59,23 +65,36 @@ func (s *Set) Add(names ...string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, name := range names {
-		if claim := strings.Join(Words(name), " "); len(claim) >= shortest {
-			s.claims[claim] = true
+		claim := strings.Join(Words(name), " ")
+		if len(claim) < shortest || s.claims == nil || s.claims[claim] {
+			continue
+		}
+		s.claims[claim] = true
+		if s.registry != nil {
+			s.registry.claim(claim, s)
 		}
 	}
 }
 
-// List returns the claims so far.
+// List returns the claims so far that no other room shares.
 func (s *Set) List() (list []Claim) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for claim := range s.claims {
-		list = append(list, strings.Fields(claim))
+		if s.registry == nil || s.registry.isSole(claim, s) {
+			list = append(list, strings.Fields(claim))
+		}
 	}
 	return list
 }
 
 // Owns reports whether an object is the room's.
 func (s *Set) Owns(id, name string) bool {
+	s.mutex.Lock()
+	registry := s.registry
+	s.mutex.Unlock()
+	if registry != nil {
+		return registry.owner(id, name) == s
+	}
 	return slices.ContainsFunc(s.List(), func(claim Claim) bool { return claim.Owns(id, name) })
 }

@@ -128,10 +128,9 @@ func (m *Meter) Objects(ids []string) ([]Object, time.Time) {
 
 // Claimed returns the ids of a room's objects. Its work does not grow with the number of rooms.
 func (m *Meter) Claimed(room *claims.Set) []string {
-	list := room.List()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.totals.objects.claimed(list)
+	return m.totals.objects.claimed(room)
 }
 
 // Forget drops an object's row, so that a long run's memory does not grow.

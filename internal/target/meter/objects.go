@@ -40,13 +40,13 @@ func (o objects) forget(id string) {
 	}
 }
 
-// claimed returns the ids of the objects that the claims own. It tries those that have a claim's rarest word.
-func (o objects) claimed(list []claims.Claim) []string {
+// claimed returns the ids of the objects that a room owns. It tries those that have a claim's rarest word.
+func (o objects) claimed(room *claims.Set) []string {
 	var ids []string
-	for _, claim := range list {
+	for _, claim := range room.List() {
 		rarest := slices.MinFunc(claim, func(a, b string) int { return len(o.byWord[a]) - len(o.byWord[b]) })
 		for _, id := range append(slices.Collect(maps.Keys(o.byWord[rarest])), claim[0]) {
-			if object := o.byID[id]; object != nil && claim.Owns(id, object.Name) {
+			if object := o.byID[id]; object != nil && claim.Owns(id, object.Name) && room.Owns(id, object.Name) {
 				ids = append(ids, id)
 			}
 		}
