@@ -36,7 +36,8 @@ type junitNote struct {
 
 // add counts a case: a failure for what fails, and an error for what makes a run inconclusive.
 func (s *junitSuite) add(class, name string, severity runs.Severity, message string) {
-	c := junitCase{Class: class, Name: name}
+	message = format.Text(message)
+	c := junitCase{Class: format.Text(class), Name: format.Text(name)}
 	switch note := (&junitNote{message}); severity {
 	case runs.SeverityFail:
 		c.Failure, s.Failures = note, s.Failures+1
@@ -54,7 +55,7 @@ const junitSkipped runs.Severity = "skipped"
 
 // JUnit writes a run's budgets, checks and findings as test cases for CI.
 func JUnit(w io.Writer, run *runs.Run) error {
-	suite := &junitSuite{Name: "roomscope " + run.Command, Seconds: run.Seconds}
+	suite := &junitSuite{Name: "roomscope " + format.Text(run.Command), Seconds: run.Seconds}
 	if run.Verdict == runs.Interrupted {
 		suite.add("run", "finished", runs.SeverityInconclusive, "The run was interrupted.")
 	} else {

@@ -45,7 +45,12 @@ func (p Page) WriteText(w io.Writer) error {
 }
 
 func wrap(text string, width int) []string {
-	return strings.Split(ansi.Hardwrap(ansi.Wordwrap(format.Text(text), width, ""), width, false), "\n")
+	lines := strings.Split(ansi.Hardwrap(ansi.Wordwrap(format.Text(text), width, ""), width, false), "\n")
+	for i, line := range lines {
+		// What was harmless within a line may be a command to a CI runner at the start of one.
+		lines[i] = format.Text(line)
+	}
+	return lines
 }
 
 func writeWrapped(out *strings.Builder, bullet, text string) {

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/input/yamlfile"
 )
 
@@ -45,9 +45,4 @@ func ReadPrices(path string) (estimator.Prices, error) {
 }
 
 // WriteJSON prints a value as --json does.
-func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
+func WriteJSON(w io.Writer, value any) error { return format.WriteJSON(w, value, "  ") }
