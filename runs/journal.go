@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/roomscope/roomscope/internal/format"
 )
 
 const journalFile = "journal.jsonl"
@@ -20,6 +22,8 @@ type Journal struct {
 	mutex sync.Mutex
 	file  *os.File
 	err   error
+	// unwritten holds the entries since err, so that a full disk costs the run no finding.
+	unwritten []journalEntry
 }
 
 type journalEntry struct {
@@ -52,7 +56,10 @@ func (j *Journal) add(entry journalEntry) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if j.err == nil {
-		j.err = json.NewEncoder(j.file).Encode(entry)
+		j.err = format.WriteJSON(j.file, entry, "")
+	}
+	if j.err != nil {
+		j.unwritten = append(j.unwritten, entry)
 	}
 }
 
@@ -60,19 +67,38 @@ func (j *Journal) add(entry journalEntry) {
 func (j *Journal) Replay(run *Run) error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	return errors.Join(j.err, replayJournal(j.dir, run))
+	err := replayJournal(j.dir, run)
+	for _, entry := range j.unwritten {
+		entry.addTo(run)
+	}
+	return errors.Join(j.err, err)
 }
+
+// Close ends the journal, and leaves it in its folder.
+func (j *Journal) Close() error { return j.file.Close() }
 
 // Discard removes the journal, once run.json holds all of it.
 func (j *Journal) Discard() error {
 	return errors.Join(j.file.Close(), os.Remove(j.file.Name()))
 }
 
-func replayJournal(dir string, run *Run) error {
-	file, err := os.Open(filepath.Join(dir, journalFile))
+// catchUp adds its journal to a run that has not ended, with the figures that follow from the rooms in it.
+func catchUp(dir string, run *Run) error {
+	err := replayJournal(dir, run)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	for i := range run.Results {
+		// Without its rooms a soak could not be told from a play, and was held to its rate.
+		run.Results[i].KeptUp = nil
+		run.Results[i].Derive(run.PriceList())
+	}
+	return err
+}
+
+func replayJournal(dir string, run *Run) error {
+	file, err := os.Open(filepath.Join(dir, journalFile))
+	if err != nil {
 		return fmt.Errorf("journal: %w", err)
 	}
 	defer file.Close()
@@ -87,13 +113,17 @@ func replayJournal(dir string, run *Run) error {
 		if decoder.Decode(&entry) != nil {
 			break
 		}
-		if entry.Finding != nil {
-			run.Findings = append(run.Findings, *entry.Finding)
-		}
-		i := slices.IndexFunc(run.Results, func(result Result) bool { return result.Name == entry.Result })
-		if entry.Room != nil && i >= 0 {
-			run.Results[i].RoomRows = append(run.Results[i].RoomRows, *entry.Room)
-		}
+		entry.addTo(run)
 	}
 	return nil //nolint:nilerr // see above
+}
+
+func (e journalEntry) addTo(run *Run) {
+	if e.Finding != nil {
+		run.Findings = append(run.Findings, *e.Finding)
+	}
+	i := slices.IndexFunc(run.Results, func(result Result) bool { return result.Name == e.Result })
+	if e.Room != nil && i >= 0 {
+		run.Results[i].RoomRows = append(run.Results[i].RoomRows, *e.Room)
+	}
 }

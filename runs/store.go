@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/roomscope/roomscope/internal/format"
 )
 
 const (
@@ -42,7 +44,7 @@ func Read(path string) (*Run, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	if filepath.Base(file) == runFile && run.Verdict == Interrupted {
-		err = replayJournal(filepath.Dir(file), run)
+		err = catchUp(filepath.Dir(file), run)
 	}
 	return run, err
 }
@@ -88,10 +90,7 @@ func (r *Run) Encode(w io.Writer) error {
 	listed := *r
 	listed.Results = append([]Result{}, r.Results...)
 	listed.Findings = append([]Finding{}, r.Findings...)
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(listed)
+	return format.WriteJSON(w, listed, "  ")
 }
 
 // Write replaces run.json in a folder atomically.
@@ -105,7 +104,7 @@ func Write(dir string, run *Run) error {
 	}
 	defer os.Remove(file.Name())
 	if err := errors.Join(run.Encode(file), file.Chmod(0o644), file.Close()); err != nil {
-		return fmt.Errorf("saving the run: %w", err)
+		return err
 	}
 	return os.Rename(file.Name(), filepath.Join(dir, runFile))
 }

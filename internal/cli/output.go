@@ -85,6 +85,7 @@ func WritePlots(command *cobra.Command, page reports.Page, dir string) error {
 }
 
 // WriteFile makes a file and its folder, and touches neither unless write succeeds.
+// It leaves no part of a file that did not fit, which could be taken for the whole.
 func WriteFile(path string, write func(io.Writer) error) error {
 	var content bytes.Buffer
 	if err := write(&content); err != nil {
@@ -93,5 +94,21 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content.Bytes(), 0o644)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = content.WriteTo(file)
+	if err := errors.Join(err, file.Close()); err != nil {
+		RemoveFile(path)
+		return err
+	}
+	return nil
+}
+
+// RemoveFile removes a plain file if it can, and never a link, a device or a folder.
+func RemoveFile(path string) {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		_ = os.Remove(path)
+	}
 }

@@ -15,6 +15,9 @@ var (
 		"In a search this machine gave way before the room did, so the room may hold more players.")
 	RunStopped = declare("run-stopped", Inconclusive, Machine,
 		"An error ended the run before its plan was played. What had been measured is kept.")
+	NotSaved = declare("not-saved", Inconclusive, Machine,
+		"The run, or a file that was asked for, could not be written. Most often the disk is full. Free some "+
+			"space, or write elsewhere.")
 	AnalyticsMissing = declare("analytics-missing", Inconclusive, Machine,
 		"Cloudflare's analytics lack some of the rooms, so usage is left out. It is only a warning where the run "+
 			"does not check for leaks.")

@@ -13,6 +13,7 @@ import (
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/runfolder"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -22,17 +23,24 @@ type Merger struct {
 	// Dir is the merged run's folder.
 	Dir    string
 	prices *estimator.Prices
-	say    func(message string)
+	hooks  Hooks
 }
 
 // NewMerger saves in out, or in a new folder if that is empty. With nil prices, it uses the shards' own.
-func NewMerger(out string, prices *estimator.Prices, say func(message string)) Merger {
+// Of the hooks it uses Files, and the Watcher's Say.
+func NewMerger(out string, prices *estimator.Prices, hooks Hooks) Merger {
 	if out == "" {
 		name := fmt.Sprintf("%s-merged-%d", time.Now().UTC().Format("20060102-150405"), os.Getpid())
 		out = filepath.Join(record.RunsDir, name)
 	}
-	return Merger{Dir: out, prices: prices, say: say}
+	return Merger{Dir: out, prices: prices, hooks: hooks.OrDefaults()}
 }
+
+// Claim takes the folder until release is called. Merge needs it.
+func (m Merger) Claim() (release func(), err error) { return m.hooks.claim(m.Dir) }
+
+// Clear removes any earlier run from the folder, once it has been claimed.
+func (m Merger) Clear() error { return runfolder.Clear(m.Dir) }
 
 // Merge joins shards, judges them once and saves the run. problems says why any agent could not play.
 func (m Merger) Merge(ctx context.Context, shards []*runs.Run, problems []string) (*Saved, error) {
@@ -50,20 +58,19 @@ func (m Merger) Merge(ctx context.Context, shards []*runs.Run, problems []string
 	if ctx.Err() != nil {
 		run.Verdict = runs.Interrupted
 	}
-	if err := runs.Write(m.Dir, run); err != nil {
-		return nil, err
-	}
-	m.say("Saved in " + m.Dir)
-	return &Saved{Run: run, Dir: m.Dir}, nil
+	saved := &Saved{Run: run, Dir: m.Dir}
+	return saved, m.hooks.save(saved, nil)
 }
 
-// MergeSaved is Merge for shards that are named by their folders or their run.json. It copies their profiles too.
+// MergeSaved is Merge for shards that are named by their folders or their run.json.
+// It claims and clears the folder itself, and copies their profiles too.
 func (m Merger) MergeSaved(ctx context.Context, names []string) (*Saved, error) {
 	var shards []*runs.Run
+	var dirs []string
 	for _, name := range names {
 		// The log of a pod that could not play is empty. Its shard is then named as missing.
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-			m.say(name + " is empty, and is left out")
+			m.hooks.Watcher.Say(name + " is empty, and is left out")
 			continue
 		}
 		shard, err := runs.Read(name)
@@ -77,11 +84,22 @@ func (m Merger) MergeSaved(ctx context.Context, names []string) (*Saved, error) 
 		if shard.Shard == nil {
 			return nil, fmt.Errorf("%s was not made with --shard, so it is a whole run already", name)
 		}
-		copyProfiles(shard, runs.Dir(name), m.Dir)
+		dirs = append(dirs, runs.Dir(name))
 		shards = append(shards, shard)
 	}
 	if len(shards) == 0 {
 		return nil, errors.New("there is no shard to merge")
+	}
+	release, err := m.Claim()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if err := m.Clear(); err != nil {
+		return nil, err
+	}
+	for i, shard := range shards {
+		copyProfiles(shard, dirs[i], m.Dir)
 	}
 	return m.Merge(ctx, shards, nil)
 }

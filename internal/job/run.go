@@ -26,6 +26,8 @@ type Hooks struct {
 	Trace func(line string)
 	// LookupEnv gives the players their variables, in place of os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
+	// Files are written with the run.
+	Files Files
 }
 
 // OrDefaults returns the hooks with only Trace left nil.
@@ -39,6 +41,9 @@ func (h Hooks) OrDefaults() Hooks {
 	if h.LookupEnv == nil {
 		h.LookupEnv = os.LookupEnv
 	}
+	if h.Files == nil {
+		h.Files = noFiles{}
+	}
 	return h
 }
 
@@ -48,12 +53,6 @@ func (unwatched) Say(string)           {}
 func (unwatched) Status(record.Status) {}
 func (unwatched) Finding(runs.Finding) {}
 func (unwatched) Room(runs.Room, bool) {}
-
-// Saved is a run and its folder.
-type Saved struct {
-	Run *runs.Run
-	Dir string
-}
 
 // Run plays a spec, and judges and saves the run. When ctx ends, the players leave and the run is saved as interrupted.
 //
@@ -76,6 +75,11 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 	if err := options.Target.Approve(plan.forecast, options.Prices); err != nil {
 		return nil, err
 	}
+	release, err := hooks.claim(spec.Out)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	late, err := awaitStart(ctx, spec.StartAt, hooks.Watcher.Say)
 	if err != nil {
 		return nil, err
@@ -93,7 +97,7 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 	}
 	run, err := recorder.End(ctx, stopped)
 
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || errors.Is(stopped, recorder.SaveErr()) {
 		stopped = nil
 	} else if stopped != nil {
 		stopped = errors.New(options.Secrets.Text(stopped.Error()))
@@ -101,10 +105,8 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 	if run == nil {
 		return nil, cmp.Or(stopped, ctx.Err(), err, errors.New("nothing was played"))
 	}
-	if err == nil {
-		hooks.Watcher.Say("Saved in " + recorder.Dir)
-	}
-	return &Saved{Run: run, Dir: recorder.Dir}, errors.Join(err, stopped)
+	saved := &Saved{Run: run, Dir: recorder.Dir}
+	return saved, errors.Join(err, stopped, hooks.save(saved, recorder.SaveErr()))
 }
 
 // prepare makes the target and the plan of a spec that has been checked. It starts nothing.

@@ -5,6 +5,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -23,6 +24,7 @@ import (
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record/machine"
 	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/runfolder"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/claims"
@@ -91,6 +93,8 @@ type Recorder struct {
 	run     runs.Run
 	journal *runs.Journal
 	awaited []awaitedRoom
+	// saveErr is the first failure to write the run as it went.
+	saveErr error
 }
 
 // Begin starts a run. Nothing is written until a target has been reached.
@@ -143,10 +147,14 @@ func (r *Recorder) startSaving(site target.Site) (err error) {
 	if site.Local() {
 		r.run.Versions.Workerd = workerd.Describe()
 	}
-	if r.journal == nil {
-		if r.journal, err = runs.StartJournal(r.Dir); err != nil {
-			return fmt.Errorf("cannot save the run: %w", err)
-		}
+	if r.journal != nil {
+		return nil
+	}
+	if err := runfolder.Clear(r.Dir); err != nil {
+		return err
+	}
+	if r.journal, err = runs.StartJournal(r.Dir); err != nil {
+		return fmt.Errorf("cannot save the run: %w", err)
 	}
 	return nil
 }
@@ -164,10 +172,16 @@ func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	for i := range run.Results {
 		run.Results[i].Derive(r.Prices)
 	}
-	return runs.Write(r.Dir, &run)
+	err := runs.Write(r.Dir, &run)
+	r.saveErr = cmp.Or(r.saveErr, err)
+	return err
 }
 
-// End judges and saves the run, given the error that stopped it, if any. It returns nil if nothing was played.
+// SaveErr is why a run that has ended could not be written as it went, or nil.
+func (r *Recorder) SaveErr() error { return r.saveErr }
+
+// End judges the run, given the error that stopped it, if any. It returns nil if nothing was played.
+// The folder holds the run as interrupted until the caller saves it.
 func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 	// In this order, because a Worker's analytics are deleted with it.
 	r.count(ctx)
@@ -178,25 +192,24 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 	if releaseErr != nil {
 		r.Find(judge.New(finding.BenchLeft, "%v", releaseErr))
 	}
-	if stopped != nil && ctx.Err() == nil {
+	// A failure to save gets a finding of its own.
+	if stopped != nil && ctx.Err() == nil && !errors.Is(stopped, r.saveErr) {
 		r.Find(judge.New(finding.RunStopped, "%v", stopped))
 	}
 	for _, sweep := range profileview.Sweeps(r.Dir, r.run.Results) {
 		r.Find(judge.Growth(sweep.Taken, sweep.Largest, r.Prices).Findings...)
 	}
+	_ = r.checkpoint() // SaveErr reports a failure.
 	run := &r.run
 	run.Seconds = r.Since(time.Now())
 	run.StartedAt = run.StartedAt.UTC().Round(time.Millisecond)
-	err := r.journal.Replay(run)
+	r.saveErr = cmp.Or(r.saveErr, r.journal.Replay(run), r.journal.Close())
 	r.addCountsToRows()
 	for i := range run.Results {
 		run.Results[i].Derive(r.Prices)
 	}
-	if ctx.Err() == nil {
-		err = errors.Join(err, judge.Conclude(run))
+	if ctx.Err() != nil {
+		return run, releaseErr
 	}
-	if err := errors.Join(err, runs.Write(r.Dir, run)); err != nil {
-		return run, errors.Join(err, releaseErr)
-	}
-	return run, errors.Join(r.journal.Discard(), releaseErr)
+	return run, errors.Join(judge.Conclude(run), releaseErr)
 }

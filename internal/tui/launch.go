@@ -21,11 +21,7 @@ type finishedMsg struct{ problem string }
 // launch hands the terminal to a run's live view. The run is saved and not printed, since Runs shows its report.
 func launch(ctx context.Context, spec job.Spec) tea.Cmd {
 	play := func(in io.Reader, out io.Writer) error {
-		saved, err := runcmd.Console{Out: out}.Run(ctx, spec)
-		if saved != nil {
-			page := cli.RunPage(saved.Dir, saved.Run)
-			err = errors.Join(err, cli.WriteFile(cli.ReportFile(saved.Dir), page.WriteHTML))
-		}
+		_, err := runcmd.Console{Out: out}.Run(ctx, spec)
 		if err == nil || errors.Is(err, cli.ExitInterrupted) {
 			return nil
 		}

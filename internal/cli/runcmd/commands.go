@@ -197,7 +197,9 @@ func Merge() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		merger := job.NewMerger(output.dir, prices, cli.Sayer(command))
+		outliveReaders()
+		hooks := job.Hooks{Watcher: &progress{out: command.ErrOrStderr()}, Files: &output.files}
+		merger := job.NewMerger(output.dir, prices, hooks)
 		return output.finish(merger.MergeSaved(command.Context(), args))
 	}
 	return command

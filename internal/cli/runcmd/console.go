@@ -1,6 +1,7 @@
 package runcmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,17 +25,20 @@ type Console struct {
 	Out io.Writer
 
 	trace bool
+	// files may be nil, for the report alone.
+	files *files
 	// coordinator, if set, has agents play.
 	coordinator *fleet.Coordinator
 }
 
-// Run is job.Run, which the live view's stop key ends as ctx does.
+// Run is job.Run, with the HTML report, which the live view's stop key ends as ctx does.
 // A run that is stopped before anything was played gives cli.ExitInterrupted.
 func (c Console) Run(ctx context.Context, spec job.Spec) (*job.Saved, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	outliveReaders()
 	progress := &progress{out: c.Out}
-	hooks := job.Hooks{Watcher: progress}
+	hooks := job.Hooks{Watcher: progress, Files: cmp.Or(c.files, &files{})}
 	if c.trace {
 		hooks.Trace = progress.Say
 	} else if terminal := live.Terminal(c.Out); terminal != nil {

@@ -235,7 +235,7 @@ func (f *runFlags) play() error {
 	if f.trace && !f.spec.HasScenario() {
 		return job.NeedsScenario(cmp.Or(f.spec.ProjectFlag(), "--trace"))
 	}
-	console := Console{Out: f.command.ErrOrStderr(), trace: f.trace}
+	console := Console{Out: f.command.ErrOrStderr(), trace: f.trace, files: &f.output.files}
 	if f.given("agents") != "" {
 		console.coordinator = &f.coordinator
 	}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +21,10 @@ import (
 
 // output is the flags that say how a run is priced, saved and printed.
 type output struct {
-	command                   *cobra.Command
-	dir, prices, junit, plots string
-	json                      bool
+	command     *cobra.Command
+	dir, prices string
+	files       files
+	json        bool
 	// namesReport ends the printed run with the path of its HTML report.
 	namesReport bool
 }
@@ -31,8 +34,8 @@ func (o *output) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&o.dir, "out", "", "save the run in `DIR` (default: a new folder in .roomscope/runs)")
 	flags.BoolVar(&o.json, "json", false, "print run.json, and nothing else, on standard output")
-	flags.StringVar(&o.junit, "junit", "", "write the outcome as JUnit XML to `FILE`")
-	flags.StringVar(&o.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
+	flags.StringVar(&o.files.junit, "junit", "", "write the outcome as JUnit XML to `FILE`")
+	flags.StringVar(&o.files.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
 	cli.AddPricesFlag(command, &o.prices)
 }
 
@@ -45,37 +48,47 @@ func (o *output) readPrices() (*estimator.Prices, error) {
 	return &prices, err
 }
 
-// finish shows the run, if there is one. It returns the error that came with it, or else its exit code.
+// finish prints the run, if there is one, and any error that came with it. The verdict then gives the exit code,
+// except that a pass with an error is never 0.
 func (o *output) finish(saved *job.Saved, err error) error {
 	if saved == nil {
 		return err
 	}
-	if err := errors.Join(err, o.show(saved)); err != nil {
-		return err
+	exit := cli.ExitFor(saved.Run.Verdict)
+	err = errors.Join(err, o.print(saved, err == nil))
+	if err == nil {
+		return exit
 	}
-	return cli.ExitFor(saved.Run.Verdict)
+	cli.PrintError(o.command.ErrOrStderr(), o.command.Root().Name(), err)
+	if exit == nil {
+		return cli.ExitCouldNotRun
+	}
+	return exit
 }
 
-// show writes a finished run everywhere that it was asked for.
-func (o *output) show(saved *job.Saved) error {
+// print shows a finished run. It names the files only if they are sure to have been written.
+func (o *output) print(saved *job.Saved, written bool) error {
 	annotate(o.command.ErrOrStderr(), saved.Run.Findings)
-	page := cli.RunPage(saved.Dir, saved.Run)
-	report := cli.ReportFile(saved.Dir)
-	err := errors.Join(cli.WriteFile(report, page.WriteHTML), cli.WritePlots(o.command, page, o.plots))
-	if o.junit != "" {
-		junit := func(w io.Writer) error { return reports.JUnit(w, saved.Run) }
-		err = errors.Join(err, cli.WriteFile(o.junit, junit))
+	if written && o.files.plots != "" {
+		cli.Sayer(o.command)(fmt.Sprintf("Wrote %s in %s", format.Plural(o.files.charts, "chart"), o.files.plots))
 	}
 	out := o.command.OutOrStdout()
+	write := reports.Run(saved.Run).WriteText
 	if o.json {
-		return errors.Join(err, saved.Run.Encode(out))
+		write = saved.Run.Encode
 	}
-	err = errors.Join(err, page.WriteText(out))
-	if o.namesReport {
-		fmt.Fprintln(out, "The report is", report)
+	if err := write(out); err != nil {
+		return fmt.Errorf("cannot print the run: %w; see it with: roomscope report %s", err, saved.Dir)
 	}
-	return err
+	if written && o.namesReport && !o.json {
+		fmt.Fprintln(out, "The report is", cli.ReportFile(saved.Dir))
+	}
+	return nil
 }
+
+// outliveReaders makes a write to a closed pipe, as after "| head", an error in place of the program's death.
+// The signal is caught and not ignored, since child processes would inherit that.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // annotate shows findings on a GitHub Actions job's page, which takes ten of each level.
 func annotate(w io.Writer, findings []runs.Finding) {

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -36,7 +34,7 @@ const headStart = 2 * beat
 // Run is job.Run with the rooms shared among agents. The hooks' Trace and LookupEnv are not used: nothing plays here.
 func (c Coordinator) Run(ctx context.Context, spec job.Spec, hooks job.Hooks) (*job.Saved, error) {
 	hooks = hooks.OrDefaults()
-	merger := job.NewMerger(spec.Out, spec.Prices, hooks.Watcher.Say)
+	merger := job.NewMerger(spec.Out, spec.Prices, hooks)
 	spec.Out = ""
 	if err := quantity.Between("agents", c.Agents, 1, job.MostShards); err != nil {
 		return nil, err
@@ -44,15 +42,17 @@ func (c Coordinator) Run(ctx context.Context, spec job.Spec, hooks job.Hooks) (*
 	if err := checkForAgents(spec); err != nil {
 		return nil, err
 	}
-	// Checked first: the agents keep no copy of what they play.
-	if err := checkWritable(merger.Dir); err != nil {
-		return nil, fmt.Errorf("cannot save the run: %w", err)
+	// Claimed first: the agents keep no copy of what they play.
+	release, err := merger.Claim()
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	if file := spec.ScenarioFile; file != nil {
 		spec.ScenarioFile = &job.File{Path: filepath.Base(file.Path), Text: file.Text}
 	}
 	ended := hooks.Playing()
-	shards, problems, err := c.play(ctx, spec, hooks.Watcher)
+	shards, problems, err := c.play(ctx, spec, hooks.Watcher, merger.Clear)
 	ended()
 	if err != nil {
 		return nil, err
@@ -60,24 +60,11 @@ func (c Coordinator) Run(ctx context.Context, spec job.Spec, hooks job.Hooks) (*
 	return merger.Merge(ctx, shards, problems)
 }
 
-// checkWritable leaves no empty folder of its own making.
-func checkWritable(dir string) error {
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		defer os.Remove(dir)
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	probe, err := os.CreateTemp(dir, ".probe")
-	if err != nil {
-		return err
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
 // play returns what the agents reported, with the problem of any that could not play.
-// When ctx ends, it stops them first.
-func (c Coordinator) play(ctx context.Context, spec job.Spec, watcher record.Watcher) ([]*runs.Run, []string, error) {
+// It calls starting once they have all come. When ctx ends, it stops them first.
+func (c Coordinator) play(
+	ctx context.Context, spec job.Spec, watcher record.Watcher, starting func() error,
+) ([]*runs.Run, []string, error) {
 	conn, address, closeAll, err := c.Server.open()
 	if err != nil {
 		return nil, nil, err
@@ -108,6 +95,9 @@ func (c Coordinator) play(ctx context.Context, spec job.Spec, watcher record.Wat
 	}
 	watcher.Say(fmt.Sprintf("Waiting for %d agents: roomscope agent --nats %s", c.Agents, address))
 	if err := watch.muster(ctx); err != nil {
+		return nil, nil, err
+	}
+	if err := starting(); err != nil {
 		return nil, nil, err
 	}
 	watcher.Say("Every shard has an agent; starting")
