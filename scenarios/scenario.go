@@ -99,7 +99,7 @@ type Step struct {
 	Headers map[string]string `json:"headers,omitempty" doc:"More headers for the request"`
 	JSON    json.RawMessage   `json:"json,omitempty" doc:"The request's body, as JSON"`
 	Form    map[string]string `json:"form,omitempty" doc:"The request's body, as a form"`
-	Body    string            `json:"body,omitempty" doc:"The request's body, as text"`
+	Body    string            `json:"body,omitempty" empty:"ok" doc:"The request's body, as text"`
 
 	// Capture reads from the response of a request, and otherwise from the message that a rule matched.
 	Capture map[string]string          `json:"capture,omitempty" doc:"Names for values, each with its place: a JSON path, . for everything, header:NAME or regex:PATTERN"`

@@ -11,8 +11,10 @@ import (
 	"github.com/roomscope/roomscope/internal/input/suggest"
 )
 
-// Decode fills a struct or a slice by the json tags of its fields. A null leaves
-// a field as it was, and a json.RawMessage takes any value.
+// Decode fills a struct or a slice by the json tags of its fields. A json.RawMessage takes any value.
+//
+// An empty list or section leaves its field as it was. Any other empty value is refused, since it would pass for a
+// zero or a default. The exceptions are the texts of a map, and a field with the tag `empty:"ok"`.
 func (d *Document) Decode(into any) error {
 	return d.decode(d.root, reflect.ValueOf(into).Elem(), "the file")
 }
@@ -90,7 +92,7 @@ func (d *Document) decodeList(n *node, into reflect.Value, name string) error {
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
-		if item.kind == nullKind {
+		if item.kind == nullKind || isLost(item, into.Type().Elem()) {
 			return d.errorf(item, "an entry of %s is empty", name)
 		}
 		if err := d.decode(item, into.Index(i), "an entry of "+name); err != nil {
@@ -107,19 +109,43 @@ func (d *Document) decodeKeys(n *node, into reflect.Value, name string) error {
 	if into.Kind() == reflect.Map {
 		return d.decodeMap(n, into)
 	}
-	names, fields := fieldsOf(into)
+	names, fields := fieldsOf(into.Type())
 	for i, key := range n.keys {
 		field, known := fields[key.text]
 		if !known && (key.text != "$schema" || n != d.root) {
 			return d.errorf(key, "unknown key %s; %s", quantity.Quote(key.text), suggest.Hint(key.text, names))
 		}
-		if known {
-			if err := d.decode(n.values[i], field, key.text); err != nil {
-				return err
-			}
+		if !known {
+			continue
+		}
+		if field.Tag.Get("empty") != "ok" && isLost(n.values[i], field.Type) {
+			return d.empty(key)
+		}
+		if err := d.decode(n.values[i], into.FieldByIndex(field.Index), key.text); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// isLost reports whether a value is empty, and would leave no trace in a field of this type.
+func isLost(value *node, t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case value.kind != nullKind:
+		return t.Kind() == reflect.String && value.kind == textKind && value.text == ""
+	case t == reflect.TypeFor[json.RawMessage]():
+		return true
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return true
+	}
+	return t.Kind() != reflect.Struct && t.Kind() != reflect.Map && t.Kind() != reflect.Slice
+}
+
+func (d *Document) empty(key *node) error {
+	return d.errorf(key, "%s has no value; give it one, or remove the key", key.text)
 }
 
 // decodeMap decodes over any entry that the map already has.
@@ -130,6 +156,9 @@ func (d *Document) decodeMap(n *node, into reflect.Value) error {
 	for i, key := range n.keys {
 		mapKey := reflect.ValueOf(key.text).Convert(into.Type().Key())
 		value := reflect.New(into.Type().Elem()).Elem()
+		if value.Kind() != reflect.String && isLost(n.values[i], value.Type()) {
+			return d.empty(key)
+		}
 		if existing := into.MapIndex(mapKey); existing.IsValid() {
 			value.Set(existing)
 		}
@@ -141,12 +170,12 @@ func (d *Document) decodeMap(n *node, into reflect.Value) error {
 	return nil
 }
 
-func fieldsOf(structure reflect.Value) (names []string, fields map[string]reflect.Value) {
-	fields = map[string]reflect.Value{}
-	for _, field := range reflect.VisibleFields(structure.Type()) {
+func fieldsOf(structure reflect.Type) (names []string, fields map[string]reflect.StructField) {
+	fields = map[string]reflect.StructField{}
+	for _, field := range reflect.VisibleFields(structure) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			names = append(names, name)
-			fields[name] = structure.FieldByIndex(field.Index)
+			fields[name] = field
 		}
 	}
 	return names, fields

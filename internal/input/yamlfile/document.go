@@ -17,6 +17,8 @@ const (
 	MaxDepth = 32
 	// MaxValues counts each use of an alias as all that it stands for.
 	MaxValues = 50_000
+	// MaxTextBytes bounds all keys and values together, and counts aliases in the same way.
+	MaxTextBytes = 4 << 20
 )
 
 type kind int
@@ -44,9 +46,10 @@ type node struct {
 
 // Document is a parsed file.
 type Document struct {
-	name   string
-	root   *node
-	values int
+	name string
+	root *node
+	// values and textBytes count what has been read, for the limits.
+	values, textBytes int
 }
 
 // Load reads and parses a file.
@@ -83,7 +86,19 @@ func Parse(name string, data []byte) (*Document, error) {
 
 // ErrorAt places an error at a value, such as "actions.0.rate", or as near to it as the file goes.
 func (d *Document) ErrorAt(path string, err error) error {
-	at := d.root
+	at, _ := d.find(path)
+	return d.errorf(at, "%w", err)
+}
+
+// Has reports whether the file has a key, such as "groups.0.seats", even with an empty value.
+func (d *Document) Has(path string) bool {
+	_, found := d.find(path)
+	return found
+}
+
+// find returns the value at a path, or else the nearest one above it.
+func (d *Document) find(path string) (at *node, found bool) {
+	at = d.root
 	// A key may itself hold dots, so a step that is not found is joined to the next.
 	var key string
 	for step := range strings.SplitSeq(path, ".") {
@@ -93,7 +108,7 @@ func (d *Document) ErrorAt(path string, err error) error {
 			key += step + "."
 		}
 	}
-	return d.errorf(at, "%w", err)
+	return at, key == ""
 }
 
 func (n *node) child(step string) *node {
@@ -101,6 +116,10 @@ func (n *node) child(step string) *node {
 		if n.kind == mapKind && n.keys[i].text == step || n.kind == listKind && strconv.Itoa(i) == step {
 			return value
 		}
+	}
+	// A lone value is a list of one.
+	if step == "0" && n.kind != listKind {
+		return n
 	}
 	return nil
 }
@@ -117,6 +136,16 @@ func (d *Document) admit(at *node, depth int) error {
 	}
 	if depth > MaxDepth {
 		return d.tooDeep(at)
+	}
+	return nil
+}
+
+// admitText counts a key's or a value's text, which an alias can repeat far beyond the size of the file.
+func (d *Document) admitText(at *node) error {
+	d.textBytes += len(at.text)
+	if d.textBytes > MaxTextBytes {
+		return d.errorf(at, "with its aliases written out, the file has more than the limit of %d MiB of text; "+
+			"repeat this less often", MaxTextBytes>>20)
 	}
 	return nil
 }

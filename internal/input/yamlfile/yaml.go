@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -102,7 +101,13 @@ func (c yamlConverter) convert(source ast.Node, depth int) (*node, error) {
 		if source.Start.Value != "!!str" {
 			return nil, c.errorf(n, "the tag %s is not supported", source.Start.Value)
 		}
+		if _, single := source.Value.(ast.ScalarNode); !single {
+			return nil, c.errorf(n, "the tag !!str needs a single value")
+		}
 		n.kind, n.text = textKind, source.Value.GetToken().Value
+		if block, isBlock := source.Value.(*ast.LiteralNode); isBlock {
+			n.text = block.Value.Value
+		}
 	case *ast.MappingNode:
 		return c.convertMapping(source, depth)
 	case *ast.SequenceNode:
@@ -125,7 +130,7 @@ func (c yamlConverter) convert(source ast.Node, depth int) (*node, error) {
 	default:
 		return nil, c.errorf(n, "this form of YAML (%s) is not supported", source.Type())
 	}
-	return n, nil
+	return n, c.admitText(n)
 }
 
 // setScalar takes as a number only what JSON does, so that a code such as 007 stays as it was written.
@@ -143,8 +148,10 @@ func (c yamlConverter) convertMapping(source *ast.MappingNode, depth int) (*node
 	n.kind = mapKind
 	var merged []*node
 	for i, pair := range source.Values {
-		key := placeOf(pair.Key.GetToken())
-		key.text = pair.Key.GetToken().Value
+		key, err := c.convertKey(pair.Key)
+		if err != nil {
+			return nil, err
+		}
 		key.bare = source.IsFlowStyle && pair.Start.Type != token.MappingValueType
 		if i == 0 && !source.IsFlowStyle {
 			n.line, n.column = key.line, key.column
@@ -161,14 +168,44 @@ func (c yamlConverter) convertMapping(source *ast.MappingNode, depth int) (*node
 			merged = append(merged, value)
 		}
 	}
-	for _, other := range merged {
+	if err := c.checkKeys(n); err != nil {
+		return nil, err
+	}
+	return n, c.merge(n, merged)
+}
+
+func (c yamlConverter) convertKey(source ast.Node) (*node, error) {
+	if explicit, isExplicit := source.(*ast.MappingKeyNode); isExplicit {
+		source = explicit.Value
+	}
+	key := placeOf(source.GetToken())
+	key.text = source.GetToken().Value
+	switch source.(type) {
+	case *ast.AliasNode, *ast.AnchorNode, *ast.TagNode, *ast.LiteralNode, *ast.MappingNode, *ast.SequenceNode:
+		return nil, c.errorf(key, "this form of key (%s) is not supported; write a plain or a quoted one", source.Type())
+	}
+	return key, c.admitText(key)
+}
+
+// merge adds the keys that follow << and that the mapping lacks.
+func (c yamlConverter) merge(into *node, others []*node) error {
+	taken := map[string]bool{}
+	for _, key := range into.keys {
+		taken[key.text] = true
+	}
+	for _, other := range others {
+		if other.kind != mapKind {
+			return c.errorf(other, "<< takes a set of keys and values, or an alias of one such as *name")
+		}
 		for i, key := range other.keys {
-			if !slices.ContainsFunc(n.keys, func(own *node) bool { return own.text == key.text }) {
-				n.keys, n.values = append(n.keys, key), append(n.values, other.values[i])
+			if !taken[key.text] {
+				taken[key.text] = true
+				into.keys = append(into.keys, key)
+				into.values = append(into.values, other.values[i])
 			}
 		}
 	}
-	return n, c.checkKeys(n)
+	return nil
 }
 
 // invisibleCause explains a syntax error that the user cannot see on the line, or returns "".

@@ -87,3 +87,25 @@ func TestErrorAtFindsAValueOrItsParent(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingWrittenIsDropped(t *testing.T) {
+	repeated := "name: &a " + strings.Repeat("x", 200_000) + "\nsend: [" + strings.Repeat("*a,", 15_000) + "1]"
+	for text, want := range map[string]string{
+		"players:":           "f.yaml:1:1: players has no value",
+		`{"players": null}`:  "players has no value",
+		"deflate: ~":         "deflate has no value",
+		"name: ''":           "name has no value",
+		"name: a\nsend:":     "f.yaml:2:1: send has no value",
+		"<<: 5":              "<< takes a set of keys",
+		"send: !!str {a: 1}": "f.yaml:1:",
+		"name: &a b\n*a : c": "f.yaml:2:",
+		repeated:             "more than the limit of 4 MiB of text",
+	} {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.30q: want %q, got %.200v", text, want, err)
+		}
+	}
+	if got, err := read("rates:\nsend: ''"); err != nil || got.Rates != nil || string(got.Send) != `""` {
+		t.Errorf("an empty list and an empty message: %+v, %v", got, err)
+	}
+}
