@@ -1,9 +1,11 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
+
+	"github.com/roomscope/roomscope/internal/format"
 )
 
 // Crowd is how a bench room's players differ from ideal ones.
@@ -53,7 +55,8 @@ func ReadCrowd(source string) (crowd Crowd, err error) {
 	if err := document.Decode(&crowd); err != nil {
 		return crowd, err
 	}
-	return crowd, place(document, checkGroups(crowd.Groups, MaxPlayersInRoom))
+	err = cmp.Or(checkSizesWritten(document, "", crowd.Groups), checkGroups(crowd.Groups, MaxPlayersInRoom))
+	return crowd, place(document, err)
 }
 
 func checkGroups(groups []Group, players int) error {
@@ -61,12 +64,11 @@ func checkGroups(groups []Group, players int) error {
 	if len(groups) > mostGroups {
 		return invalid("groups", "has %d entries; the limit is %d", len(groups), mostGroups)
 	}
-	var seats, open int
+	var open int
 	var share Share
 	for i, group := range groups {
-		seats += group.Seats
 		share += group.Share
-		if group.Seats == 0 && group.Share == 0 {
+		if group.takesTheRest() {
 			open++
 		}
 		sameName := func(earlier Group) bool { return earlier.Name == group.Name }
@@ -75,8 +77,9 @@ func checkGroups(groups []Group, players int) error {
 		case err != nil:
 		case group.Name == OtherPlayers || slices.ContainsFunc(groups[:i], sameName):
 			err = invalid("name", "%q is taken", group.Name)
-		case seats > players:
-			err = invalid("seats", "come to %d, and a room has %d players", seats, players)
+		case FewestPlayers(groups[:i+1]) > players:
+			err = invalid("seats", "come to %d with the group %q, and a room has %s; give it more players, or fewer seats",
+				FewestPlayers(groups[:i+1]), group.Name, format.Plural(players, "player"))
 		case share > 1.000001:
 			err = invalid("share", "brings the groups to more than 100%%")
 		case open > 1:
@@ -86,8 +89,14 @@ func checkGroups(groups []Group, players int) error {
 			return under(fmt.Sprint("groups.", i), err)
 		}
 	}
+	if i := slices.IndexFunc(groups, Group.takesTheRest); i >= 0 && share > 0.999999 {
+		return invalid(fmt.Sprint("groups.", i, ".name"),
+			"%q takes the remaining players, and the shares leave none; give it seats or a share", groups[i].Name)
+	}
 	return nil
 }
+
+func (g Group) takesTheRest() bool { return g.Seats == 0 && g.Share == 0 }
 
 func (g Group) check() error {
 	switch {
@@ -105,21 +114,4 @@ func (g Group) check() error {
 		return within("version", float64(g.Version), 1, 3)
 	}
 	return within("seats", float64(g.Seats), 0, MaxPlayersInRoom)
-}
-
-// Seating returns the index of each seat's group, or -1. Groups with exact seats
-// sit first and shares last, so that the first seat goes to a host or to an ordinary player.
-func Seating(groups []Group, players int) []int {
-	var exact, shared []int
-	var share float64
-	for i, group := range groups {
-		exact = append(exact, slices.Repeat([]int{i}, group.Seats)...)
-		share += float64(group.Share)
-		if group.Share > 0 {
-			count := max(1, int(math.Round(share*float64(players)))-len(shared))
-			shared = append(shared, slices.Repeat([]int{i}, count)...)
-		}
-	}
-	rest := slices.IndexFunc(groups, func(group Group) bool { return group.Seats == 0 && group.Share == 0 })
-	return slices.Concat(exact, slices.Repeat([]int{rest}, max(0, players-len(exact)-len(shared))), shared)[:players]
 }

@@ -47,7 +47,8 @@ func Parse(path string, text []byte) (*Scenario, error) {
 		s.Duration = usualDuration
 	}
 	s.fillDefaults(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	return s, place(document, s.check())
+	err = cmp.Or(checkSizesWritten(document, "", s.Groups()), s.checkListsWritten(document), s.check())
+	return s, place(document, err)
 }
 
 // Complete is Read for a scenario that was built or changed in Go.

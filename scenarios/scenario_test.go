@@ -45,7 +45,7 @@ func TestABadScenarioIsRefusedAtItsLine(t *testing.T) {
 		"path: /a\nprotocol: websockets":                      `did you mean "websocket"?`,
 		"players: 2":                                          "path is missing",
 		"path: /a\nplayers: 2\nstages: {players: 1, over: 1}": "stages take the place of",
-		"path: /a\ngroups: [{name: host, seats: 2}]":          "s.yaml:2:30: seats come to 2, and a room has 1",
+		"path: /a\ngroups: [{name: host, seats: 2}]":          "s.yaml:2:30: seats come to 2 with the group \"host\"",
 		"path: /a\nmatch: {perDay: 5}":                        "length is missing",
 		"path: /a\nrules: {when: a, after: 3s..1s}":           "runs backwards",
 		"path: /a\naccept: [awake-alone, awake-alon]":         `2:23: accept "awake-alon" is not the code of a finding; did you mean`,

@@ -84,6 +84,9 @@ func ReadTable(source string) ([]Row, error) {
 		return nil, document.ErrorAt("", fmt.Errorf("a table has 1 to %d rows, not %d", maxRows, len(rows)))
 	}
 	for i, row := range rows {
+		if err := checkSizesWritten(document, fmt.Sprint(i, "."), row.Groups); err != nil {
+			return nil, place(document, err)
+		}
 		if err := row.Check(); err != nil {
 			return nil, place(document, under(strconv.Itoa(i), err))
 		}
