@@ -3,7 +3,6 @@ package swarm
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -31,6 +30,7 @@ type attempt struct {
 	failures   int
 	// refusal is why the player itself gave up on an open connection.
 	refusal string
+	luck    *luck
 }
 
 func (a *attempt) abandon() {
@@ -49,9 +49,7 @@ func (p *Player) joinAt(due netloop.Instant) {
 
 // retry waits for a random time that doubles with each failure, so that players do not return as one.
 func (p *Player) retry() {
-	limit := min(firstBackoff<<min(p.joining.failures, 8), maxBackoff)
-	// Not p.Rand: what a player sends must not depend on how often it was dropped.
-	p.joining.timer = p.Loop().At(netloop.Now().Add(limit/2+rand.N(limit/2)), p.dial)
+	p.joining.timer = p.Loop().At(netloop.Now().Add(p.backoff()), p.dial)
 }
 
 func (p *Player) dial(due netloop.Instant) {
@@ -97,7 +95,7 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 	if err == nil {
 		var link wsclient.Link
 		if p.Role.Link != nil {
-			link = badlink.New(p.Loop(), *p.Role.Link)
+			link = badlink.New(p.Loop(), *p.Role.Link, p.luck().link)
 		}
 		p.conn, err = handshake.Attach(&p.room.loop.scratch, (*connection)(p), link)
 	}

@@ -23,6 +23,10 @@ type Profile struct {
 	DropEvery time.Duration
 }
 
+// Chance is a player's random numbers, which last through all its connections.
+// Each use has its own, so that when a link is cut does not depend on how many packets crossed it.
+type Chance struct{ Drops, JitterIn, JitterOut *rand.Rand }
+
 // packetBytes is the piece in which a capped link delivers.
 const packetBytes = 1400
 
@@ -30,6 +34,7 @@ const packetBytes = 1400
 type Link struct {
 	netloop.Socket
 	profile  Profile
+	chance   Chance
 	conn     netloop.Receiver
 	in, out  lane
 	busyTill netloop.Instant
@@ -39,8 +44,8 @@ type Link struct {
 }
 
 // New returns a link for one connection on a loop.
-func New(loop *netloop.Loop, profile Profile) *Link {
-	link := &Link{profile: profile}
+func New(loop *netloop.Loop, profile Profile, chance Chance) *Link {
+	link := &Link{profile: profile, chance: chance}
 	link.in.timer, link.out.timer = loop.NewTimer(link.in.deliver), loop.NewTimer(link.out.deliver)
 	link.resume = loop.NewTimer(func(netloop.Instant) { link.Resume() })
 	link.drop = loop.NewTimer(func(netloop.Instant) {
@@ -54,13 +59,17 @@ func New(loop *netloop.Loop, profile Profile) *Link {
 func (l *Link) Between(socket netloop.Socket, conn netloop.Receiver) netloop.Socket {
 	l.Socket, l.conn = socket, conn
 	if every := l.profile.DropEvery; every > 0 {
-		l.drop.Set(netloop.Now().Add(every*3/4 + rand.N(every/2+1)))
+		l.drop.Set(netloop.Now().Add(every*3/4 + upTo(every/2, l.chance.Drops)))
 	}
 	return l
 }
 
-func (l *Link) crossing(from netloop.Instant) netloop.Instant {
-	return from.Add(l.profile.Delay + rand.N(l.profile.Jitter+1))
+func upTo(most time.Duration, random *rand.Rand) time.Duration {
+	return time.Duration(random.Int64N(int64(most) + 1))
+}
+
+func (l *Link) crossing(from netloop.Instant, jitter *rand.Rand) netloop.Instant {
+	return from.Add(l.profile.Delay + upTo(l.profile.Jitter, jitter))
 }
 
 // Received implements netloop.Receiver.
@@ -76,7 +85,7 @@ func (l *Link) Received(data []byte) {
 			seconds := float64(len(packet)) / l.profile.BytesPerSecond
 			l.busyTill = l.busyTill.Add(time.Duration(seconds * float64(time.Second)))
 		}
-		l.in.add(l.crossing(l.busyTill), func() { l.conn.Received(packet) })
+		l.in.add(l.crossing(l.busyTill, l.chance.JitterIn), func() { l.conn.Received(packet) })
 	}
 	// Not reading is what makes the room's side of the socket fill up.
 	if until := max(l.busyTill, now.Add(l.profile.ReadEvery)); until > now {
@@ -87,14 +96,14 @@ func (l *Link) Received(data []byte) {
 
 // Broken implements netloop.Receiver.
 func (l *Link) Broken(err error) {
-	l.in.add(l.crossing(netloop.Now()), func() { l.conn.Broken(err) })
+	l.in.add(l.crossing(netloop.Now(), l.chance.JitterIn), func() { l.conn.Broken(err) })
 }
 
 // Write implements netloop.Socket.
 func (l *Link) Write(data []byte) {
 	data = bytes.Clone(data)
 	l.queued += len(data)
-	l.out.add(l.crossing(netloop.Now()), func() {
+	l.out.add(l.crossing(netloop.Now(), l.chance.JitterOut), func() {
 		l.queued -= len(data)
 		l.Socket.Write(data)
 	})
