@@ -20,7 +20,8 @@ type Result struct {
 	Groups map[string]Play `json:"groups,omitempty"`
 	// Regions is present when shards had labels.
 	Regions map[string]Play `json:"regions,omitempty"`
-	// KeptUp says whether the median player had 95% of the asked ticks, and as many frames.
+	// KeptUp says whether the median player had 95% of the asked ticks, and of the asked frames.
+	// It is absent where a busy room sent fewer frames than ticks, and nothing says whether it meant to.
 	KeptUp *bool `json:"keptUp,omitempty"`
 	// Spread is present when several rooms have rates to compare.
 	Spread *Spread `json:"spread,omitempty"`
@@ -162,7 +163,7 @@ func (r *Result) Derive(prices estimator.Prices) {
 	// A soak's rooms are restarted on purpose, so they are not held to their rate.
 	r.Soak = summariseSoak(r.RoomRows)
 	if ticks := r.TicksPerSecond; ticks != nil && ticks.Asked > 0 && r.FramesPerSecond != nil && r.Soak == nil {
-		r.KeptUp = new(min(ticks.Median, r.FramesPerSecond.Median) >= 0.95*ticks.Asked)
+		r.KeptUp = r.keptUp()
 	}
 	if r.UsageByPhase != nil && r.Steady.PlayerSeconds > 0 {
 		const hour = 3600

@@ -32,6 +32,8 @@ type Capacity struct {
 
 	// The rates to keep are the asked ones, or else those of the first and lightest room.
 	ticks, frames float64
+	// guessed is set while no room has shown how many frames the game means to send.
+	guessed bool
 }
 
 func (c *Capacity) learn(result runs.Result) {
@@ -43,8 +45,14 @@ func (c *Capacity) learn(result runs.Result) {
 		}
 		// A room that keeps its ticks with time to spare, and still sends fewer frames, does so by design.
 		idle := result.Runtime == nil || result.Runtime.CPUPercent < 50
-		if ticks.Asked == 0 || idle && ticks.Median >= c.Share*c.ticks {
-			c.frames = min(c.ticks, result.FramesPerSecond.Median)
+		c.guessed = false
+		switch frames := result.FramesPerSecond; {
+		case frames.Asked > 0:
+			c.frames = frames.Asked
+		case ticks.Asked == 0 || idle && ticks.Median >= c.Share*c.ticks:
+			c.frames = min(c.ticks, frames.Median)
+		default:
+			c.guessed = true
 		}
 		goals = append(goals, fmt.Sprintf("%s of %s ticks and %s frames a second",
 			format.Percent(c.Share), format.Number(c.ticks), format.Number(c.frames)))
@@ -59,7 +67,7 @@ func (c *Capacity) learn(result runs.Result) {
 
 // Weigh returns nil if the room held.
 func (c *Capacity) Weigh(result runs.Result, findings []runs.Finding) *Shortfall {
-	if c.Target == "" && result.FramesPerSecond != nil {
+	if (c.Target == "" || c.guessed) && result.FramesPerSecond != nil {
 		c.learn(result)
 	}
 	reason := c.shortfall(result, findings)

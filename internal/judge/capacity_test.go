@@ -30,3 +30,30 @@ func TestOnlyCommandsThatTheRoomLostAreAShortfall(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchHoldsARoomToTheFramesThatItMeansToSend(t *testing.T) {
+	room := func(ticks, frames, askedFrames float64) (result runs.Result) {
+		result.TicksPerSecond = &runs.Rate{Asked: 60, Median: ticks}
+		result.FramesPerSecond = &runs.Rate{Asked: askedFrames, Median: frames}
+		return result
+	}
+	for name, test := range map[string]struct {
+		rooms []runs.Result
+		holds bool
+	}{
+		"fewer by design":           {[]runs.Result{room(60, 20, 0)}, true},
+		"fewer than a lighter room": {[]runs.Result{room(60, 20, 0), room(60, 12, 0)}, false},
+		"after one that was late":   {[]runs.Result{room(30, 10, 0), room(60, 20, 0)}, true},
+		"at its patch rate":         {[]runs.Result{room(60, 20, 20)}, true},
+		"batching from the first":   {[]runs.Result{room(60, 20, 60)}, false},
+	} {
+		capacity := Capacity{Share: 0.95}
+		var last *Shortfall
+		for _, result := range test.rooms {
+			last = capacity.Weigh(result, nil)
+		}
+		if (last == nil) != test.holds {
+			t.Errorf("%s: %+v", name, last)
+		}
+	}
+}

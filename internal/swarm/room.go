@@ -16,6 +16,8 @@ type RoomSpec struct {
 	Seats []Seat
 	// TicksPerSecond is the rate that the room was asked for, or 0 if that is not known.
 	TicksPerSecond float64
+	// FramesPerSecond is the rate of frames that the room means to keep, or 0 if that is not known.
+	FramesPerSecond float64
 	// FrameEveryTick is set when every tick must send every player a frame.
 	FrameEveryTick bool
 	// Unrated leaves the room out of the rates, where it would be mixed with rooms that tick.

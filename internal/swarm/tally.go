@@ -29,16 +29,17 @@ const (
 
 // tally is what one group's players on one loop have seen.
 type tally struct {
-	joins      runs.Joins
-	commands   runs.Commands
-	closes     runs.Closes
-	relay      runs.Relay
-	redact     func(string) string
-	frames     int64
-	askedTicks float64
-	traffic    map[string]*runs.Traffic
-	uploaders  []runs.Uploader
-	histograms [histogramCount]runs.Histogram
+	joins       runs.Joins
+	commands    runs.Commands
+	closes      runs.Closes
+	relay       runs.Relay
+	redact      func(string) string
+	frames      int64
+	askedTicks  float64
+	askedFrames float64
+	traffic     map[string]*runs.Traffic
+	uploaders   []runs.Uploader
+	histograms  [histogramCount]runs.Histogram
 	// copies holds the last copy of each histogram, which clone reuses if nothing has been recorded since.
 	copies [histogramCount]runs.Histogram
 }
@@ -92,7 +93,7 @@ func (t *tally) play() runs.Play {
 			Upgrade: h[upgradeMs].Distribution(), Welcome: h[welcomeMs].Distribution(),
 		},
 		TicksPerSecond:  h[ticksPerSecond].Pace(t.askedTicks),
-		FramesPerSecond: h[framesPerSecond].Pace(0),
+		FramesPerSecond: h[framesPerSecond].Pace(t.askedFrames),
 		FramesReceived:  t.frames,
 		FrameGapMs:      h[frameGapMs].Distribution(),
 		SentKBPerSecond: h[sentKBPerSecond].Burden(),

@@ -98,6 +98,20 @@ func (p *Player) ExpectTicks(perSecond float64) {
 	}
 }
 
+// ExpectFrames tells the room the rate of frames that the game says it keeps. Zero says nothing.
+func (p *Player) ExpectFrames(perSecond float64) {
+	if perSecond > 0 {
+		p.room.spec.FramesPerSecond = perSecond
+	}
+}
+
+func (r *Room) askedFrames() float64 {
+	if r.spec.FramesPerSecond == 0 && r.spec.FrameEveryTick {
+		return r.spec.TicksPerSecond
+	}
+	return r.spec.FramesPerSecond
+}
+
 // shortestStay is the least time in the window from which a player's rates mean something.
 const shortestStay = time.Second
 
@@ -123,6 +137,7 @@ func (r *Room) closeWindow() {
 		h := &p.tally.histograms
 		if ticking {
 			p.tally.askedTicks = asked
+			p.tally.askedFrames = r.askedFrames()
 			tickRates = append(tickRates, float64(p.seen.ticks)/seconds)
 			h[ticksPerSecond].Record(float64(p.seen.ticks) / seconds)
 			mostTicks = max(mostTicks, p.seen.ticks)

@@ -123,10 +123,23 @@ func (r *room) Spec() swarm.RoomSpec {
 	row := r.Row
 	allMove := row.Units > 0 && (row.Moving == nil || *row.Moving == 1)
 	return swarm.RoomSpec{
-		Name: r.order.Name, Seats: r.seats, TicksPerSecond: row.Rate,
+		Name: r.order.Name, Seats: r.seats, TicksPerSecond: row.Rate, FramesPerSecond: framesOf(row),
 		FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0,
 		Unrated:        row.Rate == 0 && r.order.Soak,
 	}
+}
+
+// framesOf is the row's rate if nearly every tick moves something that a player sees, and otherwise 0:
+// a tick that changes nothing in a view sends no frame.
+func framesOf(row scenarios.Row) float64 {
+	// With five moving units in sight on average, under 1% of ticks have none.
+	const field, enoughInSight = 1000, 5
+	moving := float64(row.Units) * *cmp.Or(row.Moving, new(1.0))
+	width := min(1, 2*float64(row.Sight)/field)
+	if row.Sight == 0 && moving >= 1 || moving*width*width >= enoughInSight {
+		return row.Rate
+	}
+	return 0
 }
 
 func (r *room) Claims() *claims.Set     { return claims.Of(r.order.Name) }

@@ -67,6 +67,7 @@ func (c *Client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 		c.welcomed = true
 		p.StartAtTick(frame.Tick)
 		p.ExpectTicks(frame.TickRate)
+		p.ExpectFrames(frame.PatchRate)
 		p.Admit()
 	case tickflare.Patch, tickflare.State:
 		p.SawFrame()
