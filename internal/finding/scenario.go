@@ -15,6 +15,9 @@ var (
 	StepFailed = declare("step-failed", Warning, Scenario,
 		"A step was skipped, because a placeholder had no value or there was nothing to capture. `--trace` shows "+
 			"what the room sent.")
+	Unsendable = declare("unsendable", Inconclusive, Scenario,
+		"A message could not be made as it is written, such as a `sendHex` with a number that does not fit in a "+
+			"byte. It was not sent, so this is not the play that was meant. The message names the step.")
 	BillInDoubt = declare("bill-in-doubt", Warning, Scenario,
 		"The run was too short to be sure of something that moves the month's bill by over 5%. The message gives "+
 			"both prices. Run for longer.")

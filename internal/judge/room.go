@@ -47,6 +47,7 @@ var flagMessages = map[*finding.Kind]string{
 		"Look for a change that no patch carries, or state that is changed after it was compared.",
 	finding.StarvedPlayer: "%s served %s far worse than the rest: %s %s. " +
 		"Look for a send loop that skips or stops early.",
+	finding.Unsendable: "In %s a message of the scenario was not sent by %s. For %s, %s.",
 	finding.StepFailed: "In %s a step of the scenario was skipped for %s. For %s, %s. " +
 		"Use --trace to see what the room sends.",
 	finding.PlayersLost: "%s lost %s who meant to stay; the first was %s (%s). " +

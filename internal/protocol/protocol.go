@@ -57,6 +57,8 @@ type Send struct {
 	Binary bool
 	// Reply is nil if no answer is awaited, or if the protocol itself says which message is the answer.
 	Reply *Reply
+	// IDInNumber is set if {id} is written next to digits or a placeholder, and so may be part of a longer number.
+	IDInNumber bool
 }
 
 // Reply says which message answers a send: one that repeats its id at IDAt and matches When. Either may be unset.
@@ -85,6 +87,10 @@ type Compiler interface {
 	Fail(at string, err error)
 	Text(at, source string) *template.Text
 	JSON(at string, source json.RawMessage) *template.JSON
+	// Hex compiles bytes that are written in hexadecimal.
+	Hex(at, source string) func(*template.Scope) ([]byte, error)
+	// Fixed returns a text that is taken as it is written, and refuses a placeholder in it.
+	Fixed(at, source string) string
 	// Pattern is nil for no source, and then matches nothing.
 	Pattern(at string, source json.RawMessage) *template.Pattern
 	// Secret reads an environment variable, and keeps its value out of all output.
@@ -124,9 +130,9 @@ type Script interface {
 
 const (
 	// HexPrefix begins a binary message as patterns and traces see it.
-	HexPrefix = "hex:"
+	HexPrefix = template.HexPrefix
 	// StampPrefix begins the value of {stamp}.
-	StampPrefix = "rs-"
+	StampPrefix = template.StampPrefix
 )
 
 // AsString returns bytes as a string without copying them. Whatever outlives the bytes must be cloned.

@@ -117,7 +117,11 @@ func (a *actor) report(p *swarm.Player, step *step, err error) {
 		return
 	}
 	a.Tracef("! %s: %v", step.at, err)
-	if !errors.Is(err, template.ErrNothingToPick) {
+	switch {
+	case errors.Is(err, template.ErrUnsendable):
+		p.Skip()
+		p.Flag(finding.Unsendable, step.at+": "+err.Error())
+	case !errors.Is(err, template.ErrNothingToPick):
 		p.Flag(finding.StepFailed, step.at+": "+err.Error())
 	}
 }

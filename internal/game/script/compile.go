@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/redact"
@@ -29,6 +31,7 @@ type Game struct {
 	subprotocols    []*template.Text
 	roomSetup       []*step
 	rejected, until *template.Pattern
+	keepalive       []byte
 	// readsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	readsBinary bool
 	// parts[0] is for the players of no group, and the rest follow the scenario's groups.
@@ -71,6 +74,9 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 	}
 	game.rejected = c.Pattern("rejected", scenario.Rejected)
 	game.until = c.Pattern("until", scenario.Until)
+	if scenario.Keepalive != nil {
+		game.keepalive = c.keepalive("keepalive.send", scenario.Keepalive.Send)
+	}
 	game.protocol = newProtocol(c, scenario)
 	game.roomSetup = c.setupSteps("setup.room", scenario.Setup.Room)
 
@@ -167,6 +173,35 @@ func (c *compiler) JSON(at string, source json.RawMessage) *template.JSON {
 	return value
 }
 
+func (c *compiler) Hex(at, source string) func(*template.Scope) ([]byte, error) {
+	fill, err := c.templates.Hex(source)
+	c.Fail(at, err)
+	return fill
+}
+
+func (c *compiler) Fixed(at, source string) string {
+	c.Fail(at, c.templates.RefusePlaceholders(source))
+	return source
+}
+
+// keepalive returns the message, which is the same for every player and every time.
+func (c *compiler) keepalive(at string, source json.RawMessage) []byte {
+	message := c.JSON(at, source)
+	if message == nil {
+		return nil
+	}
+	if !message.Fixed() {
+		c.Fail(at, errors.New("a keepalive is a fixed text; to fill in placeholders, send it as an action"))
+		return nil
+	}
+	filled, err := message.Fill(nil)
+	c.Fail(at, err)
+	if source[0] != '"' {
+		return filled
+	}
+	return []byte(gjson.ParseBytes(filled).Str)
+}
+
 func (c *compiler) path(at, source string) *template.Text {
 	if !strings.HasPrefix(source, "/") && !strings.HasPrefix(source, "{") || strings.HasPrefix(source, "//") {
 		c.Fail(at, errors.New("a path starts with one /; the host comes from --url or --project"))
@@ -178,6 +213,9 @@ func (c *compiler) Pattern(at string, source json.RawMessage) *template.Pattern 
 	if strings.Contains(string(source), protocol.HexPrefix) {
 		c.game.readsBinary = true
 	}
+	if string(source) == "[]" && at != "rejected" {
+		c.Fail(at, errors.New("an empty list of patterns matches nothing; give it one, or remove the key"))
+	}
 	pattern, err := c.templates.Pattern(source)
 	c.Fail(at, err)
 	return pattern
@@ -186,10 +224,15 @@ func (c *compiler) Pattern(at string, source json.RawMessage) *template.Pattern 
 var headerName = regexp.MustCompile(`^[\w!#$%&'*+.^|~-]+$`)
 
 func (c *compiler) headers(at string, sources map[string]string) map[string]*template.Text {
-	for name, value := range sources {
-		if !headerName.MatchString(name) || strings.ContainsAny(value, "\r\n") {
+	spellings := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		if !headerName.MatchString(name) || strings.ContainsAny(sources[name], "\r\n") {
 			c.Fail(at+"."+name, fmt.Errorf("the header %q has a character that no header may", name))
 		}
+		if other, taken := spellings[strings.ToLower(name)]; taken {
+			c.Fail(at+"."+name, fmt.Errorf("%q and %q are the same header; keep one", other, name))
+		}
+		spellings[strings.ToLower(name)] = name
 	}
 	return c.texts(at, sources)
 }
@@ -197,7 +240,7 @@ func (c *compiler) headers(at string, sources map[string]string) map[string]*tem
 func (c *compiler) texts(at string, sources map[string]string) map[string]*template.Text {
 	texts := map[string]*template.Text{}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		texts[name] = c.Text(at+"."+name, sources[name])
+		texts[c.Fixed(at+"."+name, name)] = c.Text(at+"."+name, sources[name])
 	}
 	return texts
 }

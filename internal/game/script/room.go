@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
@@ -124,7 +122,7 @@ func (r *room) roleOf(part *part) *swarm.Role {
 	role := r.game.protocol.Role()
 	role.Reconnect = role.Reconnect || r.order.Soak || r.game.Reconnect
 	if keepalive := r.game.Keepalive; keepalive != nil {
-		role.Keepalive = []byte(template.ValueOf(gjson.ParseBytes(keepalive.Send)).Text)
+		role.Keepalive = r.game.keepalive
 		role.KeepaliveEvery = time.Duration(keepalive.Every)
 	}
 	for i, action := range part.actions {

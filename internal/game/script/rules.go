@@ -3,6 +3,8 @@ package script
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -18,7 +20,7 @@ type rule struct {
 	*step
 	when        *template.Pattern
 	least, most time.Duration
-	oncePer     string
+	oncePer     *template.Text
 }
 
 func (c *compiler) rule(at string, source scenarios.Rule) *rule {
@@ -26,12 +28,23 @@ func (c *compiler) rule(at string, source scenarios.Rule) *rule {
 		c.Fail(at, errors.New("a rule needs when, the pattern of the message that it answers"))
 	}
 	return &rule{
-		step:    c.step(at, source.Step),
+		step:    c.anyStep(at, source.Step),
 		when:    c.Pattern(at+".when", source.When),
 		least:   time.Duration(source.After.Least),
 		most:    time.Duration(source.After.Most),
-		oncePer: template.JSONPath(strings.TrimPrefix(strings.Trim(source.OncePer, "{}"), "msg.")),
+		oncePer: c.oncePer(at+".oncePer", source.OncePer),
 	}
+}
+
+// wrappedPath is a path written as a placeholder: {turn}, or {msg.turns.{player}}.
+var wrappedPath = regexp.MustCompile(`^\{(msg\..*|[^{}]*)\}$`)
+
+func (c *compiler) oncePer(at, path string) *template.Text {
+	if path == "" {
+		return nil
+	}
+	path = wrappedPath.ReplaceAllString(path, "$1")
+	return c.Text(at, template.JSONPath(strings.TrimPrefix(path, "msg.")))
 }
 
 // ruleState is one player's memory of one rule.
@@ -50,7 +63,12 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		if !rule.when.Matches(message, &a.scope) {
 			continue
 		}
-		repeated := rule.oncePer != "" && !state.isNew(message.Get(rule.oncePer).Raw)
+		var repeated bool
+		if rule.oncePer != nil {
+			path, err := rule.oncePer.Value(&a.scope)
+			a.report(p, rule.step, err)
+			repeated = !state.isNew(message.Get(path.Text).Raw)
+		}
 		if repeated && !state.thinking.Pending() {
 			continue
 		}
@@ -124,6 +142,8 @@ func (c *compiler) action(at string, source scenarios.Action) *action {
 		c.Fail(at, errors.New("an action is one step, or oneOf, or inOrder; keep one"))
 	case source.Reply != nil:
 		c.Fail(at+".reply", errors.New("put reply on each step of the list, or at the top of the file"))
+	case !reflect.ValueOf(source.Step).IsZero():
+		c.Fail(at, errors.New("put set, capture, headers, json, form and body on the steps of the list that need them"))
 	}
 	return made
 }

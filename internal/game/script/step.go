@@ -43,7 +43,17 @@ func (c *compiler) setupSteps(at string, sources []scenarios.Step) []*step {
 	return steps
 }
 
+// step compiles a step that answers no message, so that only its own request can give it something to capture.
 func (c *compiler) step(at string, source scenarios.Step) *step {
+	s := c.anyStep(at, source)
+	if s.request == nil && len(s.captures) > 0 {
+		c.Fail(at+".capture", errors.New("capture reads a request's response or a rule's message, and here is neither; "+
+			"capture from an answer in a rule"))
+	}
+	return s
+}
+
+func (c *compiler) anyStep(at string, source scenarios.Step) *step {
 	s := &step{at: at, request: c.request(at, source)}
 	if source.Send != nil || source.SendHex != "" {
 		if s.request != nil || source.Send != nil && source.SendHex != "" {
@@ -93,6 +103,8 @@ func (c *compiler) capture(at, name, place string) capture {
 	made := capture{name: name, place: place}
 	kind, rest, _ := strings.Cut(place, ":")
 	switch {
+	case place == "":
+		c.Fail(at, fmt.Errorf("the capture %s has no place; write a JSON path, ., header:NAME or regex:PATTERN", name))
 	case place == ".":
 		made.find = func(body string, _ http.Header, _ *template.Scope) (template.Value, bool) {
 			body = strings.TrimSpace(body)
@@ -102,12 +114,13 @@ func (c *compiler) capture(at, name, place string) capture {
 			return template.Value{Text: body}, body != ""
 		}
 	case kind == "header":
+		c.Fixed(at, rest)
 		made.find = func(_ string, header http.Header, _ *template.Scope) (template.Value, bool) {
 			text := header.Get(strings.TrimSpace(rest))
 			return template.Value{Text: text}, text != ""
 		}
 	case kind == "regex":
-		expression, err := regexp.Compile(rest)
+		expression, err := regexp.Compile(c.Fixed(at, rest))
 		c.Fail(at, err)
 		made.find = func(body string, _ http.Header, _ *template.Scope) (template.Value, bool) {
 			groups := expression.FindStringSubmatch(body)

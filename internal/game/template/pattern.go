@@ -3,7 +3,6 @@ package template
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -31,16 +30,24 @@ func (c *Compiler) Pattern(source json.RawMessage) (*Pattern, error) {
 	if len(source) == 0 {
 		return nil, nil
 	}
-	options, err := c.patterns(gjson.ParseBytes(source))
+	options, err := c.patterns(gjson.ParseBytes(source), wholeMessage)
 	return &Pattern{func(message gjson.Result, scope *Scope) bool {
 		return slices.ContainsFunc(options, func(option *Pattern) bool { return option.match(message, scope) })
 	}}, err
 }
 
+// reach says what a pattern is tried on. Only a whole message can be binary.
+type reach bool
+
+const (
+	wholeMessage  reach = true
+	partOfMessage reach = false
+)
+
 // patterns compiles each item of a list. Anything else is a list of one.
-func (c *Compiler) patterns(list gjson.Result) (patterns []*Pattern, err error) {
+func (c *Compiler) patterns(list gjson.Result, on reach) (patterns []*Pattern, err error) {
 	for _, item := range list.Array() {
-		pattern, err := c.pattern(item)
+		pattern, err := c.pattern(item, on)
 		if err != nil {
 			return nil, err
 		}
@@ -49,21 +56,21 @@ func (c *Compiler) patterns(list gjson.Result) (patterns []*Pattern, err error) 
 	return patterns, nil
 }
 
-func (c *Compiler) pattern(want gjson.Result) (*Pattern, error) {
+func (c *Compiler) pattern(want gjson.Result, on reach) (*Pattern, error) {
 	switch {
 	case want.IsObject():
-		return c.objectPattern(want)
+		return c.objectPattern(want, on)
 	case want.IsArray():
 		return c.listPattern(want)
 	case want.Type == gjson.String:
-		return c.textPattern(want.Str)
+		return c.textPattern(want.Str, on)
 	}
 	// Null also matches a key that is not there.
 	same := func(value gjson.Result, _ *Scope) bool { return value.Type == want.Type && value.Num == want.Num }
 	return &Pattern{same}, nil
 }
 
-func (c *Compiler) objectPattern(want gjson.Result) (*Pattern, error) {
+func (c *Compiler) objectPattern(want gjson.Result, on reach) (*Pattern, error) {
 	type member struct {
 		key     *Text
 		negated bool
@@ -74,7 +81,7 @@ func (c *Compiler) objectPattern(want gjson.Result) (*Pattern, error) {
 	want.ForEach(func(key, value gjson.Result) bool {
 		next := member{negated: key.Str == "$not"}
 		if next.key, err = c.Text(key.Str); err == nil {
-			next.Pattern, err = c.pattern(value)
+			next.Pattern, err = c.pattern(value, on && reach(next.negated))
 		}
 		members = append(members, next)
 		return err == nil
@@ -98,7 +105,7 @@ func (c *Compiler) objectPattern(want gjson.Result) (*Pattern, error) {
 
 // listPattern matches a list in which each of its items matches some element. An empty one matches an empty list.
 func (c *Compiler) listPattern(want gjson.Result) (*Pattern, error) {
-	items, err := c.patterns(want)
+	items, err := c.patterns(want, partOfMessage)
 	return &Pattern{func(value gjson.Result, scope *Scope) bool {
 		found := value.IsArray() && (len(items) > 0 || !value.Get("0").Exists())
 		for _, item := range items {
@@ -113,36 +120,4 @@ func (c *Compiler) listPattern(want gjson.Result) (*Pattern, error) {
 		}
 		return found
 	}}, err
-}
-
-// textPattern takes * as anything only where the user wrote it, never in a placeholder's value.
-func (c *Compiler) textPattern(source string) (*Pattern, error) {
-	var pieces []*Text
-	for piece := range strings.SplitSeq(source, "*") {
-		text, err := c.Text(piece)
-		if err != nil {
-			return nil, err
-		}
-		pieces = append(pieces, text)
-	}
-	return &Pattern{func(value gjson.Result, scope *Scope) bool {
-		rest := ValueOf(value).Text
-		found := value.Type != gjson.Null
-		for i := 0; found && i < len(pieces); i++ {
-			piece, err := pieces[i].Value(scope)
-			switch {
-			case err != nil:
-				found = false
-			case len(pieces) == 1:
-				found = rest == piece.Text
-			case i == 0:
-				rest, found = strings.CutPrefix(rest, piece.Text)
-			case i == len(pieces)-1:
-				found = strings.HasSuffix(rest, piece.Text)
-			default:
-				_, rest, found = strings.Cut(rest, piece.Text)
-			}
-		}
-		return found
-	}}, nil
 }

@@ -1,7 +1,7 @@
 package template
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -41,6 +41,8 @@ var usages = map[string]string{
 // Reserved reports whether a capture may not have this name.
 func Reserved(name string) bool { return usages[name] != "" }
 
+func usageOf(name string) string { return cmp.Or(usages[name], "{"+name+"}") }
+
 func (c *Compiler) placeholder(name string, args []string) (filler, error) {
 	if variable, dotted := strings.CutPrefix(name, "env."); dotted {
 		name, args = "env", append(args, variable)
@@ -74,7 +76,7 @@ func constant(value Value) filler { return func(*Scope) (Value, error) { return 
 
 func number(value float64) Value { return Value{strconv.FormatFloat(value, 'f', -1, 64), true} }
 
-var index = regexp.MustCompile(`\[(\d+)\]`)
+var index = regexp.MustCompile(`\[(\d+|\{[^\[\]]+\})\]`)
 
 // JSONPath turns $.a[0].b into gjson's a.0.b.
 func JSONPath(path string) string {
@@ -86,11 +88,15 @@ func (c *Compiler) knows(reference string) bool {
 	return root == "msg" || slices.Contains(c.Names, root)
 }
 
+func (c *Compiler) unknown(reference, root string) error {
+	known := slices.Concat(c.Names, slices.Sorted(maps.Keys(usages)))
+	return fmt.Errorf("unknown placeholder {%s}; %s", reference, suggest.Hint(root, known))
+}
+
 func (c *Compiler) reference(reference string, args []string) (filler, error) {
 	root, path, _ := strings.Cut(JSONPath(reference), ".")
 	if !c.knows(reference) {
-		known := slices.Concat(c.Names, slices.Sorted(maps.Keys(usages)))
-		return nil, fmt.Errorf("unknown placeholder {%s}; %s", reference, suggest.Hint(root, known))
+		return nil, c.unknown(reference, root)
 	}
 	if len(args) > 0 {
 		return nil, fmt.Errorf("{%s} takes nothing after its name", reference)
@@ -118,11 +124,15 @@ func (c *Compiler) pick(args []string) (filler, error) {
 	if len(args) > 1 {
 		choices := make([]Value, len(args))
 		for i, arg := range args {
-			choices[i] = Value{arg, json.Valid([]byte(arg))}
+			choices[i] = wordValue(arg)
 		}
 		return func(scope *Scope) (Value, error) { return choices[scope.Rand.IntN(len(choices))], nil }, nil
 	}
 	list, err := c.reference(args[0], nil)
+	return pickFrom(list, args[0]), err
+}
+
+func pickFrom(list filler, written string) filler {
 	return func(scope *Scope) (Value, error) {
 		value, err := list(scope)
 		if err != nil {
@@ -130,14 +140,14 @@ func (c *Compiler) pick(args []string) (filler, error) {
 		}
 		parsed := gjson.Parse(value.Text)
 		if !parsed.IsArray() {
-			return value, fmt.Errorf("{pick %s} needs a list", args[0])
+			return value, fmt.Errorf("{pick %s} needs a list", written)
 		}
 		items := parsed.Array()
 		if len(items) == 0 {
 			return value, ErrNothingToPick
 		}
 		return ValueOf(items[scope.Rand.IntN(len(items))]), nil
-	}, err
+	}
 }
 
 // randomNumber returns nil if the arguments are wrong, and so does randomText.

@@ -4,9 +4,11 @@ package template
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,45 +43,69 @@ type Scope struct {
 // ErrNothingToPick means that a list was empty, which in most games is a player with no move to make.
 var ErrNothingToPick = errors.New("nothing to pick from")
 
+// ErrUnsendable marks a message that cannot be made as the scenario wrote it, whatever the room does.
+var ErrUnsendable = errors.New("it cannot be sent")
+
+// longestMessage is the most that the runtime takes in one message.
+const longestMessage = 32 << 20
+
+var errTooLong = fmt.Errorf("the message is longer than 32 MiB once it is filled in, so %w", ErrUnsendable)
+
 type filler func(*Scope) (Value, error)
 
-// part is literal text, or a placeholder if fill is set.
+// part is literal text, or a placeholder if fill is set. text is then the placeholder as it was written.
 type part struct {
 	text string
 	fill filler
 }
 
+func (p part) isID() bool { return p.fill != nil && p.text == "{id}" }
+
 // Text is a text with placeholders.
 type Text struct{ parts []part }
 
-// Other braces are left alone, so that JSON can be written inside a text.
-var placeholderPattern = regexp.MustCompile(`\{\{|\{([A-Za-z_][\w.#\[\]-]*)((?: +[^\s{}"]+)*) *\}`)
-
-// Text compiles a text. {{ stands for a brace.
+// Text compiles a text. {{ stands for a brace. Braces that look like no placeholder are left alone,
+// so that JSON can be written inside a text.
 func (c *Compiler) Text(source string) (*Text, error) {
 	text := &Text{}
-	end := 0
-	for _, at := range placeholderPattern.FindAllStringSubmatchIndex(source, -1) {
-		text.addLiteral(source[end:at[0]])
-		end = at[1]
-		if at[2] < 0 {
-			text.addLiteral("{")
+	var literal strings.Builder
+	for {
+		before, _, found := strings.Cut(source, "{")
+		literal.WriteString(before)
+		if !found {
+			text.addLiteral(literal.String())
+			return text, nil
+		}
+		source = source[len(before):]
+		words, length := c.scan(source, 0)
+		if length == 0 {
+			if err := c.refuseLookalike(source); err != nil {
+				return nil, err
+			}
+			literal.WriteByte('{')
+			source = strings.TrimPrefix(source[1:], "{")
 			continue
 		}
-		fill, err := c.placeholder(source[at[2]:at[3]], strings.Fields(source[at[4]:at[5]]))
+		fill, err := c.compile(words)
 		if err != nil {
 			return nil, err
 		}
-		text.parts = append(text.parts, part{fill: fill})
+		text.addLiteral(literal.String())
+		literal.Reset()
+		text.parts = append(text.parts, part{"{" + strings.Join(words, " ") + "}", fill})
+		source = source[length:]
 	}
-	text.addLiteral(source[end:])
-	return text, nil
 }
 
 func (t *Text) addLiteral(text string) {
 	if text != "" {
 		t.parts = append(t.parts, part{text: text})
 	}
+}
+
+// Fixed reports whether the text has no placeholder.
+func (t *Text) Fixed() bool {
+	return !slices.ContainsFunc(t.parts, func(p part) bool { return p.fill != nil })
 }
 
 // Value fills the text. A placeholder that stands alone keeps its JSON type.
@@ -116,6 +142,9 @@ func (t *Text) Fill(scope *Scope, write func(before string, value Value) string)
 			value.Text = write(out.String(), value)
 		}
 		out.WriteString(value.Text)
+		if out.Len() > longestMessage {
+			return "", errTooLong
+		}
 	}
 	return out.String(), nil
 }
@@ -162,18 +191,23 @@ func (c *Compiler) JSON(source json.RawMessage) (*JSON, error) {
 	end := 0
 	for _, at := range jsonString.FindAllStringIndex(raw, -1) {
 		content := gjson.Parse(raw[at[0]:at[1]]).Str
-		if !placeholderPattern.MatchString(content) {
-			continue
-		}
 		text, err := c.Text(content)
 		if err != nil {
 			return nil, err
+		}
+		if text.Fixed() && !strings.Contains(content, "{{") {
+			continue
 		}
 		compiled.pieces = append(compiled.pieces, jsonPiece{raw[end:at[0]], text, strings.HasPrefix(raw[at[1]:], ":")})
 		end = at[1]
 	}
 	compiled.pieces = append(compiled.pieces, jsonPiece{literal: raw[end:]})
 	return compiled, nil
+}
+
+// Fixed reports whether the JSON has no placeholder.
+func (j *JSON) Fixed() bool {
+	return !slices.ContainsFunc(j.pieces, func(p jsonPiece) bool { return p.text != nil && !p.text.Fixed() })
 }
 
 // Fill returns the JSON with its placeholders filled.
@@ -191,6 +225,9 @@ func (j *JSON) Fill(scope *Scope) (out []byte, err error) {
 			out = append(out, value.Text...)
 		} else {
 			out = gjson.AppendJSONString(out, value.Text)
+		}
+		if len(out) > longestMessage {
+			return nil, errTooLong
 		}
 	}
 	return out, nil

@@ -6,9 +6,7 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -36,8 +34,8 @@ func New(c protocol.Compiler, scenario *scenarios.Scenario) protocol.Protocol {
 	return &game{
 		joined: c.Pattern("joined", scenario.Joined),
 		reply:  compileReply(c, "reply", scenario.Reply),
-		kindAt: template.JSONPath(scenario.KindAt),
-		tickAt: template.JSONPath(scenario.TickAt),
+		kindAt: template.JSONPath(c.Fixed("kindAt", scenario.KindAt)),
+		tickAt: template.JSONPath(c.Fixed("tickAt", scenario.TickAt)),
 		relay:  scenario.Relay,
 	}
 }
@@ -52,12 +50,12 @@ func (g *game) NewClient(seat protocol.Seat, script protocol.Script) protocol.Cl
 }
 
 func (g *game) CompileSend(c protocol.Compiler, at string, step scenarios.Step) *protocol.Send {
-	send := &protocol.Send{Reply: g.replyTo(c, at, step)}
+	send := &protocol.Send{Reply: g.replyTo(c, at, step), IDInNumber: idInNumber.Match(step.Send)}
 	value := gjson.ParseBytes(step.Send)
 	switch {
 	case step.SendHex != "":
 		send.Binary = true
-		send.Fill = compileHex(c, at+".sendHex", step.SendHex)
+		send.Fill = c.Hex(at+".sendHex", step.SendHex)
 	case value.Type == gjson.String:
 		send.Fill = c.Text(at+".send", value.Str).Bytes
 	default:
@@ -89,37 +87,8 @@ func compileReply(c protocol.Compiler, at string, source *scenarios.Reply) *prot
 	if source.IDAt == "" && source.When == nil {
 		c.Fail(at, errors.New("reply needs idAt or when"))
 	}
-	return &protocol.Reply{IDAt: template.JSONPath(source.IDAt), When: c.Pattern(at+".when", source.When)}
-}
-
-var (
-	placeholder = regexp.MustCompile(`\{[^}]*\}`)
-	notHex      = regexp.MustCompile(`[^\s0-9a-fA-F]`)
-)
-
-func compileHex(c protocol.Compiler, at, source string) func(*template.Scope) ([]byte, error) {
-	if notHex.MatchString(placeholder.ReplaceAllString(source, "")) {
-		c.Fail(at, errors.New("sendHex takes pairs of hexadecimal digits, spaces and placeholders"))
-	}
-	text := c.Text(at, source)
-	return func(scope *template.Scope) ([]byte, error) {
-		digits, err := text.Fill(scope, hexDigits)
-		if err != nil {
-			return nil, err
-		}
-		return hex.DecodeString(strings.Join(strings.Fields(digits), ""))
-	}
-}
-
-// hexDigits writes a number as one byte and a stamp as its text. Any other value is taken to be hex already.
-func hexDigits(_ string, value template.Value) string {
-	if number, err := strconv.ParseInt(value.Text, 10, 64); err == nil && value.IsJSON {
-		return hex.EncodeToString([]byte{byte(number)})
-	}
-	if strings.HasPrefix(value.Text, protocol.StampPrefix) {
-		return hex.EncodeToString([]byte(value.Text))
-	}
-	return value.Text
+	idAt := template.JSONPath(c.Fixed(at+".idAt", source.IDAt))
+	return &protocol.Reply{IDAt: idAt, When: c.Pattern(at+".when", source.When)}
 }
 
 // client is one player's side of the game's protocol.
@@ -131,11 +100,6 @@ type client struct {
 	awaited []awaited
 	// hexed is reused for each binary message.
 	hexed []byte
-}
-
-type awaited struct {
-	id uint64
-	*protocol.Reply
 }
 
 func (*client) Prepare(context.Context, *swarm.Player) error { return nil }
@@ -167,7 +131,7 @@ func (c *client) Send(p *swarm.Player, send *protocol.Send, command swarm.Comman
 		c.awaited = c.awaited[1:]
 	}
 	if sent && send.Reply != nil {
-		c.awaited = append(c.awaited, awaited{command.ID, send.Reply})
+		c.awaited = append(c.awaited, await(send, command))
 	}
 	return sent
 }
@@ -254,7 +218,7 @@ func (c *client) answered(message gjson.Result, rejected bool) uint64 {
 			path = command.IDAt
 			echoed = message.Get(path)
 		}
-		if command.IDAt != "" && (!echoed.Exists() || echoed.Uint() != command.id) {
+		if command.IDAt != "" && (!echoed.Exists() || !command.isEchoedBy(echoed)) {
 			return rejected && !echoed.Exists()
 		}
 		c.script.SetID(command.id)

@@ -31,6 +31,7 @@ type game struct {
 func New(c protocol.Compiler, scenario *scenarios.Scenario) protocol.Protocol {
 	const shortestSecret = 16
 	g := &game{Tickflare: scenario.Tickflare, lockstep: scenario.Tickflare.Mode == "lockstep"}
+	g.Queue = c.Fixed("tickflare.queue", g.Queue)
 	if g.SecretEnv != "" {
 		secret, err := c.Secret(g.SecretEnv)
 		if err == nil && len(secret) < shortestSecret {
