@@ -72,8 +72,10 @@ func roomsOfResult(result runs.Result, run *runs.Run, prices estimator.Prices) [
 	flags := map[string][]string{}
 	for _, finding := range run.Findings {
 		flag := flagOf[finding.Code]
-		if flag != "" && (finding.Result == "" || finding.Result == result.Name) && !slices.Contains(flags[finding.Room], flag) {
-			flags[finding.Room] = append(flags[finding.Room], flag)
+		for _, room := range finding.Rooms() {
+			if flag != "" && !slices.Contains(flags[room], flag) {
+				flags[room] = append(flags[room], flag)
+			}
 		}
 	}
 	class := strings.Join(slices.Sorted(maps.Keys(result.UsageByClass)), "+")

@@ -15,7 +15,9 @@ import (
 func awakeChart(run *runs.Run) []chart {
 	leaked := map[string]bool{}
 	for _, found := range run.Findings {
-		leaked[found.Room] = leaked[found.Room] || found.Code == finding.AwakeAlone.Code
+		for _, room := range found.Rooms() {
+			leaked[room] = leaked[room] || found.Code == finding.AwakeAlone.Code
+		}
 	}
 	rooms := series{name: "A room", color: palette[0], as: asDots}
 	leaks := series{name: "Awake with nobody in it", color: palette[5], as: asTriangles}

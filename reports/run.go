@@ -94,6 +94,9 @@ func findingItems(findings []runs.Finding) (items []string) {
 
 func describeFinding(finding runs.Finding) string {
 	heading := strings.ToUpper(string(finding.Severity)) + " " + finding.Code
+	if finding.Accepted {
+		heading = "ACCEPTED " + finding.Code
+	}
 	if finding.Result != "" {
 		heading += " in " + finding.Result
 	}

@@ -62,6 +62,8 @@ func describeLimit(limit *runs.Limit) string {
 	switch {
 	case limit.FailsAt == 0:
 		return fmt.Sprintf("A room holds at least %s within %s: the search went no higher.", format.Plural(limit.Holds, "player"), limit.Target)
+	case limit.GaveWay == "machine" && limit.Holds == 0:
+		return fmt.Sprintf("No limit was found: this machine gave way at %s.", format.Plural(limit.FailsAt, "player"))
 	case limit.GaveWay == "machine":
 		return fmt.Sprintf("A room holds at least %s within %s. At %s this machine gave way first.", format.Plural(limit.Holds, "player"), limit.Target, format.Count(limit.FailsAt))
 	case limit.Holds == 0:

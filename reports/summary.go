@@ -62,6 +62,8 @@ func describeCost(result runs.Result) string {
 	case e != nil:
 		return fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
 			format.USD(e.Match.ListUSD), plain(e.Match.PerDay), format.USD(e.UnroundedUSD), format.USD(e.TotalUSD))
+	case result.Refused:
+		return "The play that was meant did not happen, so there is no bill."
 	case result.RoomHourUSD != nil:
 		return fmt.Sprintf("A room of %s costs %s an hour at list price, or %s for each player.",
 			format.Plural(result.Players/result.Rooms, "player"), format.USD(*result.RoomHourUSD), format.USD(*result.PlayerHourUSD))

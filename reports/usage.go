@@ -42,6 +42,9 @@ func addUsage(p *Page, run *runs.Run) {
 func addMonth(p *Page, results []runs.Result) {
 	billed := slices.DeleteFunc(slices.Clone(results), func(result runs.Result) bool { return result.Estimate == nil })
 	hint := "For the assumptions, and what would save the most: roomscope estimate --run RUN" + format.Either(len(billed) > 1, " --result NAME", "")
+	if len(results) > 0 && results[0].Refused && results[0].Played != nil && p.inShort == nil {
+		p.summary = append(p.summary, describeCost(results[0]))
+	}
 	for _, result := range billed {
 		e := result.Estimate
 		month := Estimate(*e)

@@ -11,6 +11,7 @@ func (r Result) Plus(other Result) Result {
 	r.PerMatch = addBoth(r.PerMatch, other.PerMatch, meanMatch(float64(other.Rooms)/float64(max(1, r.Rooms+other.Rooms))))
 	r.Wakes += other.Wakes
 	r.Refused = r.Refused || other.Refused
+	r.Turnout = r.Turnout.Plus(other.Turnout)
 	r.Rooms += other.Rooms
 	r.Players += other.Players
 	r.Partial = r.Partial || other.Partial

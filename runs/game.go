@@ -68,8 +68,15 @@ type LeftBehind struct {
 type Worker struct {
 	Exceptions map[string]int64 `json:"exceptions,omitempty"`
 	Console    map[string]int64 `json:"console,omitempty"`
+	// Events counts the handlers that ran, timers included.
+	Events int64 `json:"events,omitempty"`
+	// CloseExceptions is the part of Exceptions that was thrown on hearing of a close.
+	CloseExceptions int64 `json:"closeExceptions,omitempty"`
 }
 
 func (w Worker) plus(other Worker) Worker {
-	return Worker{addCounts(w.Exceptions, other.Exceptions), addCounts(w.Console, other.Console)}
+	return Worker{
+		Exceptions: addCounts(w.Exceptions, other.Exceptions), Console: addCounts(w.Console, other.Console),
+		Events: w.Events + other.Events, CloseExceptions: w.CloseExceptions + other.CloseExceptions,
+	}
 }

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,6 +19,8 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	if r.Refused {
 		r.PerMatch, r.Estimate = nil, nil
 		r.MatchUSD, r.MonthlyUSD = nil, nil
+		r.RoomHourUSD, r.PlayerHourUSD = nil, nil
+		r.KeptUp = nil
 	}
 	if r.PerMatch == nil {
 		return
@@ -55,6 +58,7 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 func (r *Result) storedByRoom(objects float64) float64 {
 	// A local database that is empty, or has been deleted, is one page.
 	const emptyBytes = 4096
+	rooms := float64(cmp.Or(r.Turnout.RoomsPlayed, r.Rooms))
 	var all, written float64
 	for class, left := range r.LeftBehind {
 		all += float64(left.StoredBytes)
@@ -62,10 +66,10 @@ func (r *Result) storedByRoom(objects float64) float64 {
 			written += float64(left.StoredBytes)
 		}
 	}
-	if all <= emptyBytes*math.Round(objects*float64(r.Rooms)) {
+	if all <= emptyBytes*math.Round(objects*rooms) {
 		return 0
 	}
-	return written / float64(r.Rooms)
+	return written / rooms
 }
 
 // wholeMatch is the mean of the completed matches, with their part of the usage that belongs to no room.

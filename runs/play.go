@@ -76,6 +76,12 @@ type Commands struct {
 	Unsent int64 `json:"unsent,omitempty"`
 	// Rejections counts the room's refusals by reason.
 	Rejections map[string]int64 `json:"rejections,omitempty"`
+	// Errors counts by reason the messages that look like errors, and that the scenario's rejected did not match.
+	Errors map[string]int64 `json:"errors,omitempty"`
+	// AckedWithError is the part of Acked whose answer was one of those.
+	AckedWithError int64 `json:"ackedWithError,omitempty"`
+	// FailedSteps were skipped, because a placeholder or a capture had no value.
+	FailedSteps int64 `json:"failedSteps,omitempty"`
 }
 
 // Closes counts how connections ended, by close code.
@@ -87,6 +93,10 @@ type Closes struct {
 	Dropped int64 `json:"dropped"`
 	// Unanswered is the part of ByPlayer for which the room sent no close frame back.
 	Unanswered int64 `json:"unanswered,omitempty"`
+	// CutOff counts by reason the players whose connection broke in play, apart from restarts and bad links.
+	CutOff map[string]int64 `json:"cutOff,omitempty"`
+	// SentAway counts by reason the players of the rooms that closed everyone on purpose before the match's end.
+	SentAway map[string]int64 `json:"sentAway,omitempty"`
 }
 
 // Traffic is an amount of messages, with their size before compression.
@@ -126,6 +136,8 @@ func (p Play) Plus(other Play) Play {
 			ByRoom:     addCounts(p.Closes.ByRoom, other.Closes.ByRoom),
 			Dropped:    p.Closes.Dropped + other.Closes.Dropped,
 			Unanswered: p.Closes.Unanswered + other.Closes.Unanswered,
+			CutOff:     addCounts(p.Closes.CutOff, other.Closes.CutOff),
+			SentAway:   addCounts(p.Closes.SentAway, other.Closes.SentAway),
 		},
 		Traffic: addMaps(p.Traffic, other.Traffic, func(a, b Traffic) Traffic {
 			return Traffic{a.Frames + b.Frames, a.Bytes + b.Bytes}
@@ -163,7 +175,8 @@ func (c Commands) plus(other Commands) Commands {
 		Sent: c.Sent + other.Sent, Acked: c.Acked + other.Acked, Rejected: c.Rejected + other.Rejected,
 		Unanswered: c.Unanswered + other.Unanswered, Untimed: c.Untimed + other.Untimed, Unsent: c.Unsent + other.Unsent,
 		Control: c.Control + other.Control, Ignored: c.Ignored + other.Ignored,
-		Rejections: addCounts(c.Rejections, other.Rejections),
+		Rejections: addCounts(c.Rejections, other.Rejections), Errors: addCounts(c.Errors, other.Errors),
+		AckedWithError: c.AckedWithError + other.AckedWithError, FailedSteps: c.FailedSteps + other.FailedSteps,
 	}
 }
 

@@ -38,8 +38,9 @@ type Result struct {
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
 
 	// Wakes counts the events that found an object asleep.
-	Wakes float64 `json:"wakes,omitempty"`
-	// Refused marks a result that was mostly refused, and so has no model of a match.
+	Wakes   float64 `json:"wakes,omitempty"`
+	Turnout Turnout `json:"turnout,omitzero"`
+	// Refused marks a result whose play did not happen as it was meant to. It has no price, and meets no budget.
 	Refused  bool                `json:"refused,omitempty"`
 	PerMatch *estimator.Measured `json:"perMatch,omitempty"`
 	// Played is the scenario's match, from which the rest follow. MonthlyUSD is after allowances, and unrounded.

@@ -42,7 +42,9 @@ type Run struct {
 	BudgetOutcomes []Budget `json:"budgetOutcomes,omitempty"`
 	// BudgetsOn names the one result that is held to them, where the others are only steps towards it.
 	BudgetsOn string `json:"budgetsOn,omitempty"`
-	// Limit is the answer of a search.
+	// Accept lists the codes of the findings that the scenario says are intended.
+	Accept []string `json:"accept,omitempty"`
+	// Limit is the answer of a search. It is nil if the game could not be played.
 	Limit *Limit `json:"limit,omitempty"`
 }
 
@@ -107,6 +109,21 @@ type Finding struct {
 	MonthlyUSD float64 `json:"monthlyUsd,omitempty"`
 	// Message says what happened, what it costs and what to try.
 	Message string `json:"message"`
+	// Cause tells apart the findings of one code. Those that share it are joined, when the run ends, into one that
+	// has their Count and their summed costs, and names OtherRooms beside Room.
+	Cause      string   `json:"cause,omitempty"`
+	Count      int      `json:"count,omitempty"`
+	OtherRooms []string `json:"otherRooms,omitempty"`
+	// Accepted marks a finding that the scenario says is intended. It is then only a warning.
+	Accepted bool `json:"accepted,omitempty"`
+}
+
+// Rooms lists every room that the finding is about.
+func (f Finding) Rooms() []string {
+	if f.Room == "" {
+		return f.OtherRooms
+	}
+	return append([]string{f.Room}, f.OtherRooms...)
 }
 
 // kind is the finding's entry in the catalogue.

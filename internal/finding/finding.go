@@ -39,6 +39,8 @@ type Kind struct {
 	Timed bool
 	// SpoilsTiming marks a fault of the test, after which its timings prove nothing.
 	SpoilsTiming bool
+	// Symptom marks what follows from play that did not happen. It is left out where the cause has a finding.
+	Symptom bool
 }
 
 var catalogue = map[string]*Kind{}
@@ -49,6 +51,11 @@ func declare(code string, severity Severity, blames Party, explanation string) *
 	}
 	catalogue[code] = &Kind{Code: code, Severity: severity, Blames: blames, Explanation: explanation}
 	return catalogue[code]
+}
+
+func (k *Kind) symptom() *Kind {
+	k.Symptom = true
+	return k
 }
 
 func (k *Kind) timed() *Kind {

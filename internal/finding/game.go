@@ -2,6 +2,13 @@ package finding
 
 // The faults that a run finds in a game.
 var (
+	PlayersCutOff = declare("players-cut-off", Fail, Game,
+		"The rooms cut off most of their players before the match's end: with a code that reports a fault, such "+
+			"as 1011; with no close frame; or everyone with a code of the game's own and no reason that explains it. "+
+			"Restarts, bad links, eliminations and full rooms do not count. There is no bill or limit.")
+	HandlersThrow = declare("handlers-throw", Fail, Game,
+		"A tenth or more of the Worker's handlers threw or left a promise rejected, or as many as half of its "+
+			"messages and requests. What is thrown on hearing of a close does not count. There is no bill or limit.")
 	AwakeAlone = declare("awake-alone", Fail, Game,
 		"A room stayed awake after its players left for longer than `linger` or `--slack` allows, or its alarm "+
 			"kept setting another. It is billed for as long as that goes on. Clear timers and the alarm when the last "+
@@ -25,21 +32,21 @@ var (
 		"A figure broke a bound from `--budget` or the scenario's `budgets`.").timed()
 	NotHibernating = declare("not-hibernating", Warning, Game,
 		"A room was awake for 80% of the time that players were in it, though its events needed less than half of "+
-			"that. Use `ctx.acceptWebSocket()`, alarms in place of timers, and an auto-response for keepalives.")
+			"that. Use `ctx.acceptWebSocket()`, alarms in place of timers, and an auto-response for keepalives.").symptom()
 	Stall = declare("stall", Warning, Game,
 		"Players waited for over 400 ms, and four times as long as the room usually takes. Stalls that keep a "+
 			"period point to a save, an alarm or a clean-up. `--profile cpu` names the function.")
 	StarvedPlayer = declare("starved-player", Warning, Game,
 		"A player got under half the frames of the median player, or waited four times as long for answers. Look "+
-			"for a send loop that skips or stops early.")
+			"for a send loop that skips or stops early.").symptom()
 	PlayersLost = declare("players-lost", Warning, Game,
 		"The room ended the connection of players who meant to stay, and they did not come back. They count in "+
-			"the rates as players who were sent nothing more.")
+			"the rates as players who were sent nothing more.").symptom()
 	JoinsRefused = declare("joins-refused", Warning, Game,
-		"Some players were not let in, as when a room is full. The rates are those of the rest.")
+		"Some players were not let in, as when a room is full. The rates are those of the rest.").symptom()
 	IgnoredCommands = declare("ignored-commands", Warning, Game,
 		"Commands had no answer after 5 s on a live connection. Look for a handler that throws, returns early or "+
-			"has fallen behind, or check the scenario's `reply` against `--trace`.")
+			"has fallen behind, or check the scenario's `reply` against `--trace`.").symptom()
 	WorkerExceptions = declare("worker-exceptions", Warning, Game,
 		"The Worker threw exceptions that nothing caught. The message counts the commonest.")
 	Superlinear = declare("superlinear", Warning, Game,

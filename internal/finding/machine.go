@@ -2,6 +2,9 @@ package finding
 
 // The faults of this machine, of the other machines of a run, and of what they reach.
 var (
+	NotLocal = declare("not-local", Inconclusive, Machine,
+		"Play failed after the Worker used a binding or a host that is not available locally. That is no fault of "+
+			"the game.").spoilsTiming()
 	GeneratorLag = declare("generator-lag", Inconclusive, Machine,
 		"Roomscope's own timers ran late at p99 by over half a tick, or 50 ms without ticks. Use fewer players, "+
 			"or a machine with more free cores.").spoilsTiming()

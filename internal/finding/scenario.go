@@ -2,6 +2,24 @@ package finding
 
 // The faults of a scenario, or of how it was run.
 var (
+	ErrorAnswers = declare("error-answers", Inconclusive, Scenario,
+		"Over half of the room's answers were of the kind `error`, or had a top-level `error`. That is not the "+
+			"play that was meant, so there is no bill or limit. Check what the scenario sends against `--trace`.").spoilsTiming()
+	RoomsClosed = declare("rooms-closed", Inconclusive, Scenario,
+		"The rooms closed all their players on purpose, as with 1000 or 1001, and the scenario did not know that "+
+			"the match was over. Set `until` to the message that ends it.").spoilsTiming()
+	PlayStuck = declare("play-stuck", Inconclusive, Scenario,
+		"Nothing was sent either way for most of the run, though the scenario has rules. The game has deadlocked, "+
+			"or no rule answers its last message, which the finding shows.")
+	LittlePlayed = declare("little-played", Inconclusive, Scenario,
+		"Most of the plan did not happen: rooms were not filled in time, steps failed, commands were ignored, or "+
+			"players were reconnecting. There is no bill or limit.")
+	NoTicks = declare("no-ticks", Inconclusive, Scenario,
+		"No message had a rising number at the scenario's `tickAt`, so the room's speed was not measured. Check "+
+			"that place against `--trace`, and that play has begun within the run.").spoilsTiming()
+	RoomsUnplayed = declare("rooms-unplayed", Warning, Scenario,
+		"Some rooms were not filled in time, or their play got stuck. An unfinished match, and a room with no "+
+			"player, is in no price.")
 	MostlyRefused = declare("mostly-refused", Inconclusive, Scenario,
 		"Over half of the joins or of the commands were refused, or no command was answered. That is not the play "+
 			"that was meant, so it gets no bill. Check the scenario against `--trace`.").spoilsTiming()
@@ -11,7 +29,7 @@ var (
 	SetupRefused = declare("setup-refused", Inconclusive, Scenario,
 		"A bench room did not take the command that sets it up, so it was not measured.")
 	BudgetNotMeasured = declare("budget-not-measured", Inconclusive, Scenario,
-		"A budget names a figure that the run did not measure, such as a cost where there is no meter.")
+		"A budget names a figure that the run did not measure, such as a cost where there is no meter.").symptom()
 	StepFailed = declare("step-failed", Warning, Scenario,
 		"A step was skipped, because a placeholder had no value or there was nothing to capture. `--trace` shows "+
 			"what the room sent.")
@@ -20,7 +38,7 @@ var (
 			"byte. It was not sent, so this is not the play that was meant. The message names the step.")
 	BillInDoubt = declare("bill-in-doubt", Warning, Scenario,
 		"The run was too short to be sure of something that moves the month's bill by over 5%. The message gives "+
-			"both prices. Run for longer.")
+			"both prices. Run for longer.").symptom()
 	RuntimeShared = declare("runtime-shared", Inconclusive, Scenario,
 		"Several local rooms filled over 90% of the one thread that they share, which they need not share on "+
 			"Cloudflare (Linux only). Play fewer at once. One room that fills the thread is a true result.").spoilsTiming()

@@ -26,19 +26,21 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 		if err := m.Game.play(ctx, run); err != nil {
 			return err
 		}
+		if run.sofar().Results[0].Refused {
+			run.Watcher.Say("The game could not be played as written, so there is no search and no soak.")
+			return nil
+		}
 	}
 	if err := m.Search.play(ctx, run); err != nil {
 		return err
 	}
-	var players int
-	run.Amend(func(saved *runs.Run) {
-		players = cmp.Or(saved.Limit.Holds, saved.Limit.FailsAt)
-		saved.BudgetsOn = budgetsOn
-	})
-	// A room of its own, so that profiling does not lower the limit.
-	spec := record.TrialSpec{Name: heaviest, Probe: true, Profile: cmp.Or(run.Profile, "cpu")}
-	if _, err := m.Search.Room.probe(ctx, run, spec, players); err != nil {
-		return err
+	run.Amend(func(saved *runs.Run) { saved.BudgetsOn = budgetsOn })
+	if limit := run.sofar().Limit; limit != nil {
+		// A room of its own, so that profiling does not lower the limit.
+		spec := record.TrialSpec{Name: heaviest, Probe: true, Profile: cmp.Or(run.Profile, "cpu")}
+		if _, err := m.Search.Room.probe(ctx, run, spec, cmp.Or(limit.Holds, limit.FailsAt)); err != nil {
+			return err
+		}
 	}
 	return m.Soak.play(ctx, run)
 }

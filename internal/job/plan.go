@@ -79,10 +79,10 @@ func (s Spec) gamePlan(play playPlan) plan {
 	case KindSoak:
 		return s.soak(play.game, s.Lanes, window, linger)
 	case KindLimits:
-		return s.search(play.lasting(window), written.Players)
+		return s.searchGame(play.lasting(window))
 	case KindMeasure:
 		// A game's rooms start small, so the sweep takes longer strides.
-		sweep := s.search(play.lasting(window), written.Players)
+		sweep := s.searchGame(play.lasting(window))
 		sweep.Stride = 4
 		sweep.Gap = 1.5
 		sweep.Repeat = 1
@@ -106,6 +106,12 @@ func (s Spec) soak(soaked game.Game, lanes int, length, gamesLinger time.Duratio
 		linger = *s.Linger
 	}
 	return soakPlan{Game: soaked, Lanes: lanes, Seconds: length.Seconds(), LingerSeconds: linger.Seconds()}
+}
+
+func (s Spec) searchGame(play playPlan) searchPlan {
+	search := s.search(play, play.scenario.Players)
+	search.Written = play.scenario.Players
+	return search
 }
 
 func (s Spec) search(room prober, usualPlayers int) searchPlan {

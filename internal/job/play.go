@@ -110,7 +110,9 @@ func (t scenarioTrial) openRoom(ctx context.Context, number int) room {
 			spec.Seats[seat].Stays = staysOf(t.scenario.Stages, seat, t.length())
 		}
 	}
-	return t.open(seated, spec)
+	opened := t.open(seated, spec)
+	opened.Story.TakesTurns = t.playPlan.game.Traits().TakesTurns
+	return opened
 }
 
 func (t scenarioTrial) staged() bool { return len(t.scenario.Stages) > 0 && !t.Spec.Probe }
@@ -157,6 +159,7 @@ func (t scenarioTrial) playMatches(ctx context.Context) {
 	playMatch := func(lane, round int) bool {
 		r := t.openRoom(inTime, round*t.rooms+lane)
 		started := r.start(inTime)
+		r.Story.Unfilled = round == 0 && inTime.Err() != nil
 		if started {
 			r.Play(inTime, netloop.Now(), t.length())
 		}

@@ -132,6 +132,9 @@ func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan,
 	if err != nil {
 		return options, nil, err
 	}
+	if scenario != nil {
+		options.Accept = scenario.Accept
+	}
 	targets := &targetMaker{Spec: spec, hooks: hooks, secrets: options.Secrets}
 	options.Target, err = targets.make(ctx, scenario)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/runs"
 )
 
 // plan is something to play. It is saved with the run as JSON.
@@ -63,6 +64,12 @@ func (r *running) shareOf(rooms int) (numbers []int, part float64, err error) {
 
 func (r *running) checkRoomFor(players int) error { return machine.CheckRoomFor(players, len(r.From)) }
 
+// sofar is the run as it stands, to be read only.
+func (r *running) sofar() (run runs.Run) {
+	r.Amend(func(saved *runs.Run) { run = *saved })
+	return run
+}
+
 // playing is a game on one trial.
 type playing struct {
 	*record.Trial
@@ -75,6 +82,7 @@ type playing struct {
 func (r *running) trial(
 	ctx context.Context, spec record.TrialSpec, played game.Game, play func(context.Context, playing) error,
 ) (record.Outcome, error) {
+	spec.TickAt = played.Traits().TickAt
 	return r.Trial(ctx, spec, func(ctx context.Context, trial *record.Trial) error {
 		client := target.NewClient(r.From...)
 		defer client.CloseIdleConnections()

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -34,7 +35,12 @@ type searchPlan struct {
 	Gap    float64 `json:"gap,omitempty"`
 	// Repeat is how many rooms at the edge must all hold.
 	Repeat int `json:"repeat"`
+	// Written is the scenario's own number of players. If that many cannot be played, there is no limit to find.
+	Written int `json:"-"`
 }
+
+// errUnplayable ends a search whose game could not be played. A finding has said why.
+var errUnplayable = errors.New("the game could not be played")
 
 // closeEnough is the gap at which runs of the same room differ by more than the search would gain.
 const closeEnough = 1.12
@@ -50,13 +56,19 @@ func (s searchPlan) play(ctx context.Context, run *running) error {
 			return &judge.Shortfall{GaveWay: judge.GaveMachine, Reason: err.Error()}, nil //nolint:nilerr // an answer
 		}
 		spec := record.TrialSpec{Name: format.Plural(players, "player"), Probe: true}
+		spec.Decisive = players <= max(s.Written, 1)
 		outcome, err := s.Room.probe(ctx, run, spec, players)
 		if err != nil {
 			return nil, err
 		}
+		if spec.Decisive && outcome.Refused {
+			return nil, errUnplayable
+		}
 		return capacity.Weigh(outcome.Result, outcome.Findings), nil
 	})
-	if err != nil {
+	if errors.Is(err, errUnplayable) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	limit.Target = capacity.Target

@@ -99,6 +99,7 @@ func (j *Judgement) awakeAlone(s Stay, how string, prices estimator.Prices) {
 			curesForAwake[s.AwakeBecause], format.Either(s.AlarmAt.IsZero(), "", " Its alarm is still set too."))
 	}
 	found.Room = cmp.Or(s.Room, s.Name)
+	found.Cause = s.Class + ": " + cmp.Or(s.AwakeBecause, format.Either(s.looping(), "alarm", "late"))
 	found.CostUSD = cost
 	found.MonthlyUSD = monthly
 }

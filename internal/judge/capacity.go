@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -67,7 +68,7 @@ func (c *Capacity) learn(result runs.Result) {
 
 // Weigh returns nil if the room held.
 func (c *Capacity) Weigh(result runs.Result, findings []runs.Finding) *Shortfall {
-	if (c.Target == "" || c.guessed) && result.FramesPerSecond != nil {
+	if (c.Target == "" || c.guessed) && result.FramesPerSecond != nil && !result.Refused {
 		c.learn(result)
 	}
 	reason := c.shortfall(result, findings)
@@ -107,7 +108,10 @@ func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string
 	switch {
 	case result.Joins.Failed > 0:
 		return fmt.Sprintf("It refused %s", format.Plural(result.Joins.Failed, "player"))
-	case Has(findings, finding.PlayersLost):
+	case result.Refused:
+		cause := findings[slices.IndexFunc(findings, IsUnplayed)]
+		return "It could not be played (" + cause.Code + ")"
+	case len(result.Closes.CutOff) > 0 || Has(findings, finding.PlayersLost) && result.Matches == nil:
 		return "It dropped players"
 	case result.FramesPerSecond == nil:
 		return "It could not be played"

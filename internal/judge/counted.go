@@ -29,6 +29,7 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 			"a local run says which keeps it awake.",
 			room.Name, format.Seconds(count.AloneSeconds), how, format.Seconds(room.Linger.Seconds()), money)
 		found.Room = room.Name
+		found.Cause = "awake"
 		found.CostUSD = cost
 		found.MonthlyUSD = monthly
 	case alarms >= 2:
@@ -37,6 +38,7 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 			"Stop setting the alarm when the last player leaves.",
 			room.Name, format.Plural(alarms, "alarm"), how, format.USD(cost))
 		found.Room = room.Name
+		found.Cause = "alarm"
 		found.CostUSD = cost
 	}
 	return j

@@ -40,6 +40,7 @@ func Hibernation(object meter.Object, room string, report swarm.Report, prices e
 		describe(object), format.Seconds(awake), format.Plural(object.Events, "event"), format.Seconds(needed),
 		format.USD(wasted/awake*3600), cure)
 	found.Room = cmp.Or(room, object.Name)
+	found.Cause = object.Class + ": " + object.AwakeBecause
 	found.CostUSD = wasted
 	return j
 }

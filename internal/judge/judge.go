@@ -52,3 +52,13 @@ func total(counts map[string]int64) (sum int64) {
 	}
 	return sum
 }
+
+// Accept makes warnings of the findings whose codes the scenario says are intended.
+func (j Judgement) Accept(codes []string) {
+	for i, found := range j.Findings {
+		if slices.Contains(codes, found.Code) {
+			j.Findings[i].Accepted = true
+			j.Findings[i].Severity = runs.SeverityWarning
+		}
+	}
+}

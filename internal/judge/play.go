@@ -1,69 +1,95 @@
 package judge
 
 import (
-	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 
-// ofPlay lists what Play can raise.
-var ofPlay = []*finding.Kind{finding.GeneratorLimit, finding.MostlyRefused, finding.JoinsRefused, finding.NoMatchEnded}
+// causes are the ways in which play can fail to happen. Each can bring about those after it, so only the first that
+// applies is raised: a room that closes every player also leaves commands unanswered and ends no match.
+var causes = []func(*Judgement, runs.Result){
+	outOfFiles, handlersThrow, playersCutOff, joinsMostlyRefused, commandsMostlyRefused, errorAnswers, roomsClosed,
+	roomsUnfilled, stepsFailed, noAnswers, noTicks, playStuck, playersAway,
+}
 
-// Play judges whether the play that was meant took place.
+// unplayed are the findings of those causes.
+var unplayed = []*finding.Kind{
+	finding.HandlersThrow, finding.PlayersCutOff, finding.MostlyRefused, finding.ErrorAnswers, finding.RoomsClosed,
+	finding.LittlePlayed, finding.NoTicks, finding.PlayStuck, finding.NotLocal, finding.GeneratorLimit,
+}
+
+// ofPlay lists all that Play can raise.
+var ofPlay = append([]*finding.Kind{
+	finding.JoinsRefused, finding.NoMatchEnded, finding.RoomsUnplayed, finding.WorkerExceptions,
+}, unplayed...)
+
+// Play judges whether the play that was meant took place. A cause whose code is in accept is raised, and passed over.
 // It needs nothing but the result, so that shards can be judged again as a whole.
-func Play(result runs.Result) (j Judgement) {
-	j.joins(result)
-	j.commands(result)
-	if result.Matches != nil && result.Matches.Completed == 0 && !result.Partial {
-		j.raise(finding.NoMatchEnded, "No match reached its until in %s, so there is none to price. "+
-			"Play for longer, or check until against --trace.", format.Seconds(result.Steady.Seconds))
+func Play(result runs.Result, accept []string) (j Judgement) {
+	for _, cause := range causes {
+		cause(&j, result)
+		j.blameWhatIsNotLocal(result.Worker)
+		j.Accept(accept)
+		if j.Unplayed() {
+			break
+		}
 	}
-	return j
-}
-
-// Refused reports whether so little was played that a bill would be wrong.
-func (j Judgement) Refused() bool { return Has(j.Findings, finding.MostlyRefused) }
-
-func (j *Judgement) joins(result runs.Result) {
-	joins := result.Joins
-	reasons := format.Commonest(joins.Refusals, 3)
-	refused := fmt.Sprintf("%s of %s were refused (%s)",
-		format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"), reasons)
-	switch ours := joins.Refusals[wsclient.ReasonNoFiles] + joins.Refusals[wsclient.ReasonNoPorts]; {
-	case ours > 0:
-		j.raise(finding.GeneratorLimit, "This machine ran out of files or ports for %s (%s).",
-			format.Plural(ours, "join"), reasons)
-	case joins.Failed > joins.OK:
-		j.raise(finding.MostlyRefused, "%s, so little was played.", refused)
-	case joins.Failed > 0:
-		j.raise(finding.JoinsRefused, "%s. The rates are those of the players who got in.", refused)
-	case joins.OK == 0 && result.Rooms > 0 && !result.Partial:
-		j.raise(finding.MostlyRefused,
-			"No player was let in before the run ended. If the scenario has joined, check it against --trace.")
+	if !j.Unplayed() {
+		j.lesserShortfalls(result)
 	}
-}
-
-func (j *Judgement) commands(result runs.Result) {
-	commands := result.Commands
-	sent := format.Plural(commands.Sent, "command")
-	if 2*commands.Unanswered > commands.Sent && commands.Acked == 0 && !result.Partial {
-		j.raise(finding.MostlyRefused, "The room answered none of %s, so there is no sign of play. "+
-			"If the scenario has reply, check it against --trace.", sent)
-	}
-	if refused := total(commands.Rejections); commands.Sent > 0 && 2*refused >= commands.Sent {
-		j.raise(finding.MostlyRefused, "The room refused %s of %s (%s), so this is not the play that was meant.",
-			format.Count(refused), sent, format.Commonest(commands.Rejections, 3))
-	}
-}
-
-// Exceptions judges what a user's Worker threw.
-func Exceptions(result runs.Result) (j Judgement) {
-	if worker := result.Worker; worker != nil && len(worker.Exceptions) > 0 {
+	if worker := result.Worker; worker != nil && len(worker.Exceptions) > 0 && !Has(j.Findings, finding.HandlersThrow) {
 		j.raise(finding.WorkerExceptions, "The Worker threw %s: %s.",
 			format.Plural(total(worker.Exceptions), "uncaught exception"), format.Commonest(worker.Exceptions, 3))
 	}
 	return j
+}
+
+// Unplayed reports whether the play that was meant did not happen, so that a bill or a limit would be wrong.
+func (j Judgement) Unplayed() bool { return slices.ContainsFunc(j.Findings, IsUnplayed) }
+
+// IsUnplayed reports whether a finding says that play did not happen.
+func IsUnplayed(found runs.Finding) bool { return !found.Accepted && isOf(found, unplayed...) }
+
+// blameWhatIsNotLocal takes a failure off the game if it may have come of something that we could not give it.
+func (j *Judgement) blameWhatIsNotLocal(worker *runs.Worker) {
+	if worker == nil || !j.Unplayed() {
+		return
+	}
+	for _, text := range slices.Concat(format.ByCount(worker.Exceptions), format.ByCount(worker.Console)) {
+		if missing := notLocal.FindString(text); missing != "" {
+			last := &j.Findings[len(j.Findings)-1]
+			effect, _, _ := strings.Cut(last.Message, ". ")
+			*last = New(finding.NotLocal, "Play failed after %s. %s.", missing, strings.TrimSuffix(effect, "."))
+			return
+		}
+	}
+}
+
+// notLocal matches what the stand-ins in target/project/edge print and throw.
+var notLocal = regexp.MustCompile(`the binding .* has no local stand-in|the request to \S+ was blocked`)
+
+func (j *Judgement) lesserShortfalls(result runs.Result) {
+	turnout := result.Turnout
+	if result.Joins.Failed > 0 {
+		j.raise(finding.JoinsRefused, "%s. The rates are those of the players who got in.", refusedJoins(result.Joins))
+	}
+	if result.Partial {
+		return
+	}
+	if turnout.RoomsUnfilled > 0 {
+		j.raise(finding.RoomsUnplayed, "%s", unfilledRooms(turnout))
+	}
+	switch {
+	case result.Matches != nil && result.Matches.Completed == 0:
+		j.raise(finding.NoMatchEnded, "No match reached its until in %s, so there is none to price.%s "+
+			"Play for longer, or check until against --trace.",
+			format.Seconds(result.Steady.Seconds), lastExchange(turnout))
+	case turnout.RoomsStuck > 0:
+		j.raise(finding.RoomsUnplayed, "%s", stuckRooms(result))
+	}
 }

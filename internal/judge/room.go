@@ -17,6 +17,10 @@ import (
 type Story struct {
 	// SetupErr is why the room did not take its set-up.
 	SetupErr error
+	// Unfilled is set for one of the first rooms whose players were still joining when the time was up.
+	Unfilled bool
+	// TakesTurns is set if its players send only in answer to the room, so that a silence may be a deadlock.
+	TakesTurns bool
 	// SeesCrosstalk is set if its players can tell something from another room.
 	SeesCrosstalk bool
 	// Audited is set once a player's view has been compared with a fresh joiner's.
@@ -76,6 +80,7 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 	}
 	for i := range j.Findings {
 		j.Findings[i].Room = report.Name
+		j.Findings[i].Cause = cmp.Or(j.Findings[i].Cause, j.Findings[i].Code)
 		if usage != nil {
 			j.Findings[i].Message += " The room cost " + format.USD(prices.ListCost(*usage)) + " in all."
 		}
@@ -118,7 +123,11 @@ func (j *Judgement) players(report swarm.Report) {
 	byCode := func(a, b *finding.Kind) int { return cmp.Compare(a.Code, b.Code) }
 	for _, kind := range slices.SortedFunc(maps.Keys(report.Flags), byCode) {
 		flagged := report.Flags[kind]
-		j.raise(kind, flagMessages[kind],
+		found := j.raise(kind, flagMessages[kind],
 			report.Name, format.Plural(len(flagged.Players), "player"), flagged.Player, flagged.Evidence)
+		// The evidence of the other kinds holds figures and names, which differ from room to room.
+		if kind == finding.PlayersLost || kind == finding.StepFailed {
+			found.Cause = flagged.Evidence
+		}
 	}
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// Conclude holds a finished run to its budgets, and gives it its verdict.
+// Conclude holds a finished run to its budgets, tidies its findings, and gives it its verdict.
 func Conclude(run *runs.Run) error {
 	err := budgets(run)
+	Tidy(run)
 	run.Verdict = runs.Judge(run.Findings)
 	return err
 }
@@ -20,12 +21,12 @@ func Merged(run *runs.Run) {
 	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, ofPlay...) })
 	for i := range run.Results {
 		result := &run.Results[i]
-		play := Play(*result)
+		play := Play(*result, run.Accept)
 		for _, found := range play.Findings {
 			found.Result = result.Name
 			run.Findings = append(run.Findings, found)
 		}
-		result.Refused = play.Refused()
+		result.Refused = play.Unplayed()
 		result.Derive(run.PriceList())
 	}
 }
@@ -47,6 +48,11 @@ func budgets(run *runs.Run) error {
 				continue
 			}
 			judged := bound.Judge(result)
+			if result.Refused && judged.Outcome == runs.BudgetMet {
+				// A room that does nothing is quick and cheap.
+				judged.Outcome = runs.BudgetNotMeasured
+				judged.Value = nil
+			}
 			run.BudgetOutcomes = append(run.BudgetOutcomes, judged)
 			switch judged.Outcome {
 			case runs.BudgetBroken:

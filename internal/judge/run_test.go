@@ -11,9 +11,9 @@ func shardWith(index int, joins runs.Joins, completed bool) *runs.Run {
 	result := runs.Result{Name: "game", Rooms: 1, Play: runs.Play{Joins: joins}, RoomRows: []runs.Room{{Completed: &completed}}}
 	shard := &runs.Run{Shard: &runs.Shard{Index: index, Of: 2}}
 	result.Derive(prices)
-	play := Play(result)
+	play := Play(result, nil)
 	shard.Findings = play.Findings
-	result.Refused = play.Refused()
+	result.Refused = play.Unplayed()
 	shard.Results = []runs.Result{result}
 	return shard
 }
@@ -24,7 +24,7 @@ func TestShardsAreJudgedAsAWhole(t *testing.T) {
 		want  []string
 	}{
 		{shardWith(1, runs.Joins{OK: 12}, true), []string{"joins-refused"}},
-		{shardWith(1, runs.Joins{OK: 1}, false), []string{"mostly-refused", "no-match-ended"}},
+		{shardWith(1, runs.Joins{OK: 1}, false), []string{"mostly-refused"}},
 	} {
 		merged, err := runs.Merge([]*runs.Run{c.first, shardWith(2, runs.Joins{Failed: 4}, false)}, nil)
 		if err != nil {

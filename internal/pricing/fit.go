@@ -2,6 +2,7 @@
 package pricing
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,7 +22,7 @@ type Doubt struct {
 // Fit divides a result's usage into what one room costs once, each second, and by habit.
 // The readings are those at the two ends of its window.
 func Fit(result runs.Result, first, last meter.Reading) (*estimator.Measured, []Doubt) {
-	rooms, seconds := float64(result.Rooms), result.Steady.RoomSeconds
+	rooms, seconds := float64(cmp.Or(result.Turnout.RoomsPlayed, result.Rooms)), result.Steady.RoomSeconds
 	if seconds == 0 || result.Steady.PlayerSeconds == 0 {
 		return nil, nil
 	}

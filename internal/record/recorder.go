@@ -52,6 +52,8 @@ type Options struct {
 	Prices  estimator.Prices
 	// Budgets have been checked by budget.Parse.
 	Budgets []string
+	// Accept lists the codes of the findings that are intended.
+	Accept []string
 	// Secrets are kept out of all that is recorded.
 	Secrets *redact.List
 	// Shard is this machine's share of the run, or nil if it plays all of it.
@@ -110,6 +112,7 @@ func Begin(options Options) (*Recorder, error) {
 		Seed: r.Seed, Target: r.Target.Describe(), Scenario: scenario, Budgets: r.Budgets, Machine: machine.Describe(),
 		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version()},
 	}
+	r.run.Accept = r.Accept
 	r.run.PricedAt(r.Prices)
 	if r.Dir == "" {
 		stamp := r.run.StartedAt.UTC().Format("20060102-150405")
@@ -209,6 +212,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		run.Results[i].Derive(r.Prices)
 	}
 	if ctx.Err() != nil {
+		judge.Tidy(run)
 		return run, releaseErr
 	}
 	return run, errors.Join(judge.Conclude(run), releaseErr)

@@ -45,7 +45,10 @@ func (t *Trial) workerOutput(reading meter.Reading) *runs.Worker {
 	if printed == nil || len(printed)+len(reading.Exceptions) == 0 {
 		return nil
 	}
-	worker := &runs.Worker{Exceptions: map[string]int64{}, Console: printed}
+	worker := &runs.Worker{
+		Exceptions: map[string]int64{}, Console: printed,
+		Events: int64(reading.Events), CloseExceptions: int64(reading.CloseExceptions),
+	}
 	for message, count := range reading.Exceptions {
 		worker.Exceptions[t.recorder.Secrets.Text(message)] += int64(count)
 	}
@@ -69,15 +72,14 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	t.saveProfile(&result)
 
 	prices := t.recorder.Prices
-	play := judge.Play(result)
-	result.Refused = play.Refused()
+	play := judge.Play(result, t.recorder.Accept)
+	result.Refused = play.Unplayed()
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))
 	if result.PerMatch != nil && result.Played != nil && !result.Refused {
 		t.keep(judge.Bill(*result.PerMatch, doubts, *result.Played, prices))
 	}
 	t.keep(judge.Machine(result, t.askedTicks, t.Spec.RoomsAtOnce))
 	t.keep(play)
-	t.keep(judge.Exceptions(result))
 
 	// Crosstalk needs a second room to be heard, which another shard may have played on the same site.
 	if result.Rooms < 2 && (t.Site.Local() || t.recorder.Shard == nil) {

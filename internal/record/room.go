@@ -93,7 +93,7 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 			r.Reset()
 			report = r.Room.Finish()
 		}
-		r.save(report, departure, stays)
+		r.save(report, departure, stays, judge.Turnout(report, r.Story, occupied, left))
 		r.awaitCount(report, departure, left)
 		if departure.How != "" && ctx.Err() == nil {
 			r.trial.leaks.check(stays, departure)
@@ -122,17 +122,19 @@ func (r *Room) watchEmpty(ctx context.Context, departure Departure) []judge.Stay
 const maxStalls = 500
 
 // save adds the room to the result, with its findings.
-func (r *Room) save(report swarm.Report, departure Departure, stays []judge.Stay) {
+func (r *Room) save(report swarm.Report, departure Departure, stays []judge.Stay, turnout runs.Turnout) {
 	t := r.trial
 	row := r.row(report, departure, stays)
 	t.recorder.journal.AddRoom(t.Spec.Name, row)
 	t.recorder.Watcher.Room(row, true)
 	t.Update(func(result *runs.Result) {
-		result.Steady.RoomSeconds += report.Steady.RoomSeconds
+		result.Turnout = result.Turnout.Plus(turnout)
 		result.Steady.PlayerSeconds += report.Steady.PlayerSeconds
 		result.Steady.Ticks += report.Steady.Ticks
 		t.askedTicks = max(t.askedTicks, report.AskedTicks)
 		if report.Joined > 0 {
+			// A room that had no player would make the others look cheap.
+			result.Steady.RoomSeconds += report.Steady.RoomSeconds
 			t.lastPlayed = report
 		}
 		if t.Spec.CountsMatches && !t.Spec.Probe {

@@ -36,6 +36,10 @@ type TrialSpec struct {
 	Linger time.Duration
 	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.
 	Probe bool
+	// Decisive marks a probe of a size that is meant to be played. If its play fails, that counts in full.
+	Decisive bool
+	// TickAt is where the scenario says that a message has its tick.
+	TickAt string
 	// Rolling marks rooms that come and go all through the window, whose usage has no phases.
 	Rolling bool
 	// CountsMatches marks rooms that are played until their match ends.
@@ -111,6 +115,7 @@ func (r *Recorder) newTrial(spec TrialSpec, site target.Site, players *swarm.Swa
 	trial := &Trial{Spec: spec, Site: site, Swarm: players, recorder: r, notHibernating: map[string]bool{}}
 	trial.leaks = leakCheck{trial: trial, followed: map[string]followed{}, stopping: map[string]bool{}}
 	trial.result = runs.Result{Name: spec.Name, Shape: spec.Shape, Played: spec.Played, Checks: map[string]runs.Check{}}
+	trial.result.Turnout = runs.Turnout{RoomsPlanned: spec.RoomsAtOnce, TickAt: spec.TickAt}
 	for _, kind := range spec.Checks {
 		trial.result.Checks[kind.Code] = runs.NotChecked
 	}
@@ -152,10 +157,11 @@ func (t *Trial) keep(judgement judge.Judgement) {
 	for _, kind := range judgement.Checked {
 		t.setCheck(kind.Code, runs.Clear)
 	}
+	judgement.Accept(t.recorder.Accept)
 	for _, found := range judgement.Findings {
 		found.Result = t.Spec.Name
 		if t.Spec.Probe {
-			if found.Severity == runs.SeverityInconclusive {
+			if t.isOnlyAStep(found) {
 				found.Severity = runs.SeverityWarning
 			}
 			t.findings = append(t.findings, found)
@@ -163,6 +169,14 @@ func (t *Trial) keep(judgement judge.Judgement) {
 		t.setCheck(found.Code, runs.Found)
 		t.recorder.Find(found)
 	}
+}
+
+// isOnlyAStep reports whether a probe's finding says no more than that the search has gone too far.
+func (t *Trial) isOnlyAStep(found runs.Finding) bool {
+	if judge.IsUnplayed(found) {
+		return !t.Spec.Decisive
+	}
+	return found.Severity == runs.SeverityInconclusive
 }
 
 func (t *Trial) setCheck(code string, outcome runs.Check) {

@@ -18,6 +18,7 @@ func (p *Player) SendAside(due netloop.Instant, work func(ctx context.Context) e
 		return
 	}
 	id := p.NextID()
+	p.Thinks(netloop.Now())
 	p.tally.commands.Sent++
 	p.seen.asked++
 	p.pending = append(p.pending, pendingCommand{id: id, due: due})

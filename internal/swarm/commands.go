@@ -50,6 +50,7 @@ func (p *Player) Send(command Command) bool {
 		p.tally.commands.Unsent++
 		return false
 	}
+	p.room.exchange.sent.keep(p, netloop.Now(), command.Data, command.Binary)
 	p.tally.commands.Sent++
 	if command.ID == 0 {
 		p.tally.commands.Untimed++

@@ -131,6 +131,7 @@ func (p *Player) Admit() {
 	}
 	p.seen.present(p.heardAt)
 	p.moveTo(stateIn)
+	p.loss.last = notLost
 	p.welcomedAfterRestart()
 	p.room.changed()
 }

@@ -32,6 +32,9 @@ type Player struct {
 	leftAt  netloop.Instant
 	restart restartStep
 	joining attempt
+	loss    loss
+	// pinged is set from a keepalive until the next message, which is taken for its answer.
+	pinged bool
 
 	keepalive *netloop.Timer
 	actions   []*netloop.Timer
@@ -66,6 +69,9 @@ func (p *Player) HeardAt() netloop.Instant { return p.heardAt }
 
 func (p *Player) moveTo(next state) {
 	p.room.loop.countPlayerTime()
+	if next != stateAway {
+		p.countTimeAway()
+	}
 	p.addToCounts(-1)
 	p.state = next
 	p.addToCounts(1)
@@ -101,6 +107,10 @@ func (c *connection) Message(data []byte, binary bool) error {
 		return err
 	}
 	c.tally.countTraffic(kind, len(data))
+	if !c.pinged {
+		c.room.exchange.heard.keep((*Player)(c), c.heardAt, data, binary)
+	}
+	c.pinged = false
 	if c.room.window.holds(c.heardAt) {
 		c.seen.sentBytes += int64(len(data))
 	}
@@ -125,6 +135,9 @@ func (p *Player) ended(end wsclient.End) {
 		p.forgiveDeliveries()
 	}
 	meaning, reconnect := p.explain(end)
+	if p.In() && !p.room.matchEnded() {
+		p.noteLoss(end, meaning)
+	}
 	switch {
 	case p.leaving, p.room.matchEnded() && p.state != stateJoining:
 		p.moveTo(stateOut)
@@ -151,6 +164,7 @@ func (p *Player) startKeepalive() {
 	if p.keepalive == nil {
 		p.keepalive = p.Loop().NewTimer(func(due netloop.Instant) {
 			p.conn.Send(p.Role.Keepalive, false)
+			p.pinged = true
 			p.keepalive.Set(due.Add(every))
 		})
 	}

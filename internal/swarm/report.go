@@ -1,6 +1,8 @@
 package swarm
 
 import (
+	"time"
+
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/runs"
@@ -15,6 +17,11 @@ type Report struct {
 
 	// Completed is set if the match ended by itself.
 	Completed bool
+	// LastExchange and Silence say where play stood when the window ended, if there were players and no result yet.
+	LastExchange string
+	Silence      time.Duration
+	// Away is the time that players spent reconnecting, apart from restarts and bad links.
+	Away time.Duration
 
 	Steady     runs.Steady
 	AskedTicks float64
@@ -38,6 +45,9 @@ type Incidents struct {
 
 // Flag records that something went wrong for this player.
 func (p *Player) Flag(kind *finding.Kind, evidence string) {
+	if kind == finding.StepFailed {
+		p.tally.commands.FailedSteps++
+	}
 	flags := p.room.report.Flags
 	if flags[kind] == nil {
 		flags[kind] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: p.tally.redact(evidence)}

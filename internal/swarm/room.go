@@ -26,12 +26,13 @@ type RoomSpec struct {
 
 // Room is a set of players in one room.
 type Room struct {
-	swarm   *Swarm
-	loop    *playerLoop
-	spec    RoomSpec
-	players []*Player
-	window  window
-	report  Report
+	swarm    *Swarm
+	loop     *playerLoop
+	spec     RoomSpec
+	players  []*Player
+	window   window
+	report   Report
+	exchange exchange
 
 	stalls   stallWatch
 	recovery Recovery
@@ -175,6 +176,10 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 		r.window.end = max(start, min(r.window.end, netloop.Now()))
 		r.over = true
 		r.closeWindow()
+		if r.in > 0 && !r.matchEnded() {
+			r.report.LastExchange = r.exchange.String()
+			r.report.Silence = r.exchange.silence(r.window)
+		}
 	})
 }
 
@@ -196,6 +201,7 @@ func (r *Room) Finish() (report Report) {
 			p.tally.countUploader(runs.Uploader{Player: p.ID, Room: r.spec.Name, Traffic: p.uploaded})
 		}
 		r.closeStall()
+		r.countLosses()
 		report = r.report
 		report.AskedTicks = r.spec.TicksPerSecond
 		// Stalls are found in waits that ended, so a room that ignored commands cannot be judged by its answers.

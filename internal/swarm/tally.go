@@ -48,9 +48,12 @@ func newTally(redact func(string) string) *tally {
 	return &tally{
 		redact:   redact,
 		joins:    runs.Joins{Refusals: map[string]int64{}},
-		commands: runs.Commands{Rejections: map[string]int64{}},
-		closes:   runs.Closes{ByPlayer: map[string]int64{}, ByRoom: map[string]int64{}},
-		traffic:  map[string]*runs.Traffic{},
+		commands: runs.Commands{Rejections: map[string]int64{}, Errors: map[string]int64{}},
+		closes: runs.Closes{
+			ByPlayer: map[string]int64{}, ByRoom: map[string]int64{},
+			CutOff: map[string]int64{}, SentAway: map[string]int64{},
+		},
+		traffic: map[string]*runs.Traffic{},
 	}
 }
 
@@ -59,6 +62,9 @@ func (t *tally) clone() *tally {
 	clone.joins.Refusals = maps.Clone(t.joins.Refusals)
 	clone.commands.Rejections = maps.Clone(t.commands.Rejections)
 	clone.closes.ByPlayer, clone.closes.ByRoom = maps.Clone(t.closes.ByPlayer), maps.Clone(t.closes.ByRoom)
+	clone.commands.Errors = maps.Clone(t.commands.Errors)
+	clone.closes.CutOff = maps.Clone(t.closes.CutOff)
+	clone.closes.SentAway = maps.Clone(t.closes.SentAway)
 	clone.traffic = map[string]*runs.Traffic{}
 	for kind, traffic := range t.traffic {
 		clone.traffic[kind] = new(*traffic)

@@ -27,7 +27,9 @@ func newPlayedRoom(room analytics.Room, run *runs.Run) *playedRoom {
 			p.row = result.RoomRows[i]
 		}
 	}
-	p.findings = slices.DeleteFunc(slices.Clone(run.Findings), func(finding runs.Finding) bool { return finding.Room != p.row.Name })
+	p.findings = slices.DeleteFunc(slices.Clone(run.Findings), func(finding runs.Finding) bool {
+		return !slices.Contains(finding.Rooms(), p.row.Name)
+	})
 	return p
 }
 

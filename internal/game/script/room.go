@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/fnv"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,7 +42,20 @@ func (g *Game) Traits() game.Traits {
 	return game.Traits{
 		LeastPlayers: g.Players, MostPlayers: g.Players, JoinsPerSecond: game.JoinsPerSecond(g.JoinRate),
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
+		TickAt: g.TickAt, TakesTurns: g.takesTurns(),
 	}
+}
+
+// takesTurns reports whether there is a match to end or a rule that makes a move, and nothing that is sent at a rate.
+func (g *Game) takesTurns() bool {
+	moves := g.until != nil
+	for _, played := range g.parts {
+		if len(played.actions) > 0 {
+			return false
+		}
+		moves = moves || slices.ContainsFunc(played.rules, func(r *rule) bool { return r.send != nil || r.request != nil })
+	}
+	return moves
 }
 
 // Forecast implements game.Game.

@@ -88,6 +88,7 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		}
 		delay := rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))
 		state.thinking.Set(p.HeardAt().Add(delay))
+		p.Thinks(p.HeardAt().Add(delay))
 	}
 }
 

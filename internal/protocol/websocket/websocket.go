@@ -160,16 +160,32 @@ func (c *client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 		c.script.ReadStamps(p, data)
 	}
 	id := c.answered(message, rejected)
+	var acked bool
 	if rejected && p.In() {
 		p.Rejected(id, protocol.ReasonOf(message))
 	} else if id != 0 {
-		p.Acked(id)
+		acked = p.Acked(id)
 	}
 	c.script.Hear(p, message)
 	if binary {
 		return "binary", nil
 	}
-	return kindOf(message, c.game.kindAt), nil
+	kind := kindOf(message, c.game.kindAt)
+	if !rejected && isError(message, kind) {
+		p.HeardError(protocol.ReasonOf(message), acked)
+	}
+	return kind, nil
+}
+
+// isError reports whether a message is of the kind "error", or has something at a top-level "error".
+func isError(message gjson.Result, kind string) bool {
+	// Searching the bytes first is far quicker than walking a large frame's keys.
+	if message.Type == gjson.JSON && strings.Contains(message.Raw, `"error"`) {
+		if value := message.Get("error"); value.Exists() {
+			return !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, value.Raw)
+		}
+	}
+	return strings.EqualFold(kind, "error")
 }
 
 // decode turns a message into what patterns see: JSON, or else a text.

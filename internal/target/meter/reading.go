@@ -32,6 +32,8 @@ type Reading struct {
 	// Exceptions counts what handlers threw and did not catch, and unhandled rejections, by message.
 	// Past 100 different messages, the rest share the key "(other exceptions)".
 	Exceptions map[string]int
+	// CloseExceptions is the part of them that was thrown on hearing that a socket had closed or failed.
+	CloseExceptions int
 }
 
 // Object is what one Durable Object has used, over all its incarnations.

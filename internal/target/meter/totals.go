@@ -25,8 +25,9 @@ type batch struct {
 	Objects        []report
 	WorkerRequests float64
 	// OtherEvents counts timer callbacks and requests to the Worker.
-	OtherEvents float64
-	Exceptions  map[string]int
+	OtherEvents     float64
+	Exceptions      map[string]int
+	CloseExceptions int
 }
 
 // report is one incarnation's part of a batch.
@@ -50,13 +51,14 @@ type totals struct {
 	epoch    string
 	sequence int64
 
-	at         time.Time
-	total      estimator.Usage
-	wakes      float64
-	events     float64
-	byClass    map[string]estimator.Usage
-	objects    objects
-	exceptions map[string]int
+	at              time.Time
+	total           estimator.Usage
+	wakes           float64
+	events          float64
+	byClass         map[string]estimator.Usage
+	objects         objects
+	exceptions      map[string]int
+	closeExceptions int
 }
 
 func newTotals() totals {
@@ -80,6 +82,7 @@ func (t *totals) add(answer drained) {
 		t.sequence, t.at = batch.Sequence, time.UnixMilli(batch.At)
 		t.total.WorkerRequests += batch.WorkerRequests
 		t.events += batch.OtherEvents
+		t.closeExceptions += batch.CloseExceptions
 		for _, report := range batch.Objects {
 			t.addReport(report)
 		}
@@ -138,7 +141,7 @@ func (t *totals) closeIncarnations() {
 // reading has no objects.
 func (t *totals) reading() Reading {
 	return Reading{
-		At: t.at, Total: t.total, Wakes: t.wakes, Events: t.events,
+		At: t.at, Total: t.total, Wakes: t.wakes, Events: t.events, CloseExceptions: t.closeExceptions,
 		ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
 	}
 }

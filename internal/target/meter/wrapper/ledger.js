@@ -8,6 +8,7 @@ import { takeExceptions } from "./uncaught.js";
 const active = new Set();
 let workerRequests = 0;
 let otherEvents = 0;
+let closeExceptions = 0;
 
 // Taken before the Worker's own code can replace it.
 const wallClock = Date.now;
@@ -33,6 +34,24 @@ export function noteOtherEvent() {
   otherEvents++;
 }
 
+/**
+ * Runs the handler of a socket's close or error, and notes whether it threw, since that spoils no play.
+ * @param {() => any} handler
+ */
+export function runCloseHandler(handler) {
+  /** @param {unknown} error */
+  const threw = (error) => {
+    closeExceptions++;
+    throw error;
+  };
+  try {
+    const result = handler();
+    return result instanceof Promise ? result.catch(threw) : result;
+  } catch (error) {
+    return threw(error);
+  }
+}
+
 /** Returns all that was counted since the last call. */
 export function takeBatch() {
   const at = now();
@@ -41,8 +60,9 @@ export function takeBatch() {
     objects.push(incarnation.takeReport(at));
     if (!incarnation.awake) active.delete(incarnation);
   }
-  const batch = { at, objects, workerRequests, otherEvents, exceptions: takeExceptions() };
+  const batch = { at, objects, workerRequests, otherEvents, closeExceptions, exceptions: takeExceptions() };
   workerRequests = 0;
   otherEvents = 0;
+  closeExceptions = 0;
   return batch;
 }

@@ -2,6 +2,7 @@ import { RpcTarget } from "cloudflare:workers";
 import { facade } from "./facade.js";
 import { Incarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { runCloseHandler } from "./ledger.js";
 import { meterStubs } from "./outbound.js";
 import { meterSession } from "./sessions.js";
 import { meterStorage } from "./storage.js";
@@ -74,7 +75,7 @@ function dispatch(incarnation, name, call, args) {
       return incarnation.handle(call);
     case "webSocketClose":
     case "webSocketError":
-      return incarnation.handleJoin(call);
+      return incarnation.handleJoin(() => runCloseHandler(call));
     case "alarm":
       return handleAlarm(incarnation, call);
     case "fetch":

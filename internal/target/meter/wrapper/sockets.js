@@ -1,5 +1,6 @@
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { runCloseHandler } from "./ledger.js";
 
 /** @type {WeakMap<WebSocket, import("./incarnation.js").Incarnation>} */
 const owners = new WeakMap();
@@ -68,7 +69,8 @@ function standInFor(socket, listener) {
         const call = () => (typeof listener === "function" ? listener.call(this, event) : listener.handleEvent(event));
         const owner = owners.get(socket);
         if (!owner) return call();
-        return event.type === "close" ? owner.runLeave(call) : owner.run(call);
+        if (event.type === "close") return owner.runLeave(() => runCloseHandler(call));
+        return owner.run(event.type === "error" ? () => runCloseHandler(call) : call);
       },
     );
   }

@@ -1,0 +1,101 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Tidy leaves a run with the findings that a reader needs: causes without their symptoms, one for each cause, and
+// no failure that the verdict would not count. A shard keeps all of its own, which are tidied once it is merged.
+func Tidy(run *runs.Run) {
+	Judgement{Findings: run.Findings}.Accept(run.Accept)
+	if run.Shard != nil {
+		return
+	}
+	// These hold the names of results. "" is the whole run.
+	explained := map[string]bool{}
+	spoiler := map[string]string{}
+	for _, found := range run.Findings {
+		explained[found.Result] = explained[found.Result] || IsUnplayed(found)
+		if kind, _ := finding.Of(found.Code); kind.SpoilsTiming && found.Severity == runs.SeverityInconclusive {
+			spoiler[found.Result] = found.Code
+		}
+	}
+	var kept []runs.Finding
+	for _, found := range run.Findings {
+		kind, _ := finding.Of(found.Code)
+		if kind.Symptom && explained[found.Result] && (found.Severity == runs.SeverityWarning || isJudged(run, found.Result)) {
+			continue
+		}
+		if code := cmp.Or(spoiler[found.Result], spoiler[""]); kind.Timed && code != "" && found.Severity == runs.SeverityFail {
+			found.Severity = runs.SeverityInconclusive
+			found.Message += " That may be the test's doing: see " + code + "."
+		}
+		kept = append(kept, found)
+	}
+	run.Findings = joinByCause(kept)
+	for _, result := range run.Results {
+		for code, outcome := range result.Checks {
+			kind, _ := finding.Of(code)
+			if result.Refused && (outcome == runs.Clear || kind.Symptom) {
+				result.Checks[code] = runs.NotChecked
+			}
+		}
+	}
+}
+
+// isJudged reports whether the cause of a result's failed play bears on the verdict, which in a search's step it may not.
+func isJudged(run *runs.Run, result string) bool {
+	return slices.ContainsFunc(run.Findings, func(found runs.Finding) bool {
+		return found.Result == result && IsUnplayed(found) && found.Severity != runs.SeverityWarning
+	})
+}
+
+// joinByCause keeps the first finding of each cause, and gives it the count, the rooms and the costs of them all.
+func joinByCause(findings []runs.Finding) (joined []runs.Finding) {
+	type key struct {
+		code, cause string
+		severity    runs.Severity
+	}
+	first := map[key]int{}
+	for _, found := range findings {
+		same := key{found.Code, cmp.Or(found.Cause, found.Result+found.Message), found.Severity}
+		i, seen := first[same]
+		if !seen {
+			first[same] = len(joined)
+			joined = append(joined, found)
+			continue
+		}
+		all := &joined[i]
+		all.Count = max(all.Count, 1) + 1
+		all.CostUSD += found.CostUSD
+		all.MonthlyUSD += found.MonthlyUSD
+		if found.Room != all.Room {
+			all.OtherRooms = append(all.OtherRooms, found.Room)
+		}
+	}
+	for i := range joined {
+		if all := &joined[i]; all.Count > 1 {
+			slices.Sort(all.OtherRooms)
+			all.OtherRooms = slices.Compact(all.OtherRooms)
+			all.Message += describeCount(*all)
+		}
+	}
+	return joined
+}
+
+func describeCount(all runs.Finding) string {
+	text := fmt.Sprintf(" This was found %s times", format.Count(all.Count))
+	if len(all.OtherRooms) > 0 {
+		text = fmt.Sprintf(" This was found in %s", format.Plural(len(all.Rooms()), "room"))
+	}
+	if all.MonthlyUSD > 0 {
+		text += ", which together come to " + format.USD(all.MonthlyUSD) + " a month"
+	}
+	return text + "."
+}
