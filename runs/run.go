@@ -29,7 +29,7 @@ type Run struct {
 	Shard  *Shard `json:"shard,omitempty"`
 	Seed   uint64 `json:"seed"`
 	Target Target `json:"target"`
-	// Scenario is what was asked for, with placeholders unfilled, so it holds no secret from the environment.
+	// Scenario is what was asked for, with placeholders unfilled and any secret that was written into it hidden.
 	Scenario json.RawMessage `json:"scenario,omitempty"`
 	Versions Versions        `json:"versions"`
 	// Prices is set where they were not the built-in ones.

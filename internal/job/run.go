@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -13,6 +14,7 @@ import (
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/runs"
+	"github.com/roomscope/roomscope/scenarios"
 )
 
 // Hooks are what a run needs that is not data. Any of them may be nil.
@@ -142,8 +144,21 @@ func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan,
 	}
 	hooks.LookupEnv = targets.lookupEnv
 	plan, err := spec.plan(scenario, hooks, options.Secrets)
-	options.Scenario = plan
+	if err != nil {
+		return options, nil, err
+	}
+	options.Scenario, err = hideLiterals(plan, scenario, options.Secrets)
 	return options, plan, err
+}
+
+// hideLiterals adds to secrets those that are written into a scenario, and returns the plan as JSON without them.
+// scenario is nil for the bench's players.
+func hideLiterals(plan plan, scenario *scenarios.Scenario, secrets *redact.List) (json.RawMessage, error) {
+	planned, planErr := json.Marshal(plan)
+	written, scenarioErr := json.Marshal(scenario)
+	literals := redact.Literals(written)
+	secrets.Add(literals...)
+	return redact.WithoutLiterals(planned, literals), cmp.Or(planErr, scenarioErr)
 }
 
 // localAddresses fails on an address that this machine cannot connect from.

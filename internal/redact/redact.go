@@ -1,74 +1,71 @@
 // Package redact keeps secrets out of text that is printed or saved.
+//
+// A secret is known by where it came from: the environment, a scenario's headers and set-up, a cookie or a capture.
+// Names and shapes are only a second line of defence, for what a game sends and no player keeps.
 package redact
 
 import (
-	"cmp"
-	"encoding/json"
-	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
 
-const (
-	hidden = "[secret]"
-	// A shorter value is a setting, and hiding it would only garble other text.
-	shortestSecret = 4
-)
+// Hidden stands for a secret that has no name.
+const Hidden = "[secret]"
 
-// Credentials that a game hands out are not known in advance, so they are told by their names.
-const secretWord = `(?:token|secret|password|passwd|session|ticket|cookie|authorization|api_?key|credential)`
-
-var (
-	secretName  = regexp.MustCompile(`(?i)` + secretWord)
-	secretField = regexp.MustCompile(`(?i)("\w*` + secretWord + `\w*"\s*:\s*")(?:[^"\\]|\\.)*`)
-	secretQuery = regexp.MustCompile(`(?i)(\b(?:\w*` + secretWord + `\w*|key)=)[^&\s"';]+`)
-	signedToken = regexp.MustCompile(`\b(?:v1|eyJ[\w-]+)\.[\w-]{8,}\.[\w-]{16,}`)
-)
-
-// LooksSecret reports whether a name is that of a credential.
-func LooksSecret(name string) bool { return secretName.MatchString(name) }
+// A shorter value is a setting, and hiding it would only garble other text.
+const shortestSecret = 4
 
 // List is a set of secrets. The zero value is empty, and it is safe for concurrent use.
 type List struct {
-	mutex   sync.RWMutex
-	secrets []string
+	mutex sync.RWMutex
+	index index
+	// retired holds what players no longer keep, the oldest first.
+	retired []*secret
 }
 
-// Add hides values from now on, also as they are spelt in a URL or in JSON.
+// Add hides values for good, with each line of them and any token in them, however they are spelt.
 func (l *List) Add(values ...string) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, value := range values {
-		if len(value) >= shortestSecret {
-			quoted, _ := json.Marshal(value)
-			l.secrets = append(l.secrets, value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1:len(quoted)-1]))
+		parts := append(tokensIn(value), value)
+		for line := range strings.Lines(value) {
+			parts = append(parts, strings.TrimSpace(line))
+		}
+		for _, part := range parts {
+			for _, text := range append(textSpellings(part), binarySpellings(part)...) {
+				l.index.add(text, Hidden)
+			}
 		}
 	}
-	// Longest first, so that a secret that holds another is hidden whole.
-	slices.SortFunc(l.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	l.secrets = slices.Compact(l.secrets)
 }
 
 // Text returns text with the secrets, and what looks like one, hidden.
 func (l *List) Text(text string) string {
 	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	for _, secret := range l.secrets {
-		text = strings.ReplaceAll(text, secret, hidden)
-	}
-	text = secretField.ReplaceAllString(text, "${1}"+hidden)
-	text = secretQuery.ReplaceAllString(text, "${1}"+hidden)
-	return signedToken.ReplaceAllString(text, hidden)
+	text = l.index.hide(text)
+	l.mutex.RUnlock()
+	text = hideNamed(secretField, text)
+	text = hideNamed(secretQuery, text)
+	return signedToken.ReplaceAllString(text, Hidden)
 }
 
 var (
-	plainWord    = regexp.MustCompile(`^([a-z]{1,12}|\d{1,5})$`)
-	guardingName = regexp.MustCompile(`(?i)key|pass|pin|auth|salt|sign|private|code|word|` + secretWord)
+	secretField = regexp.MustCompile(`(?i)("\w*` + secretWord + `\w*"\s*:\s*")((?:[^"\\]|\\.)*)`)
+	secretQuery = regexp.MustCompile(`(?i)(\b(?:\w*` + secretWord + `\w*|key)=)([^&\s"';]+)`)
+	signedToken = regexp.MustCompile(`\b(?:v1|eyJ[\w-]+)\.[\w-]{8,}\.[\w-]{16,}`)
+	// shownByName is a value that is hidden already, or a placeholder.
+	shownByName = regexp.MustCompile(`^(Bearer )?\{[\w-]+\}\W*$`)
 )
 
-// IsSetting reports whether a variable is plainly no secret, such as MODE=fast, so that hiding it would only garble other text.
-func IsSetting(name, value string) bool {
-	return plainWord.MatchString(value) && !guardingName.MatchString(name)
+// hideNamed hides the values that a pattern finds. Its first group is the name, and its second the value.
+func hideNamed(pattern *regexp.Regexp, text string) string {
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		groups := pattern.FindStringSubmatch(match)
+		if shownByName.MatchString(groups[2]) {
+			return match
+		}
+		return groups[1] + Hidden
+	})
 }

@@ -74,5 +74,11 @@ func (c *console) counts() map[string]int64 {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return maps.Clone(c.lines)
+	// A Worker may print a token before the player to whom it is sent has made it known.
+	hidden := map[string]int64{}
+	for line, count := range c.lines {
+		hidden[c.hidden.Text(line)] += count
+	}
+	c.lines = hidden
+	return maps.Clone(hidden)
 }

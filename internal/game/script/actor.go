@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -26,14 +27,16 @@ type actor struct {
 	seat   int
 	client protocol.Client
 	jar    http.CookieJar
-	trace  func(string)
+	// trace is nil unless the player is traced.
+	trace *tracer
 	// isSetUp is used only by whichever goroutine is dialling.
 	isSetUp bool
 
-	// Mutex guards scope and names, which requests also use off the loop. No two players share one.
+	// Mutex guards scope, names and secrets, which requests also use off the loop. No two players share one.
 	sync.Mutex
-	scope template.Scope
-	names values
+	scope   template.Scope
+	names   values
+	secrets *redact.Keeper
 	// id and due are those of the send that is being filled in or answered.
 	id  uint64
 	due netloop.Instant
@@ -137,19 +140,19 @@ func (a *actor) set(step *step, into values) error {
 	return nil
 }
 
-func (a *actor) capture(step *step, body string, header http.Header, into values) error {
+// capture takes all that it finds, even after a failure, so that no token is left to be shown in a trace.
+func (a *actor) capture(step *step, body string, header http.Header, into values) (err error) {
 	for _, capture := range step.captures {
 		value, found := capture.find(body, header, &a.scope)
 		if !found {
-			return fmt.Errorf("nothing at %s to capture as %s", capture.place, capture.name)
+			err = cmp.Or(err, fmt.Errorf("nothing at %s to capture as %s", capture.place, capture.name))
+			continue
 		}
 		value.Text = strings.Clone(value.Text)
 		into[capture.name] = value
-		if a.trace != nil && redact.LooksSecret(capture.name) {
-			a.game.secrets.Add(value.Text)
-		}
+		a.secrets.Capture(capture.name, value.Text)
 	}
-	return nil
+	return err
 }
 
 func (a *actor) Rejects(message gjson.Result) bool { return a.game.rejected.Matches(message, &a.scope) }
@@ -171,31 +174,4 @@ func (a *actor) Open(p *swarm.Player) {
 	for _, step := range a.part.onOpen {
 		a.perform(p, step, netloop.Now(), "")
 	}
-}
-
-func (a *actor) Tracef(format string, args ...any) {
-	if a.trace != nil {
-		a.trace(a.game.secrets.Text(fmt.Sprintf(format, args...)))
-	}
-}
-
-func (a *actor) traceMessage(arrow string, data []byte, binary bool) {
-	switch {
-	case a.trace == nil:
-	case binary:
-		a.Tracef("%s %s%x", arrow, protocol.HexPrefix, data)
-	default:
-		a.Tracef("%s %s", arrow, data)
-	}
-}
-
-// tracedClient traces each message before its client reads it.
-type tracedClient struct {
-	protocol.Client
-	actor *actor
-}
-
-func (t tracedClient) Read(p *swarm.Player, data []byte, binary bool) (string, error) {
-	t.actor.traceMessage("←", data, binary)
-	return t.Client.Read(p, data, binary)
 }

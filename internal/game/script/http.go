@@ -28,7 +28,7 @@ const (
 )
 
 type request struct {
-	// label is the method and the path as written, which is the same for all players and holds no secret.
+	// label is the method and the path as written, which is the same for all players.
 	label, method, contentType string
 	path                       *template.Text
 	headers                    map[string]*template.Text
@@ -110,6 +110,9 @@ func (a *actor) header(address *url.URL, own map[string]*template.Text) (http.He
 	err := errors.Join(fillAll(a.game.headers, &a.scope, header.Set), fillAll(own, &a.scope, header.Set))
 	if err != nil {
 		return nil, err
+	}
+	for name, values := range header {
+		a.secrets.Header(name, values[0])
 	}
 	if a.jar != nil {
 		for _, cookie := range a.jar.Cookies(cookieAddress(address)) {
@@ -206,6 +209,7 @@ func (a *actor) keepCookies(from *url.URL, cookies []*http.Cookie) {
 	for _, cookie := range cookies {
 		// A game names its real domain, which a local runtime is not on. Nothing goes to any other host.
 		cookie.Domain = ""
+		a.secrets.Cookie(cookie)
 	}
 	a.jar.SetCookies(cookieAddress(from), cookies)
 }

@@ -93,6 +93,7 @@ func (r *room) newActor(seat int, part *part) *actor {
 		rules: make([]ruleState, len(part.rules)),
 		turns: make([]int, len(part.actions)),
 	}
+	a.secrets = r.game.secrets.Keeper(r.order.Name)
 	a.scope = template.Scope{Names: a, Rand: swarm.Content(r.order.Seed, number)}
 	a.client = r.game.protocol.NewClient(protocol.Seat{
 		Number:      number,
@@ -102,8 +103,7 @@ func (r *room) newActor(seat int, part *part) *actor {
 		ReadsBinary: r.game.readsBinary,
 	}, a)
 	if number == 0 && r.game.Trace != nil {
-		a.trace = r.game.Trace
-		a.client = tracedClient{a.client, a}
+		a.startTrace()
 	}
 	r.claims.Add(swarm.PlayerID(number), a.clientIP())
 	return a

@@ -1,0 +1,84 @@
+package script
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/roomscope/roomscope/internal/protocol"
+	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/swarm"
+)
+
+// tracer prints one player's conversation, with the secrets hidden.
+type tracer struct {
+	print   func(line string)
+	secrets *redact.List
+
+	mutex   sync.Mutex
+	holding bool
+	held    []string
+}
+
+func (t *tracer) add(line string) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.holding {
+		t.held = append(t.held, line)
+	} else {
+		t.print(t.secrets.Text(line))
+	}
+}
+
+// hold keeps lines back until release.
+func (t *tracer) hold() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.holding = true
+}
+
+func (t *tracer) release() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for _, line := range t.held {
+		t.print(t.secrets.Text(line))
+	}
+	t.holding = false
+	t.held = nil
+}
+
+// startTrace has the player's conversation printed from now on.
+func (a *actor) startTrace() {
+	a.trace = &tracer{print: a.game.Trace, secrets: a.game.secrets}
+	a.client = tracedClient{a.client, a}
+	a.secrets.Traced()
+}
+
+func (a *actor) Tracef(format string, args ...any) {
+	if a.trace != nil {
+		a.trace.add(fmt.Sprintf(format, args...))
+	}
+}
+
+func (a *actor) traceMessage(arrow string, data []byte, binary bool) {
+	switch {
+	case a.trace == nil:
+	case binary:
+		a.Tracef("%s %s%x", arrow, protocol.HexPrefix, data)
+	default:
+		a.Tracef("%s %s", arrow, data)
+	}
+}
+
+// tracedClient traces each message that its client reads.
+type tracedClient struct {
+	protocol.Client
+	actor *actor
+}
+
+// Read prints a message only once the rules have seen it, because they may capture a token from it.
+func (t tracedClient) Read(p *swarm.Player, data []byte, binary bool) (string, error) {
+	t.actor.trace.hold()
+	defer t.actor.trace.release()
+	t.actor.traceMessage("←", data, binary)
+	return t.Client.Read(p, data, binary)
+}
