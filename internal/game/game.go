@@ -19,8 +19,8 @@ type Game interface {
 	// Seat makes one room's players, and takes whatever steps come before they connect. It may block, and is called
 	// for several rooms at once. A step that fails is why each of those players then fails to join.
 	Seat(ctx context.Context, order Order) Room
-	// Forecast errs on the high side for a room that is played for so long. It fails if the game cannot tell.
-	Forecast(stay time.Duration) (target.Forecast, error)
+	// Forecast errs on the high side for a room that is played for so long. It is Unknown if the game cannot tell.
+	Forecast(stay time.Duration) target.Forecast
 }
 
 // Traits is what a plan needs to know of a game.

@@ -57,13 +57,16 @@ func (p builtInPlan) play(ctx context.Context, run *running) error {
 	return nil
 }
 
-func (p builtInPlan) forecast() (target.Forecast, error) {
+func (p builtInPlan) forecast() (all target.Forecast) {
 	rooms := p.rooms()
 	if builtIns[p.Name].timesHealth {
 		// Those requests cost less than one more room does.
 		rooms = append(rooms, rooms[0])
 	}
-	return forecastOf(rooms)
+	for _, room := range rooms {
+		all = all.Plus(room.forecast())
+	}
+	return all
 }
 
 func idleRooms(crowd scenarios.Crowd, window time.Duration) []benchRoom {

@@ -45,11 +45,9 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 	return m.Soak.play(ctx, run)
 }
 
-func (m measurePlan) forecast() (target.Forecast, error) {
+func (m measurePlan) forecast() target.Forecast {
 	search := m.Search
 	// The profiled room is one more at the edge.
 	search.Repeat++
-	searching, searchErr := search.forecast()
-	soaking, soakErr := m.Soak.forecast()
-	return searching.Plus(soaking), cmp.Or(searchErr, soakErr)
+	return search.forecast().Plus(m.Soak.forecast())
 }

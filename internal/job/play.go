@@ -36,12 +36,11 @@ func (p playPlan) lasting(window time.Duration) playPlan {
 
 func (p playPlan) length() time.Duration { return time.Duration(p.scenario.Duration) }
 
-func (p playPlan) forecast() (target.Forecast, error) {
-	forecast, err := p.game.Forecast(p.length())
-	return forecast.Times(p.scenario.Rooms), err
+func (p playPlan) forecast() target.Forecast {
+	return p.game.Forecast(p.length()).Times(p.scenario.Rooms)
 }
 
-func (p playPlan) forecastProbe(int) (target.Forecast, error) { return p.game.Forecast(p.length()) }
+func (p playPlan) forecastProbe(int) target.Forecast { return p.game.Forecast(p.length()) }
 
 func (p playPlan) play(ctx context.Context, run *running) error {
 	spec := record.TrialSpec{Name: p.scenario.Name}

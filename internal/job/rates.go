@@ -54,21 +54,19 @@ func (p ratesPlan) play(ctx context.Context, run *running) error {
 	return nil
 }
 
-func (p ratesPlan) forecast() (target.Forecast, error) {
-	var rooms []benchRoom
+func (p ratesPlan) forecast() (all target.Forecast) {
 	for _, row := range p.Rows {
-		rooms = append(rooms, p.roomOf(row))
+		all = all.Plus(p.roomOf(row).forecast())
 	}
-	forecast, err := forecastOf(rooms)
-	return forecast.Times(p.Repeat), err
+	return all.Times(p.Repeat)
 }
 
 func (p ratesPlan) probe(ctx context.Context, run *running, spec record.TrialSpec, players int) (record.Outcome, error) {
 	return p.firstRowWith(players).play(ctx, run, spec)
 }
 
-func (p ratesPlan) forecastProbe(players int) (target.Forecast, error) {
-	return forecastOf([]benchRoom{p.firstRowWith(players)})
+func (p ratesPlan) forecastProbe(players int) target.Forecast {
+	return p.firstRowWith(players).forecast()
 }
 
 func (p ratesPlan) firstRowWith(players int) benchRoom {
@@ -92,16 +90,7 @@ type benchRoom struct {
 	afterwards func(ctx context.Context, trial playing, r room)
 }
 
-func forecastOf(rooms []benchRoom) (all target.Forecast, err error) {
-	for _, b := range rooms {
-		forecast, err := b.Forecast(b.window)
-		if err != nil {
-			return all, err
-		}
-		all = all.Plus(forecast)
-	}
-	return all, nil
-}
+func (b benchRoom) forecast() target.Forecast { return b.Forecast(b.window) }
 
 func (b benchRoom) play(ctx context.Context, run *running, spec record.TrialSpec) (record.Outcome, error) {
 	row := b.Row

@@ -74,7 +74,7 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 		return nil, err
 	}
 	options.From = from
-	if err := options.Target.Approve(plan.forecast, options.Prices); err != nil {
+	if err := options.Target.Approve(plan.forecast(), options.Prices); err != nil {
 		return nil, err
 	}
 	release, err := hooks.claim(spec.Out)

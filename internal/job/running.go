@@ -20,8 +20,8 @@ import (
 type plan interface {
 	// play returns when ctx ends, with what was measured recorded.
 	play(ctx context.Context, run *running) error
-	// forecast errs on the high side. It fails if the plan cannot tell what it would use.
-	forecast() (target.Forecast, error)
+	// forecast errs on the high side.
+	forecast() target.Forecast
 }
 
 // running is a run as its plan sees it. Its methods are for the plan's own goroutine, between trials.

@@ -17,7 +17,7 @@ import (
 type prober interface {
 	// probe plays one fresh room, in a trial that starts from spec.
 	probe(ctx context.Context, run *running, spec record.TrialSpec, players int) (record.Outcome, error)
-	forecastProbe(players int) (target.Forecast, error)
+	forecastProbe(players int) target.Forecast
 }
 
 // searchPlan doubles the players until a room gives way, halves the gap, and repeats at the edge.
@@ -81,17 +81,14 @@ func (s searchPlan) play(ctx context.Context, run *running) error {
 }
 
 // forecast is for a search that doubles all the way, and finds its edge near the top.
-func (s searchPlan) forecast() (target.Forecast, error) {
+func (s searchPlan) forecast() target.Forecast {
 	// Closing the last gap takes up to four probes, and an edge that fails on a repeat is tried again.
 	const halvings = 4
-	largest, err := s.Room.forecastProbe(s.Most)
-	forecast := largest.Times(halvings + 2*s.Repeat)
-	for players := max(1, s.Least); players < s.Most && err == nil; players *= 2 {
-		var step target.Forecast
-		step, err = s.Room.forecastProbe(players)
-		forecast = forecast.Plus(step)
+	forecast := s.Room.forecastProbe(s.Most).Times(halvings + 2*s.Repeat)
+	for players := max(1, s.Least); players < s.Most; players *= 2 {
+		forecast = forecast.Plus(s.Room.forecastProbe(players))
 	}
-	return forecast, err
+	return forecast
 }
 
 func (s searchPlan) find(probe func(players int) (*judge.Shortfall, error)) (runs.Limit, error) {

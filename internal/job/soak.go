@@ -43,12 +43,11 @@ func (p soakPlan) length() time.Duration    { return clock.Seconds(p.Seconds) }
 func (p soakPlan) linger() time.Duration    { return clock.Seconds(p.LingerSeconds) }
 func (p soakPlan) usualStay() time.Duration { return min(p.length()/staysInLane, longestStay) }
 
-func (p soakPlan) forecast() (target.Forecast, error) {
+func (p soakPlan) forecast() target.Forecast {
 	stay := max(shortestStay, p.usualStay())
-	forecast, err := p.Game.Forecast(stay)
-	forecast = forecast.Times(p.Lanes * int(p.length()/stay+1))
+	forecast := p.Game.Forecast(stay).Times(p.Lanes * int(p.length()/stay+1))
 	forecast.Length = p.length() + p.Game.Traits().SilenceTimeout + 2*p.linger() + deployedRecoveryTimeout
-	return forecast, err
+	return forecast
 }
 
 // soakTrial is a soak in progress.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"time"
 
@@ -19,16 +20,18 @@ type Forecast struct {
 	Usage  estimator.Usage
 	Length time.Duration
 	Rooms  int
+	// Unknown is set if any part of the plan cannot tell what it would use.
+	Unknown bool
 }
 
 // Plus returns the forecast for one plan after another.
 func (f Forecast) Plus(next Forecast) Forecast {
-	return Forecast{f.Usage.Plus(next.Usage), f.Length + next.Length, f.Rooms + next.Rooms}
+	return Forecast{f.Usage.Plus(next.Usage), f.Length + next.Length, f.Rooms + next.Rooms, f.Unknown || next.Unknown}
 }
 
 // Times returns the forecast for a plan that is repeated.
 func (f Forecast) Times(n int) Forecast {
-	return Forecast{f.Usage.Times(float64(n)), f.Length * time.Duration(n), f.Rooms * n}
+	return Forecast{f.Usage.Times(float64(n)), f.Length * time.Duration(n), f.Rooms * n, f.Unknown}
 }
 
 // CloudflareOptions describe a bench to deploy. A name or key that is empty is made up.
@@ -67,10 +70,9 @@ func (c *Cloudflare) Describe() runs.Target {
 }
 
 // Approve implements Target.
-func (c *Cloudflare) Approve(makeForecast func() (Forecast, error), prices estimator.Prices) error {
-	forecast, err := makeForecast()
-	if err != nil {
-		return fmt.Errorf("this run does not go with --cloudflare: %w", err)
+func (c *Cloudflare) Approve(forecast Forecast, prices estimator.Prices) error {
+	if forecast.Unknown {
+		return errors.New("this run does not go with --cloudflare: what a scenario file will use is not known beforehand")
 	}
 	if c.options.Fault == "leak" {
 		// Every room ticks on, saving as it goes, until the bench is deleted.

@@ -20,9 +20,8 @@ import (
 type Target interface {
 	// Describe says what it is, without any secret.
 	Describe() runs.Target
-	// Approve fails if the run would cost too much. Only a target that costs money asks for the forecast, and it
-	// refuses a plan that has none.
-	Approve(forecast func() (Forecast, error), prices estimator.Prices) error
+	// Approve fails if the run would cost too much. A target that costs money refuses an Unknown forecast.
+	Approve(forecast Forecast, prices estimator.Prices) error
 	// Open readies it for one trial, and fails if it cannot be reached. A local
 	// target starts a runtime each time, so that no trial inherits another's load.
 	Open(ctx context.Context, needs Needs) (Site, error)
@@ -72,8 +71,8 @@ type Site interface {
 // free is the part of a Target that deploys nothing.
 type free struct{}
 
-func (free) Approve(func() (Forecast, error), estimator.Prices) error { return nil }
-func (free) Release() error                                           { return nil }
+func (free) Approve(Forecast, estimator.Prices) error { return nil }
+func (free) Release() error                           { return nil }
 
 // uncounted is the part of a Target that has no analytics.
 type uncounted struct{}

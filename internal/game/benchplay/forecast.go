@@ -11,7 +11,7 @@ import (
 )
 
 // Forecast implements game.Game. It takes the room to be awake throughout, and each player to join twice.
-func (g Game) Forecast(stay time.Duration) (target.Forecast, error) {
+func (g Game) Forecast(stay time.Duration) target.Forecast {
 	const settingUpAndLeaving, savesPerSecond, alarmsPerSecond = 15, 1.0 / 5, 1.0 / 30
 	players := float64(g.Row.Players)
 	seconds := stay.Seconds() + settingUpAndLeaving + g.WarmUp().Seconds()
@@ -28,7 +28,7 @@ func (g Game) Forecast(stay time.Duration) (target.Forecast, error) {
 	return target.Forecast{Length: clock.Seconds(seconds), Rooms: 1, Usage: estimator.Usage{
 		Source: estimator.SourceModel, AwakeSeconds: seconds, Requests: joins + alarms, MessagesIn: commands + joins,
 		RowsWritten: saves + alarms + 10, RowsRead: saves + 10, WorkerRequests: joins,
-	}}, nil
+	}}
 }
 
 // WarmUp lets the first whole states arrive and the runtime compile the tick. It
@@ -42,16 +42,16 @@ func (g Game) WarmUp() time.Duration {
 }
 
 // Forecast implements game.Game, for a soak's average room.
-func (s Soak) Forecast(stay time.Duration) (target.Forecast, error) {
+func (s Soak) Forecast(stay time.Duration) target.Forecast {
 	// Of a soak's seven endings, one waits out the silence timeout and one saves each move.
 	const endings = 7
 	traits := s.Traits()
 	least, most := float64(traits.LeastPlayers), float64(traits.MostPlayers)
 	// The mean of sizes that are even on a log scale.
 	shape := s.shape(int(math.Ceil((most - least) / math.Log(most/least))))
-	forecast, err := shape.Forecast(stay + traits.SilenceTimeout/endings)
+	forecast := shape.Forecast(stay + traits.SilenceTimeout/endings)
 	forecast.Usage.RowsWritten += shape.Row.CPS * forecast.Length.Seconds() / endings
-	return forecast, err
+	return forecast
 }
 
 func rejoinsPerSecond(row scenarios.Row) (rate float64) {

@@ -59,9 +59,7 @@ func (g *Game) takesTurns() bool {
 }
 
 // Forecast implements game.Game.
-func (g *Game) Forecast(time.Duration) (target.Forecast, error) {
-	return target.Forecast{}, errors.New("what a scenario file will use is not known beforehand")
-}
+func (g *Game) Forecast(time.Duration) target.Forecast { return target.Forecast{Unknown: true} }
 
 // Seat implements game.Game.
 func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
