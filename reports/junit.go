@@ -66,11 +66,13 @@ func JUnit(w io.Writer, run *runs.Run) error {
 		switch budget.Outcome {
 		case runs.BudgetBroken:
 			severity = runs.SeverityFail
+		case runs.BudgetNotApplied:
+			severity = junitSkipped
 		case runs.BudgetNotMeasured:
 			severity = runs.SeverityInconclusive
 		}
-		message := string(budget.Outcome) + ": " + optional(budget.Value, format.Precise)
-		suite.add(budget.Result, budget.Figure+" "+budget.Bound, severity, message)
+		message := string(budget.Outcome) + ": " + cmp.Or(budget.Reason, optional(budget.Value, format.Precise))
+		suite.add(cmp.Or(budget.Result, "run"), budget.Figure+" "+budget.Bound, severity, message)
 	}
 	for _, result := range run.Results {
 		for _, code := range sortedKeys(result.Checks) {
@@ -101,7 +103,11 @@ func JUnit(w io.Writer, run *runs.Run) error {
 func addBudgets(p *Page, budgets []runs.Budget) {
 	t := newTable(words("Result"), words("Figure"), figures("", "Measured", "Budget"), words("Outcome"))
 	for _, budget := range budgets {
-		t.add(cells(budget.Result, budget.Figure, optional(budget.Value, format.Precise), budget.Bound, string(budget.Outcome)))
+		outcome := string(budget.Outcome)
+		if budget.Reason != "" {
+			outcome += ": " + budget.Reason
+		}
+		t.add(cells(budget.Result, budget.Figure, optional(budget.Value, format.Precise), budget.Bound, outcome))
 	}
 	p.addTable("Budgets", t)
 }

@@ -8,6 +8,8 @@ type Budget struct {
 	Bound   string        `json:"bound"`
 	Value   *float64      `json:"value,omitempty"`
 	Outcome BudgetOutcome `json:"outcome"`
+	// Reason says why a budget does not apply.
+	Reason string `json:"reason,omitempty"`
 }
 
 // BudgetOutcome says whether a bound held.
@@ -18,4 +20,6 @@ const (
 	BudgetMet         BudgetOutcome = "met"
 	BudgetBroken      BudgetOutcome = "broken"
 	BudgetNotMeasured BudgetOutcome = "not measured"
+	// BudgetNotApplied is for a scenario's budget that means nothing in this kind of run. It has no Result.
+	BudgetNotApplied BudgetOutcome = "does not apply"
 )

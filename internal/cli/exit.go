@@ -56,6 +56,10 @@ func Main(command *cobra.Command) int {
 	command.SilenceErrors = true
 	command.SilenceUsage = true
 	command.SetFlagErrorFunc(explainFlagError)
+	// Without its file, each of these would quietly play or price something else.
+	command.PersistentPreRunE = func(chosen *cobra.Command, _ []string) error {
+		return RefuseEmpty(chosen, "scenario", "crowd", "prices", "usage", "run", "preset", "result")
+	}
 	err := command.ExecuteContext(ctx)
 	if exit, ok := errors.AsType[Exit](err); ok || err == nil {
 		return int(exit)

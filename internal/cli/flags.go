@@ -74,6 +74,16 @@ func explainFlagError(command *cobra.Command, err error) error {
 	return err
 }
 
+// RefuseEmpty fails if one of the named flags was given an empty text, as a shell variable that was never set gives.
+func RefuseEmpty(command *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := command.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
 // Changed returns the first of the named flags that was given, or "".
 func Changed(command *cobra.Command, names ...string) string {
 	for _, name := range names {

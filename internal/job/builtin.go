@@ -90,7 +90,8 @@ const probesPerSecond = 10
 
 func latencyRooms(crowd scenarios.Crowd, window time.Duration) []benchRoom {
 	room := func(name, command string, rate float64) benchRoom {
-		row := scenarios.Row{Name: name, Units: 10, Players: 1 + len(crowd.Groups), Rate: rate, Crowd: crowd}
+		players := 1 + scenarios.FewestPlayers(crowd.Groups)
+		row := scenarios.Row{Name: name, Units: 10, Players: players, Rate: rate, Crowd: crowd}
 		// Random, because an even pace would meet every tick at the same point.
 		probing := benchplay.Game{Row: row, Command: command, PerSecond: probesPerSecond, Random: true}
 		return benchRoom{Game: probing, window: window}
@@ -149,9 +150,10 @@ func wireRooms(crowd scenarios.Crowd, window time.Duration) (rooms []benchRoom) 
 		{Name: "binary", Seats: 1, Binary: new(true), Deflate: new(false)},
 		{Name: "both", Seats: 1, Binary: new(true), Deflate: new(true)},
 	}, crowd.Groups...)
+	players := scenarios.FewestPlayers(crowd.Groups)
 	for _, rounding := range []string{"int", "dec1", "float"} {
 		row := scenarios.Row{
-			Name: rounding, Units: walkers, Players: len(crowd.Groups), Rate: 20, Walkers: rounding, Crowd: crowd,
+			Name: rounding, Units: walkers, Players: players, Rate: 20, Walkers: rounding, Crowd: crowd,
 		}
 		rooms = append(rooms, benchRoom{benchplay.Game{Row: row}, window, noteBytesPerWalker})
 	}

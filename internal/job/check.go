@@ -30,8 +30,8 @@ func (s Spec) Check() error {
 	if _, err := s.budgets(scenario); err != nil {
 		return err
 	}
-	if scenario == nil {
-		return nil
+	if err := s.checkSeats(scenario); err != nil || scenario == nil {
+		return err
 	}
 	return checkSteps(scenario)
 }
@@ -100,7 +100,7 @@ func (s Spec) checkSearch() error {
 // checkPlayers checks who plays, and for how long.
 func (s Spec) checkPlayers() error {
 	for _, row := range s.Rows {
-		// A crowd is for rooms of any size, so it may have more seats than this one.
+		// A search chooses its own sizes, so whether a crowd fits is for checkSeats to say.
 		crowd := row.Crowd
 		row.Crowd = scenarios.Crowd{}
 		if err := row.Check(); err != nil {
@@ -125,9 +125,49 @@ func (s Spec) checkPlayers() error {
 	return nil
 }
 
+// checkSeats refuses a room that is too small for its groups. A soak makes its rooms large enough. scenario may be nil.
+func (s Spec) checkSeats(scenario *scenarios.Scenario) error {
+	var rows []scenarios.Row
+	switch {
+	case s.Kind == KindLimits || s.Kind == KindMeasure:
+		return s.checkSearchSeats(scenario)
+	case s.Kind == KindRates:
+		rows = s.Rows
+	case s.Kind == KindPlay && scenario == nil:
+		for _, room := range builtIns[s.BuiltIn].rooms(s.crowd(), 0) {
+			rows = append(rows, room.Row)
+		}
+	}
+	for _, row := range rows {
+		if err := checkGroupsFit(row.Groups, row.Players); err != nil {
+			return fmt.Errorf("the groups do not fit the room %q: %w", row.Label(), err)
+		}
+	}
+	return nil
+}
+
+func (s Spec) checkSearchSeats(scenario *scenarios.Scenario) error {
+	var groups []scenarios.Group
+	if scenario != nil {
+		groups = scenario.Groups()
+	} else {
+		groups = s.Rows[0].Groups
+	}
+	if err := checkGroupsFit(groups, s.MaxPlayers); err != nil {
+		return fmt.Errorf("the groups do not fit --max-players: %w", err)
+	}
+	if err := checkGroupsFit(groups, s.firstPlayers(s.MaxPlayers)); err != nil {
+		return fmt.Errorf("the groups do not fit --start: %w", err)
+	}
+	return nil
+}
+
+func checkGroupsFit(groups []scenarios.Group, players int) error {
+	return scenarios.Row{Players: players, Rate: 1, Crowd: scenarios.Crowd{Groups: groups}}.Check()
+}
+
 func checkCrowd(crowd scenarios.Crowd) error {
-	largest := scenarios.Row{Players: scenarios.MaxPlayersInRoom, Rate: 1, Crowd: crowd}
-	return largest.Check()
+	return checkGroupsFit(crowd.Groups, scenarios.MaxPlayersInRoom)
 }
 
 func (s Spec) checkRecording() error {

@@ -64,7 +64,7 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 
 func TestASoundSpecPassesAndSurvivesJSON(t *testing.T) {
 	crowded := New(KindRates)
-	crowded.SetCrowd(scenarios.Crowd{JoinRate: scenarios.Burst, Groups: []scenarios.Group{{Name: "far", Seats: 30}}})
+	crowded.SetCrowd(scenarios.Crowd{JoinRate: scenarios.Burst, Groups: []scenarios.Group{{Name: "far", Seats: 20}}})
 	needsSecret := gameSpec(KindPlay, "protocol: tickflare\ntickflare: {secretEnv: SET_ONLY_ON_AGENTS}")
 	for _, spec := range []Spec{crowded, needsSecret, New(KindSoak), New(KindLimits), New(KindMeasure)} {
 		if err := spec.Check(); err != nil {
@@ -74,19 +74,6 @@ func TestASoundSpecPassesAndSurvivesJSON(t *testing.T) {
 		encoded, _ := json.Marshal(spec)
 		if err := json.Unmarshal(encoded, &decoded); err != nil || !reflect.DeepEqual(decoded, spec) {
 			t.Errorf("%+v came back as %+v (%v)", spec, decoded, err)
-		}
-	}
-}
-
-func TestOnlyPlayKeepsToAScenariosBudgets(t *testing.T) {
-	for kind, want := range map[Kind]int{KindPlay: 1, KindSoak: 0, KindLimits: 0, KindMeasure: 0} {
-		spec := gameSpec(kind, "budgets: {joins.ok: = 1}")
-		scenario, err := spec.scenario()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if budgets, err := spec.budgets(scenario); err != nil || len(budgets) != want {
-			t.Errorf("%s has the budgets %q (%v)", kind, budgets, err)
 		}
 	}
 }

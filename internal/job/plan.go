@@ -36,7 +36,7 @@ func checkSteps(scenario *scenarios.Scenario) error {
 }
 
 // plan makes the plan of a spec that has been checked. scenario is nil for the bench's players.
-func (s Spec) plan(scenario *scenarios.Scenario, hooks Hooks, secrets *redact.List) (plan, error) {
+func (s Spec) plan(scenario *scenarios.Scenario, budgets budgetPlan, hooks Hooks, secrets *redact.List) (plan, error) {
 	if scenario == nil {
 		return s.benchPlan(), nil
 	}
@@ -45,7 +45,10 @@ func (s Spec) plan(scenario *scenarios.Scenario, hooks Hooks, secrets *redact.Li
 		return nil, err
 	}
 	compiled.Trace = hooks.Trace
-	return s.gamePlan(playPlan{scenario, compiled}), nil
+	if scenario.Until != nil && scenario.Match != nil && scenario.Match.Length > 0 {
+		hooks.Watcher.Say("match.length is not used: a game with until is priced by the matches that it completes")
+	}
+	return s.gamePlan(playPlan{scenario, compiled}, budgets), nil
 }
 
 func (s Spec) benchPlan() plan {
@@ -59,9 +62,9 @@ func (s Spec) benchPlan() plan {
 		soaked := benchplay.Soak{Crowd: s.crowd(), Hurried: window < benchplay.HurriedBelow}
 		return s.soak(soaked, s.Lanes, window, 0)
 	case KindLimits:
-		return s.search(room, UsualFirstPlayers)
+		return s.search(room, UsualFirstPlayers, s.Rows[0].Groups)
 	case KindMeasure:
-		sweep := s.search(room, UsualFirstPlayers)
+		sweep := s.search(room, UsualFirstPlayers, s.Rows[0].Groups)
 		sweep.Gap = 1.25
 		sweep.Repeat = 2
 		const lanes = 7
@@ -71,7 +74,7 @@ func (s Spec) benchPlan() plan {
 	return builtInPlan{Name: s.BuiltIn, Seconds: window.Seconds(), Crowd: s.crowd()}
 }
 
-func (s Spec) gamePlan(play playPlan) plan {
+func (s Spec) gamePlan(play playPlan, budgets budgetPlan) plan {
 	written := play.scenario
 	window := s.window(time.Duration(written.Duration))
 	linger := time.Duration(*written.Linger)
@@ -79,7 +82,9 @@ func (s Spec) gamePlan(play playPlan) plan {
 	case KindSoak:
 		return s.soak(play.game, s.Lanes, window, linger)
 	case KindLimits:
-		return s.searchGame(play.lasting(window))
+		search := s.searchGame(play.lasting(window))
+		search.budgets = budgets.ofScenario
+		return search
 	case KindMeasure:
 		// A game's rooms start small, so the sweep takes longer strides.
 		sweep := s.searchGame(play.lasting(window))
@@ -88,12 +93,18 @@ func (s Spec) gamePlan(play playPlan) plan {
 		sweep.Repeat = 1
 		const lanes = 4
 		return measurePlan{
-			Game:   new(play.lasting(min(time.Duration(written.Duration), gameWindows*window))),
+			Game:   new(play.lasting(s.measuredWindow(written))),
 			Search: sweep,
 			Soak:   s.soak(play.game, lanes, soakWindows*window, linger),
 		}
 	}
 	return play.lasting(window)
+}
+
+// measuredWindow is how long measure plays a scenario as it was written.
+func (s Spec) measuredWindow(written *scenarios.Scenario) time.Duration {
+	own := time.Duration(written.Duration)
+	return min(own, gameWindows*s.window(own))
 }
 
 // soak lets a room stay awake for at least the game's own linger, unless the spec has one.
@@ -109,18 +120,21 @@ func (s Spec) soak(soaked game.Game, lanes int, length, gamesLinger time.Duratio
 }
 
 func (s Spec) searchGame(play playPlan) searchPlan {
-	search := s.search(play, play.scenario.Players)
+	search := s.search(play, play.scenario.Players, play.scenario.Groups())
 	search.Written = play.scenario.Players
 	return search
 }
 
-func (s Spec) search(room prober, usualPlayers int) searchPlan {
+// search tries no room that is too small to seat every group.
+func (s Spec) search(room prober, usualPlayers int, groups []scenarios.Group) searchPlan {
+	fewest := scenarios.FewestPlayers(groups)
 	return searchPlan{
 		Room:      room,
 		Share:     s.Share,
 		CommandMs: s.MaxRoundTrip.Seconds() * 1000,
-		Least:     s.firstPlayers(usualPlayers),
+		Least:     max(fewest, s.firstPlayers(usualPlayers)),
 		Most:      s.MaxPlayers,
 		Repeat:    s.Repeat,
+		fewest:    fewest,
 	}
 }

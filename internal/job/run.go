@@ -130,10 +130,12 @@ func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan,
 	if spec.Prices != nil {
 		options.Prices = *spec.Prices
 	}
-	options.Budgets, err = spec.budgets(scenario)
+	budgets, err := spec.budgets(scenario)
 	if err != nil {
 		return options, nil, err
 	}
+	options.Budgets = budgets.judged
+	options.BudgetsSetAside = budgets.setAside
 	if scenario != nil {
 		options.Accept = scenario.Accept
 	}
@@ -143,7 +145,7 @@ func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan,
 		return options, nil, err
 	}
 	hooks.LookupEnv = targets.lookupEnv
-	plan, err := spec.plan(scenario, hooks, options.Secrets)
+	plan, err := spec.plan(scenario, budgets, hooks, options.Secrets)
 	if err != nil {
 		return options, nil, err
 	}

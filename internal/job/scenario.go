@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/roomscope/roomscope/internal/input/suggest"
 	"github.com/roomscope/roomscope/internal/input/textfile"
 	"github.com/roomscope/roomscope/internal/input/yamlfile"
-	"github.com/roomscope/roomscope/internal/judge/budget"
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -79,28 +77,4 @@ func (s Spec) scenario() (*scenarios.Scenario, error) {
 		return s.Scenario.Complete()
 	}
 	return nil, nil
-}
-
-// budgets returns all that the run is held to. scenario may be nil.
-func (s Spec) budgets(scenario *scenarios.Scenario) ([]string, error) {
-	all := slices.Clone(s.Budgets)
-	for _, text := range all {
-		if _, err := budget.Parse(text); err != nil {
-			return nil, err
-		}
-	}
-	if scenario == nil {
-		return all, nil
-	}
-	for _, figure := range slices.Sorted(maps.Keys(scenario.Budgets)) {
-		text := figure + " " + scenario.Budgets[figure]
-		if _, err := budget.Parse(text); err != nil {
-			return nil, scenario.ErrorAt("budgets."+figure, err)
-		}
-		// A scenario's budgets are for its own rooms and window, which a soak and a search do not keep to.
-		if s.Kind == KindPlay {
-			all = append(all, text)
-		}
-	}
-	return all, nil
 }

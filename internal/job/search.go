@@ -8,6 +8,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/judge/budget"
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
@@ -37,6 +38,11 @@ type searchPlan struct {
 	Repeat int `json:"repeat"`
 	// Written is the scenario's own number of players. If that many cannot be played, there is no limit to find.
 	Written int `json:"-"`
+
+	// fewest is the size below which the search does not go, since a group would have no seat.
+	fewest int
+	// budgets are the scenario's. A room that breaks one does not hold.
+	budgets []budget.Budget
 }
 
 // errUnplayable ends a search whose game could not be played. A finding has said why.
@@ -50,7 +56,7 @@ func (s searchPlan) play(ctx context.Context, run *running) error {
 	if err := run.checkRoomFor(s.Least); err != nil {
 		return err
 	}
-	capacity := &judge.Capacity{Share: s.Share, CommandMs: s.CommandMs}
+	capacity := &judge.Capacity{Share: s.Share, CommandMs: s.CommandMs, Budgets: s.budgets}
 	limit, err := s.find(func(players int) (*judge.Shortfall, error) {
 		if err := run.checkRoomFor(players); err != nil {
 			return &judge.Shortfall{GaveWay: judge.GaveMachine, Reason: err.Error()}, nil //nolint:nilerr // an answer
@@ -115,8 +121,11 @@ func (s searchPlan) find(probe func(players int) (*judge.Shortfall, error)) (run
 
 // next returns the size to try, or 0 when the search is over.
 func (s searchPlan) next(held []int, failsAt int) int {
+	if len(held) == 0 && failsAt <= s.fewest {
+		return 0
+	}
 	if len(held) == 0 {
-		return failsAt / 2
+		return max(s.fewest, failsAt/2)
 	}
 	best := held[len(held)-1]
 	switch {

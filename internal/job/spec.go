@@ -5,6 +5,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -147,13 +148,14 @@ func UsualRow(kind Kind) scenarios.Row {
 	return row
 }
 
-// SetCrowd gives the bench's players a crowd, except in the rows that have their own.
+// SetCrowd gives the bench's players a crowd. A row keeps its own join rate, and its own groups.
 func (s *Spec) SetCrowd(crowd scenarios.Crowd) {
 	s.Crowd = &crowd
 	s.Rows = slices.Clone(s.Rows)
 	for i, row := range s.Rows {
-		if row.JoinRate == 0 && row.Groups == nil {
-			s.Rows[i].Crowd = crowd
+		s.Rows[i].JoinRate = cmp.Or(row.JoinRate, crowd.JoinRate)
+		if row.Groups == nil {
+			s.Rows[i].Groups = crowd.Groups
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/judge/budget"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -28,6 +29,8 @@ type Capacity struct {
 	Share float64
 	// CommandMs bounds the p99 round trip. When 0, only a room that does not tick is held to one.
 	CommandMs float64
+	// Budgets are further bounds that a room must meet.
+	Budgets []budget.Budget
 	// Target says what holding means, once a room has been played.
 	Target string
 
@@ -64,6 +67,9 @@ func (c *Capacity) learn(result runs.Result) {
 		goals = append(goals, fmt.Sprintf("a p99 round trip of %g ms", c.CommandMs))
 	}
 	c.Target = strings.Join(goals, " and ")
+	if len(c.Budgets) > 0 {
+		c.Target += ", within the scenario's budgets"
+	}
 }
 
 // Weigh returns nil if the room held.
@@ -123,6 +129,11 @@ func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string
 		return fmt.Sprintf("It left %s unanswered", format.Plural(unanswered, "command"))
 	case c.CommandMs > 0 && delay != nil && delay.P99 > c.CommandMs:
 		return fmt.Sprintf("Its p99 round trip was %s ms", format.Number(delay.P99))
+	}
+	for _, bound := range c.Budgets {
+		if judged := bound.Judge(result); judged.Outcome == runs.BudgetBroken {
+			return "Its " + strings.TrimSuffix(bound.DescribeBreach(result, judged), ".")
+		}
 	}
 	return ""
 }

@@ -33,7 +33,9 @@ func Merged(run *runs.Run) {
 
 // budgets judges each result by each budget. A shard is judged only once it is merged.
 func budgets(run *runs.Run) error {
-	run.BudgetOutcomes = nil
+	// Those that do not apply were settled before the run.
+	judgedBefore := func(outcome runs.Budget) bool { return outcome.Outcome != runs.BudgetNotApplied }
+	run.BudgetOutcomes = slices.DeleteFunc(slices.Clone(run.BudgetOutcomes), judgedBefore)
 	if run.Shard != nil {
 		return nil
 	}

@@ -54,6 +54,8 @@ type Options struct {
 	Budgets []string
 	// Accept lists the codes of the findings that are intended.
 	Accept []string
+	// BudgetsSetAside are those that do not apply to this run.
+	BudgetsSetAside []runs.Budget
 	// Secrets are kept out of all that is recorded.
 	Secrets *redact.List
 	// Shard is this machine's share of the run, or nil if it plays all of it.
@@ -113,6 +115,7 @@ func Begin(options Options) (*Recorder, error) {
 		Versions: runs.Versions{Roomscope: version.String(), Go: runtime.Version()},
 	}
 	r.run.Accept = r.Accept
+	r.run.BudgetOutcomes = r.BudgetsSetAside
 	r.run.PricedAt(r.Prices)
 	if r.Dir == "" {
 		stamp := r.run.StartedAt.UTC().Format("20060102-150405")

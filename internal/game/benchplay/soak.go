@@ -21,8 +21,9 @@ const HurriedBelow = 10 * time.Minute
 
 // Traits implements game.Game.
 func (s Soak) Traits() game.Traits {
-	traits := s.shape(3).Traits()
-	traits.MostPlayers = 100
+	// Even the smallest room seats every group.
+	traits := s.shape(max(3, scenarios.FewestPlayers(s.Groups))).Traits()
+	traits.MostPlayers = max(100, traits.LeastPlayers)
 	traits.SilenceTimeout = 2 * time.Minute
 	if s.Hurried {
 		traits.SilenceTimeout = 5 * time.Second

@@ -45,7 +45,7 @@ func Parse(text string) (Budget, error) {
 
 // Judge holds one result to the budget. A round trip that never ended has an outcome and no value.
 func (b Budget) Judge(result runs.Result) runs.Budget {
-	judged := runs.Budget{Result: result.Name, Figure: b.Figure, Bound: fmt.Sprintf("%s %g", b.operator, b.limit), Outcome: runs.BudgetNotMeasured}
+	judged := runs.Budget{Result: result.Name, Figure: b.Figure, Bound: b.bound(), Outcome: runs.BudgetNotMeasured}
 	if value, measured := b.valueIn(result); measured {
 		judged.Outcome = runs.BudgetBroken
 		if !math.IsInf(value, 1) {
@@ -57,6 +57,13 @@ func (b Budget) Judge(result runs.Result) runs.Budget {
 	}
 	return judged
 }
+
+// SetAside records that the budget does not apply to a run, and why.
+func (b Budget) SetAside(reason string) runs.Budget {
+	return runs.Budget{Figure: b.Figure, Bound: b.bound(), Outcome: runs.BudgetNotApplied, Reason: reason}
+}
+
+func (b Budget) bound() string { return fmt.Sprintf("%s %g", b.operator, b.limit) }
 
 func (b Budget) allows(value float64) bool {
 	switch {
