@@ -6,6 +6,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cli/runcmd"
+	"github.com/roomscope/roomscope/internal/job"
 )
 
-func main() { os.Exit(cli.Main(runcmd.Soak())) }
+func main() { os.Exit(cli.Main(runcmd.Command(job.KindSoak))) }

@@ -55,7 +55,7 @@ func Main(command *cobra.Command) int {
 	command.Version = version.String()
 	command.SilenceErrors = true
 	command.SilenceUsage = true
-	command.SetFlagErrorFunc(explainFlagError)
+	command.SetFlagErrorFunc(ExplainFlagError)
 	// Without its file, each of these would quietly play or price something else.
 	command.PersistentPreRunE = func(chosen *cobra.Command, _ []string) error {
 		return RefuseEmpty(chosen, "scenario", "crowd", "prices", "usage", "run", "preset", "result")

@@ -62,7 +62,8 @@ func Duration(to *time.Duration) pflag.Value {
 	return value[time.Duration]{to, "TIME", quantity.Duration}
 }
 
-func explainFlagError(command *cobra.Command, err error) error {
+// ExplainFlagError rewords an error from parsing flags, so that it says what to write.
+func ExplainFlagError(command *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		return fmt.Errorf("--%s %w", invalid.GetFlag().Name, invalid.Unwrap())
 	}

@@ -91,6 +91,13 @@ func TestTheFormStartsWhatItShows(t *testing.T) {
 	u.press("enter").sees("No runs have been saved")
 }
 
+func TestTheFormShowsABadSettingInPlace(t *testing.T) {
+	t.Chdir(t.TempDir())
+	newUser(t, offline("nowhere")).press("n right down many enter").sees(`It could not run: --players "many"`)
+	newUser(t, offline("nowhere")).press("n right down -5 enter").sees("It could not run: --players is -5")
+	newUser(t, offline("nowhere")).press("n left down --json enter").sees(`no file or built-in scenario "--json"`)
+}
+
 func TestProfileFollowsCalls(t *testing.T) {
 	u := newUser(t, offline(savedRuns(t))).press("4").sees("▸ encode 60%", "broadcast 60%")
 	u.press("right enter").sees("Callers of broadcast", "tick 75%", "encode 60%").press("s").sees("▸ tick 0% 100%")

@@ -1,19 +1,17 @@
 package tui
 
 import (
-	"fmt"
 	"os"
+	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/input/quantity"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/internal/tui/draw"
-	"github.com/roomscope/roomscope/scenarios"
 )
 
 // setting is one line of the start form. Left empty, it takes the job's own default.
@@ -79,83 +77,19 @@ func newStartForm(launch func(job.Spec) tea.Cmd) *startForm {
 
 func (f *startForm) value(flag string) string { return strings.TrimSpace(f.values[flag]) }
 
-// commandLine is the command that would make the same run.
-func (f *startForm) commandLine() string {
+// words are the arguments and the flags of the command that would make the same run.
+func (f *startForm) words() (args, flags []string) {
 	offer := offers[f.chosen]
-	line := "roomscope " + string(offer.kind)
 	for _, setting := range offer.settings {
 		switch value := f.value(setting.flag); {
 		case value == "":
 		case offer.kind == job.KindPlay && setting.flag == "scenario":
-			line += " " + value
+			args = append(args, value)
 		default:
-			line += " --" + setting.flag + " " + value
+			flags = append(flags, "--"+setting.flag, value)
 		}
 	}
-	return line
-}
-
-// spec is the run that the form describes.
-func (f *startForm) spec() (job.Spec, error) {
-	offer := offers[f.chosen]
-	spec := job.New(offer.kind)
-	row := job.UsualRow(offer.kind)
-	for _, setting := range offer.settings {
-		if value := f.value(setting.flag); value != "" {
-			if err := setting.apply(value, &spec, &row); err != nil {
-				return spec, err
-			}
-		}
-	}
-	if offer.kind == job.KindMeasure {
-		if err := spec.LookForGame(); err != nil {
-			return spec, err
-		}
-	}
-	return spec, spec.Check()
-}
-
-// apply puts a value into the spec. The settings of a bench room go into row, which then replaces the table.
-func (s setting) apply(value string, spec *job.Spec, row *scenarios.Row) (err error) {
-	switch s.flag {
-	case "scenario":
-		if spec.Kind == job.KindPlay {
-			return spec.ChooseScenario(value)
-		}
-		return spec.ReadScenario(value)
-	case "project":
-		spec.Project = &project.Options{Dir: value}
-	case "profile":
-		spec.Profile = value
-	case "duration":
-		spec.Duration = new(time.Duration)
-		*spec.Duration, err = quantity.Duration(value)
-	case "max-players":
-		spec.MaxPlayers, err = quantity.Whole(value)
-	case "lanes":
-		spec.Lanes, err = quantity.Whole(value)
-	default:
-		err = s.applyToRow(value, row)
-		spec.Rows = []scenarios.Row{*row}
-	}
-	if err != nil {
-		return fmt.Errorf("--%s %w", s.flag, err)
-	}
-	return nil
-}
-
-func (s setting) applyToRow(value string, row *scenarios.Row) (err error) {
-	switch s.flag {
-	case "players":
-		row.Players, err = quantity.Whole(value)
-	case "units":
-		row.Units, err = quantity.Whole(value)
-	case "rate":
-		row.Rate, err = quantity.Number(value)
-	case "cps":
-		row.CPS, err = quantity.Number(value)
-	}
-	return err
+	return args, flags
 }
 
 // start launches the run, or says what is wrong with it.
@@ -165,7 +99,8 @@ func (f *startForm) start() tea.Cmd {
 		f.problem = "Name the scenario to play; roomscope init writes one."
 		return nil
 	}
-	spec, err := f.spec()
+	args, flags := f.words()
+	spec, err := runcmd.SpecOf(offers[f.chosen].kind, args, flags)
 	if err != nil {
 		f.problem = "It could not run: " + format.Text(err.Error())
 		return nil
@@ -230,7 +165,9 @@ func (f *startForm) View(size draw.Size) string {
 		}
 		lines = append(lines, line(i+1, setting.label, value))
 	}
-	command := draw.Wrap("$ "+f.commandLine(), width)
+	args, flags := f.words()
+	words := slices.Concat([]string{"$ roomscope", string(offers[f.chosen].kind)}, args, flags)
+	command := draw.Wrap(strings.Join(words, " "), width)
 	lines = append(lines, "", command, draw.Bad.Render(draw.Wrap(f.problem, width)))
 	return draw.Panel("Start a run on this machine", draw.Stack(lines...), size)
 }

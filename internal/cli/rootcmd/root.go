@@ -7,6 +7,7 @@ import (
 	"github.com/roomscope/roomscope/internal/cli/initcmd"
 	"github.com/roomscope/roomscope/internal/cli/roomscmd"
 	"github.com/roomscope/roomscope/internal/cli/runcmd"
+	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/tui"
 	"github.com/roomscope/roomscope/internal/tui/live"
 )
@@ -24,12 +25,12 @@ func New() *cobra.Command {
 		},
 	}
 	root.AddCommand(
-		runcmd.Measure(),
-		runcmd.Rates(),
+		runcmd.Command(job.KindMeasure),
+		runcmd.Command(job.KindRates),
 		roomscmd.New(),
-		runcmd.Soak(),
-		runcmd.Limits(),
-		runcmd.Play(),
+		runcmd.Command(job.KindSoak),
+		runcmd.Command(job.KindLimits),
+		runcmd.Command(job.KindPlay),
 		initcmd.New(),
 		newEstimate(),
 		newProfile(),

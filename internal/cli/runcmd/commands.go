@@ -14,8 +14,34 @@ import (
 	"github.com/roomscope/roomscope/scenarios"
 )
 
-// Play returns the play command.
-func Play() *cobra.Command {
+var flagsOf = map[job.Kind]func() *runFlags{
+	job.KindPlay:    playFlags,
+	job.KindRates:   ratesFlags,
+	job.KindSoak:    soakFlags,
+	job.KindLimits:  limitsFlags,
+	job.KindMeasure: measureFlags,
+}
+
+// Command returns the command that runs a kind of job.
+func Command(kind job.Kind) *cobra.Command {
+	f := flagsOf[kind]()
+	f.command.RunE = func(_ *cobra.Command, args []string) error { return f.run(args) }
+	return f.command
+}
+
+// SpecOf returns the checked spec that a job's command would play. No argument is taken for a flag.
+func SpecOf(kind job.Kind, args, flags []string) (job.Spec, error) {
+	f := flagsOf[kind]()
+	if err := f.command.ParseFlags(flags); err != nil {
+		return f.spec, cli.ExplainFlagError(f.command, err)
+	}
+	if err := f.complete(args); err != nil {
+		return f.spec, err
+	}
+	return f.spec, f.spec.Check()
+}
+
+func playFlags() *runFlags {
 	command := &cobra.Command{
 		Use:   "play FILE|NAME",
 		Short: "Play your game from a scenario file, or a built-in scenario: idle, latency or wire",
@@ -27,7 +53,7 @@ func Play() *cobra.Command {
 	f.addCommon("the steady window (default: the scenario's own)")
 	f.addSpread()
 	f.addProject()
-	command.RunE = func(_ *cobra.Command, args []string) error {
+	f.complete = func(args []string) error {
 		name := job.UsualScenarioFile
 		if len(args) > 0 {
 			name = args[0]
@@ -35,13 +61,12 @@ func Play() *cobra.Command {
 		if err := f.spec.ChooseScenario(name); err != nil {
 			return err
 		}
-		return f.run()
+		return f.read()
 	}
-	return command
+	return f
 }
 
-// Rates returns the rates command.
-func Rates() *cobra.Command {
+func ratesFlags() *runFlags {
 	command := &cobra.Command{
 		Use:   "rates",
 		Short: "Measure the tick rate that each of a table of rooms holds, and its cost",
@@ -61,7 +86,7 @@ func Rates() *cobra.Command {
 	flags.Var(cli.Whole(&f.spec.Repeat), "repeat", "fresh rooms for each row, to show the spread")
 	f.addCommon("the steady window of each row")
 	f.addSpread()
-	command.RunE = func(*cobra.Command, []string) error {
+	f.complete = func([]string) error {
 		rowFlag := cmp.Or(f.given(shapeFlags...), f.given("players"))
 		hasTable := f.given("table") != ""
 		switch {
@@ -80,13 +105,12 @@ func Rates() *cobra.Command {
 			}
 			f.spec.Rows = rows
 		}
-		return f.run()
+		return f.read()
 	}
-	return command
+	return f
 }
 
-// Soak returns the soak command.
-func Soak() *cobra.Command {
+func soakFlags() *runFlags {
 	command := &cobra.Command{
 		Use:   "soak",
 		Short: "Leave and restart many rooms in every way, and find any that stays awake or loses data",
@@ -103,17 +127,16 @@ func Soak() *cobra.Command {
 	f.addSpread()
 	f.addProject()
 	f.addScenario()
-	command.RunE = func(*cobra.Command, []string) error {
+	f.complete = func([]string) error {
 		if f.given("slack") != "" {
 			f.spec.Linger = &slack
 		}
-		return f.run()
+		return f.read()
 	}
-	return command
+	return f
 }
 
-// Limits returns the limits command.
-func Limits() *cobra.Command {
+func limitsFlags() *runFlags {
 	command := &cobra.Command{
 		Use:     "limits",
 		Short:   "Search for the most players that a room holds",
@@ -133,20 +156,19 @@ func Limits() *cobra.Command {
 	f.addCommon("the steady window of each room")
 	f.addProject()
 	f.addScenario()
-	command.RunE = func(*cobra.Command, []string) error {
+	f.complete = func([]string) error {
 		if flag := f.given(shapeFlags...); flag != "" && f.scenario != "" {
 			return fmt.Errorf("%s describes a bench room, so it does not go with --scenario", flag)
 		}
 		if f.given("start") != "" {
 			f.spec.FirstPlayers = &start
 		}
-		return f.run()
+		return f.read()
 	}
-	return command
+	return f
 }
 
-// Measure returns the measure command.
-func Measure() *cobra.Command {
+func measureFlags() *runFlags {
 	command := &cobra.Command{
 		Use:   "measure",
 		Short: "Find a room's limit, profile it, soak it and price it, in about two minutes",
@@ -164,22 +186,17 @@ func Measure() *cobra.Command {
 	f.addCommon("the steady window of each room of the sweep; the soak takes five")
 	f.addProject()
 	f.addScenario()
-	command.RunE = func(*cobra.Command, []string) error {
+	f.complete = func([]string) error {
 		benchFlag := cmp.Or(f.given(shapeFlags...), f.given("fault", "crowd"))
 		if benchFlag != "" && f.scenario != "" {
 			return fmt.Errorf("%s is for the bench, so it does not go with --scenario", benchFlag)
 		}
-		if err := f.read(); err != nil {
+		if err := f.read(); err != nil || benchFlag != "" {
 			return err
 		}
-		if benchFlag == "" {
-			if err := f.spec.LookForGame(); err != nil {
-				return err
-			}
-		}
-		return f.play()
+		return f.spec.LookForGame()
 	}
-	return command
+	return f
 }
 
 // Merge returns the merge command.

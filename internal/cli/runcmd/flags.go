@@ -25,6 +25,8 @@ type runFlags struct {
 	command *cobra.Command
 	spec    job.Spec
 	output  output
+	// complete finishes the spec once the flags are parsed: it does the command's own part, and calls read.
+	complete func(args []string) error
 
 	duration    time.Duration
 	crowd       string
@@ -222,16 +224,11 @@ func (f *runFlags) readSpread() error {
 	return cmp.Or(shardErr, startErr)
 }
 
-// run reads the flags and plays them.
-func (f *runFlags) run() error {
-	if err := f.read(); err != nil {
+// run plays the spec, here or on agents, prints the run, and returns its exit code as an error.
+func (f *runFlags) run(args []string) error {
+	if err := f.complete(args); err != nil {
 		return err
 	}
-	return f.play()
-}
-
-// play plays the spec, here or on agents, prints the run, and returns its exit code as an error.
-func (f *runFlags) play() error {
 	if f.trace && !f.spec.HasScenario() {
 		return job.NeedsScenario(cmp.Or(f.spec.ProjectFlag(), "--trace"))
 	}
