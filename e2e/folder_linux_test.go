@@ -68,7 +68,9 @@ func TestAKilledSoakHasItsEndingsAndNothingStale(t *testing.T) {
 	equal(t, "the first run's files", u.has("j.xml") && u.has("run/report.html"), true)
 
 	soak := u.start("roomscope soak --duration 40s --lanes 2 --slack 500ms --out run --junit j.xml")
-	u.awaitRun("a restart", func(result runs.Result) bool { return result.Soak != nil && len(result.Soak.Restarts) > 0 })
+	u.awaitRun("a restart", func(result runs.Result) bool {
+		return result.Soak != nil && len(result.Soak.Restarts) > 0
+	})
 	u.run("roomscope rates --players 2 --out run").exits(2).says("another run is using run")
 	_ = soak.command.Process.Kill()
 	soak.wait()

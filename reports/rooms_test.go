@@ -26,7 +26,7 @@ import (
 var hostileNames = []string{
 	`</text></svg><script>alert(1)</script>`, `"><img src=x onerror=alert(1)>`, `=HYPERLINK("x")`, " +1", "-2", "@all", "a;=1+1",
 	"[a](x) ![b](y) `c` **d** ~~e~~ &amp;", `a | b \| c`, "https://x.example www.x.example a@x.example", "# title", "1. one",
-	"a\r\nBcc: x@x.example", "\x1b[2J\x1b]0;x\a\u202e",
+	"a\r\nBcc: x@x.example", "\x1b[2J\x1b]0;x\a\u202e", "::error::x", "##[error]x",
 }
 
 // november is a month with a missing day and a partial one, in which the named rooms have findings.

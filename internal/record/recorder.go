@@ -141,6 +141,7 @@ func (r *Recorder) Find(findings ...runs.Finding) {
 	for _, found := range findings {
 		found.Room = r.Secrets.Text(found.Room)
 		found.Message = r.Secrets.Text(found.Message)
+		found.Cause = r.Secrets.Text(found.Cause)
 		r.journal.AddFinding(found)
 		r.Watcher.Finding(found)
 	}
