@@ -128,13 +128,6 @@ type Script interface {
 	ReadStamps(p *swarm.Player, data []byte)
 }
 
-const (
-	// HexPrefix begins a binary message as patterns and traces see it.
-	HexPrefix = template.HexPrefix
-	// StampPrefix begins the value of {stamp}.
-	StampPrefix = template.StampPrefix
-)
-
 // AsString returns bytes as a string without copying them. Whatever outlives the bytes must be cloned.
 func AsString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 

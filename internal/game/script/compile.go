@@ -210,7 +210,7 @@ func (c *compiler) path(at, source string) *template.Text {
 }
 
 func (c *compiler) Pattern(at string, source json.RawMessage) *template.Pattern {
-	if strings.Contains(string(source), protocol.HexPrefix) {
+	if strings.Contains(string(source), template.HexPrefix) {
 		c.game.readsBinary = true
 	}
 	if string(source) == "[]" && at != "rejected" {

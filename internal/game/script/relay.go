@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/roomscope/roomscope/internal/protocol"
+	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 // stamp is rs-ROOM-SEAT-DUE-, in characters that no encoding escapes, so that it is found in any message.
 func (a *actor) stamp() string {
-	return fmt.Sprintf("%s%d-%d-%d-", protocol.StampPrefix, a.token, a.seat, a.due)
+	return fmt.Sprintf("%s%d-%d-%d-", template.StampPrefix, a.token, a.seat, a.due)
 }
 
 // relayState is what a player has been passed.
@@ -24,7 +24,7 @@ type relayState struct {
 
 func (a *actor) ReadStamps(p *swarm.Player, data []byte) {
 	for {
-		_, rest, found := bytes.Cut(data, []byte(protocol.StampPrefix))
+		_, rest, found := bytes.Cut(data, []byte(template.StampPrefix))
 		if !found {
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/swarm"
@@ -63,7 +64,7 @@ func (a *actor) traceMessage(arrow string, data []byte, binary bool) {
 	switch {
 	case a.trace == nil:
 	case binary:
-		a.Tracef("%s %s%x", arrow, protocol.HexPrefix, data)
+		a.Tracef("%s %s%x", arrow, template.HexPrefix, data)
 	default:
 		a.Tracef("%s %s", arrow, data)
 	}

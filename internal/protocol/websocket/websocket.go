@@ -191,7 +191,7 @@ func isError(message gjson.Result, kind string) bool {
 // decode turns a message into what patterns see: JSON, or else a text.
 func (c *client) decode(p *swarm.Player, data []byte, binary bool) (gjson.Result, error) {
 	if binary && c.readsBinary {
-		c.hexed = hex.AppendEncode(append(c.hexed[:0], protocol.HexPrefix...), data)
+		c.hexed = hex.AppendEncode(append(c.hexed[:0], template.HexPrefix...), data)
 		return template.Message(protocol.AsString(c.hexed), false), nil
 	}
 	text := protocol.AsString(data)
