@@ -22,16 +22,15 @@ const (
 	lateAllowance = 5 * time.Second
 )
 
-// ParseShard reads a share such as 2/4.
+// ParseShard reads a share such as 2/4. Spec.Check holds it to its bounds.
 func ParseShard(text, label string) (*runs.Shard, error) {
 	indexText, ofText, _ := strings.Cut(text, "/")
 	index, indexErr := quantity.Whole(indexText)
 	of, ofErr := quantity.Whole(ofText)
-	shard := &runs.Shard{Index: index, Of: of, Label: label}
-	if indexErr != nil || ofErr != nil || !isShare(shard) {
+	if indexErr != nil || ofErr != nil {
 		return nil, badShard(text)
 	}
-	return shard, nil
+	return &runs.Shard{Index: index, Of: of, Label: label}, nil
 }
 
 // ParseStart reads a time as RFC 3339 or as Unix seconds.
@@ -49,17 +48,13 @@ func ParseStart(text string) (time.Time, error) {
 }
 
 func (s Spec) checkShard() error {
-	if s.Shard != nil && !isShare(s.Shard) {
-		return badShard(fmt.Sprintf("%d/%d", s.Shard.Index, s.Shard.Of))
+	if shard := s.Shard; shard != nil && (shard.Index < 1 || shard.Index > shard.Of || shard.Of > MostShards) {
+		return badShard(fmt.Sprintf("%d/%d", shard.Index, shard.Of))
 	}
 	if time.Until(s.StartAt) > longestWait {
 		return badStart(s.StartAt.Format(time.RFC3339))
 	}
 	return nil
-}
-
-func isShare(shard *runs.Shard) bool {
-	return shard.Index >= 1 && shard.Index <= shard.Of && shard.Of <= MostShards
 }
 
 func badShard(text string) error {
