@@ -23,7 +23,8 @@ type Journal struct {
 	file  *os.File
 	err   error
 	// unwritten holds the entries since err, so that a full disk costs the run no finding.
-	unwritten []journalEntry
+	// It is a pointer because Journal was released as a comparable type.
+	unwritten *[]journalEntry
 }
 
 type journalEntry struct {
@@ -41,7 +42,7 @@ func StartJournal(dir string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{dir: dir, file: file}, nil
+	return &Journal{dir: dir, file: file, unwritten: new([]journalEntry)}, nil
 }
 
 // AddRoom records a finished room of the named result.
@@ -59,7 +60,7 @@ func (j *Journal) add(entry journalEntry) {
 		j.err = format.WriteJSON(j.file, entry, "")
 	}
 	if j.err != nil {
-		j.unwritten = append(j.unwritten, entry)
+		*j.unwritten = append(*j.unwritten, entry)
 	}
 }
 
@@ -68,7 +69,7 @@ func (j *Journal) Replay(run *Run) error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	err := replayJournal(j.dir, run)
-	for _, entry := range j.unwritten {
+	for _, entry := range *j.unwritten {
 		entry.addTo(run)
 	}
 	return errors.Join(j.err, err)
