@@ -78,7 +78,8 @@ func checkGroups(groups []Group, players int) error {
 		case group.Name == OtherPlayers || slices.ContainsFunc(groups[:i], sameName):
 			err = invalid("name", "%q is taken", group.Name)
 		case FewestPlayers(groups[:i+1]) > players:
-			err = invalid("seats", "come to %d with the group %q, and a room has %s; give it more players, or fewer seats",
+			err = invalid("seats",
+				"come to %d with the group %q, and a room has %s; give it more players, or fewer seats",
 				FewestPlayers(groups[:i+1]), group.Name, format.Plural(players, "player"))
 		case share > 1.000001:
 			err = invalid("share", "brings the groups to more than 100%%")

@@ -47,7 +47,7 @@ type Scenario struct {
 	Match   *Match            `json:"match,omitempty" doc:"Turns the measured run into a monthly bill"`
 	Budgets map[string]string `json:"budgets,omitempty" doc:"Bounds on figures, such as commandMs.p99: '< 150'"`
 	// Accept lists the codes of findings that are intended. They stay in the report and out of the verdict.
-	Accept []string `json:"accept,omitempty" doc:"Codes of findings that are intended: reported, but not in the verdict"`
+	Accept []string `json:"accept,omitempty" doc:"Codes of intended findings, which stay out of the verdict"`
 
 	errorAt func(path string, err error) error
 }

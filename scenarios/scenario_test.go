@@ -48,7 +48,7 @@ func TestABadScenarioIsRefusedAtItsLine(t *testing.T) {
 		"path: /a\ngroups: [{name: host, seats: 2}]":          "s.yaml:2:30: seats come to 2 with the group \"host\"",
 		"path: /a\nmatch: {perDay: 5}":                        "length is missing",
 		"path: /a\nrules: {when: a, after: 3s..1s}":           "runs backwards",
-		"path: /a\naccept: [awake-alone, awake-alon]":         `2:23: accept "awake-alon" is not the code of a finding; did you mean`,
+		"path: /a\naccept: [awake-alone, awake-alon]":         `2:23: accept "awake-alon" is not the code of a`,
 	} {
 		path := filepath.Join(t.TempDir(), "s.yaml")
 		_ = os.WriteFile(path, []byte(text), 0o644)

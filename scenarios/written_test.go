@@ -26,7 +26,8 @@ func TestWhatWouldVanishIsRefusedByName(t *testing.T) {
 		{"onOpen: {set: {a: null}}", "a has no value"},
 		{"groups: {name: far, link: {delay: null}}", "delay has no value"},
 	} {
-		if _, err := Parse("s.yaml", []byte("path: /\n"+test.text)); err == nil || !strings.Contains(err.Error(), test.want) {
+		_, err := Parse("s.yaml", []byte("path: /\n"+test.text))
+		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s\ngot  %v\nwant %s", test.text, err, test.want)
 		}
 	}

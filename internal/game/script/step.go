@@ -47,8 +47,8 @@ func (c *compiler) setupSteps(at string, sources []scenarios.Step) []*step {
 func (c *compiler) step(at string, source scenarios.Step) *step {
 	s := c.anyStep(at, source)
 	if s.request == nil && len(s.captures) > 0 {
-		c.Fail(at+".capture", errors.New("capture reads a request's response or a rule's message, and here is neither; "+
-			"capture from an answer in a rule"))
+		c.Fail(at+".capture", errors.New("capture reads a request's response or a rule's message, "+
+			"and here is neither; capture from an answer in a rule"))
 	}
 	return s
 }

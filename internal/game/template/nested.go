@@ -2,6 +2,7 @@ package template
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (c *Compiler) compile(words []string) (filler, error) {
 	case !slices.ContainsFunc(words, isNested):
 		return c.placeholder(name, args)
 	case rootName.FindString(name) == "env":
-		return nil, fmt.Errorf("{%s} is read before play begins, so it can hold no placeholder", strings.Join(words, " "))
+		return nil, errors.New("{env NAME} is read before play begins, so its name can hold no placeholder")
 	case isNested(name) && len(args) == 0:
 		return c.nestedReference(name)
 	case name == "pick" && len(args) == 1:

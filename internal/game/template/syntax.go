@@ -100,7 +100,8 @@ func (c *Compiler) RefusePlaceholders(text string) error {
 			continue
 		}
 		if _, length := c.scan(text[at:], 0); length > 0 {
-			return fmt.Errorf("%s would not be filled in here; write the value itself", quantity.Quote(text[at:at+length]))
+			written := quantity.Quote(text[at : at+length])
+			return fmt.Errorf("%s would not be filled in here; write the value itself", written)
 		}
 	}
 	return nil

@@ -182,7 +182,7 @@ func (c yamlConverter) convertKey(source ast.Node) (*node, error) {
 	key.text = source.GetToken().Value
 	switch source.(type) {
 	case *ast.AliasNode, *ast.AnchorNode, *ast.TagNode, *ast.LiteralNode, *ast.MappingNode, *ast.SequenceNode:
-		return nil, c.errorf(key, "this form of key (%s) is not supported; write a plain or a quoted one", source.Type())
+		return nil, c.errorf(key, "this form of key (%s) is not supported; write a plain one", source.Type())
 	}
 	return key, c.admitText(key)
 }

@@ -30,7 +30,8 @@ func TestAnEchoFindsItsOwnCommandWithoutAllocating(t *testing.T) {
 		{"", "binary", 256, `"ok"`, false},
 	} {
 		send := &protocol.Send{
-			Reply: &protocol.Reply{IDAt: "re"}, Binary: test.written == "", IDInNumber: idInNumber.MatchString(test.written),
+			Reply: &protocol.Reply{IDAt: "re"}, Binary: test.written == "",
+			IDInNumber: idInNumber.MatchString(test.written),
 		}
 		command := await(send, swarm.Command{ID: test.id, Data: []byte(test.sent)})
 		echoed := gjson.Parse(test.echo)
