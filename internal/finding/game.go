@@ -28,6 +28,12 @@ var (
 	BadFrame = declare("bad-frame", Fail, Game,
 		"The room sent a frame that is malformed, nested over 64 deep or larger than 32 MiB, and the connection "+
 			"was ended. Check what the room encodes.")
+	HandlerStuck = declare("handler-stuck", Fail, Game,
+		"One handler used 10 s of CPU on the local runtime without returning, or 1 s after Ctrl-C, and the run was "+
+			"ended. On Linux the message names it. Look for a loop that never ends, or break the work up.")
+	OutOfMemory = declare("out-of-memory", Fail, Game,
+		"The Worker filled the local runtime's heap, with more for each object than the 128 MB that Cloudflare "+
+			"allows an isolate. Look for a list or a map that only grows.")
 	Budget = declare("budget", Fail, Game,
 		"A figure broke a bound from `--budget` or the scenario's `budgets`.").timed()
 	NotHibernating = declare("not-hibernating", Warning, Game,

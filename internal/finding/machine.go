@@ -14,6 +14,15 @@ var (
 	RuntimeStarved = declare("runtime-starved", Inconclusive, Machine,
 		"The local runtime waited for a core for over 25% of the window (Linux only). Stop other work on this "+
 			"machine.").spoilsTiming()
+	RuntimeUnresponsive = declare("runtime-unresponsive", Inconclusive, Machine,
+		"The local runtime did not run for 10 s, or was too starved or busy to answer for a minute, and the run was "+
+			"ended. Stop other work on this machine, or play fewer rooms.").spoilsTiming()
+	RuntimeFailed = declare("runtime-failed", Inconclusive, Machine,
+		"The local runtime crashed, was killed, or ran out of open files, memory or disk space, and the run was "+
+			"ended. It holds every object in one process, which Cloudflare does not.").spoilsTiming()
+	RecoveryUnknown = declare("recovery-unknown", Warning, Machine,
+		"Nobody came back to a match that was under way when Roomscope killed the local runtime. The kill may have "+
+			"swallowed its `until`. If that happens to most of several rooms, it is `no-recovery`.")
 	MachineLimit = declare("machine-limit", Inconclusive, Machine,
 		"In a search this machine gave way before the room did, so the room may hold more players.")
 	RunStopped = declare("run-stopped", Inconclusive, Machine,

@@ -200,7 +200,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		r.Find(judge.New(finding.BenchLeft, "%v", releaseErr))
 	}
 	// A failure to save gets a finding of its own.
-	if stopped != nil && ctx.Err() == nil && !errors.Is(stopped, r.saveErr) {
+	if stopped != nil && ctx.Err() == nil && !errors.Is(stopped, errBrokeDown) && !errors.Is(stopped, r.saveErr) {
 		r.Find(judge.New(finding.RunStopped, "%v", stopped))
 	}
 	for _, sweep := range profileview.Sweeps(r.Dir, r.run.Results) {

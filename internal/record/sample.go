@@ -35,6 +35,7 @@ func (t *Trial) sampleUntilDone(ctx context.Context) error {
 // sample adds a point for the time since the last, and returns when it ends.
 func (t *Trial) sample(since time.Time) time.Time {
 	point, census := t.Swarm.Sample()
+	t.frames.Add(point.Frames)
 	now := time.Now()
 	point.AtSeconds = t.recorder.Since(since)
 	point.Seconds = now.Sub(since).Round(time.Millisecond).Seconds()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -12,6 +13,7 @@ import (
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record/machine"
 	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/runs"
@@ -64,6 +66,10 @@ type Trial struct {
 	localClaims claims.Registry
 	// finishing counts the rooms whose players have left, and that are still being watched.
 	finishing sync.WaitGroup
+	// frames counts those that the players have been sent, as of the last sample.
+	frames atomic.Int64
+	// brokeDown is set once the runtime is known to be stuck or gone.
+	brokeDown atomic.Bool
 
 	mutex      sync.Mutex
 	result     runs.Result
@@ -122,18 +128,36 @@ func (r *Recorder) newTrial(spec TrialSpec, site target.Site, players *swarm.Swa
 	return trial
 }
 
-// watchOver calls play, and ends its context early if the site dies or the run cannot be saved.
+// watchOver calls play, and ends its context early if the site dies or hangs, or the run cannot be saved.
 func (t *Trial) watchOver(ctx context.Context, play func(context.Context, *Trial) error) error {
 	playing, stop := context.WithCancelCause(ctx)
+	// The site is watched past an interruption too, since ending the play waits for it.
+	guarding, stopGuarding := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopGuarding()
+	giveUp := func(cause error) {
+		if cause != nil {
+			stop(cause)
+			// This ends every wait for the site.
+			_ = t.Site.Close()
+			stopGuarding()
+		}
+	}
+	interrupted := func() bool { return ctx.Err() != nil }
 	var watching sync.WaitGroup
-	watching.Go(func() { stop(t.Site.Wait(playing)) })
+	watching.Go(func() { giveUp(t.awaitFailure(guarding)) })
+	watching.Go(func() { giveUp(t.breakDown(t.awaitSilence(guarding, interrupted))) })
 	watching.Go(func() { stop(t.sampleUntilDone(playing)) })
 	err := play(playing, t)
 	t.finishing.Wait()
+	if t.drainMeter() != nil {
+		// A runtime that is dying drops its connections before its death is known.
+		clock.Sleep(guarding, usualSilence)
+	}
 	if playing.Err() != nil {
 		err = context.Cause(playing)
 	}
 	stop(nil)
+	stopGuarding()
 	watching.Wait()
 	return err
 }
@@ -152,6 +176,9 @@ func (t *Trial) Update(change func(*runs.Result)) {
 
 // keep records what detectors made of this trial's evidence.
 func (t *Trial) keep(judgement judge.Judgement) {
+	if t.brokeDown.Load() {
+		judgement = despiteBreakdown(judgement)
+	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	for _, kind := range judgement.Checked {
@@ -196,12 +223,8 @@ func (t *Trial) uncheck(kind *finding.Kind) bool {
 	return wasClear
 }
 
-// meterTimeout is long, because an overloaded runtime answers late.
-const meterTimeout = 20 * time.Second
-
 // drainMeter brings the meter up to now. An interrupted run still does, since it keeps what it measured.
+// An overloaded runtime answers late, so the wait is for watchOver to end.
 func (t *Trial) drainMeter() error {
-	ctx, cancel := context.WithTimeout(context.Background(), meterTimeout)
-	defer cancel()
-	return t.Site.Meter().Drain(ctx)
+	return t.Site.Meter().Drain(context.Background())
 }

@@ -14,10 +14,11 @@ type localSite struct {
 	base
 	runtime *workerd.Runtime
 	meter   *meter.Meter
-	// console, bundle and sourceMap are set for a user's project.
-	console   *console
-	bundle    string
-	sourceMap []byte
+	// These are set for a user's project.
+	console      *console
+	bundle       string
+	bundleSource []byte
+	sourceMap    []byte
 }
 
 // startLocal runs a Worker that the meter has been wrapped around.
@@ -49,7 +50,7 @@ func (s *localSite) Wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	case <-s.runtime.Exited():
-		return errors.Join(errors.New("the local runtime ended by itself"), s.runtime.Err())
+		return s.runtime.Err()
 	}
 }
 

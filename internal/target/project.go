@@ -38,6 +38,11 @@ func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
 	}
 	site.console = printed
 	site.bundle = p.BundleName
+	for _, module := range config.Modules {
+		if module.Name == p.BundleName {
+			site.bundleSource = module.Source
+		}
+	}
 	site.sourceMap = p.SourceMap
 	return site, nil
 }

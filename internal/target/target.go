@@ -58,13 +58,15 @@ type Site interface {
 	// Profile takes a profile of the kind "cpu" or "heap" for some time, or until ctx ends.
 	// A deployed site needs the name of a room that is being played.
 	Profile(ctx context.Context, kind, room string, length time.Duration) (Capture, error)
+	// PlaceOf returns the file and line at which some of a local project's bundled code was written, or "".
+	PlaceOf(code string) string
 	// RestartKind is "kill" or "deploy", or empty where Restart must not be called.
 	RestartKind() string
 	// Restart restarts every room at once.
 	Restart(ctx context.Context) error
 	// Wait returns nil when ctx ends, or an error as soon as the site has ended by itself.
 	Wait(ctx context.Context) error
-	// Close stops whatever Open started.
+	// Close stops whatever Open started. It may be called again.
 	Close() error
 }
 

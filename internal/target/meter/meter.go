@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,14 +18,16 @@ import (
 
 const (
 	drainEvery = time.Second
-	// drainTimeout is long because a drain queues behind every busy room.
-	drainTimeout = 30 * time.Second
+	// drainTimeout is a last resort: a drain queues behind every busy room, and it is for the caller to give up.
+	drainTimeout = 2 * time.Minute
 )
 
 // Meter reads one runtime's counters. Its methods may be called at the same time.
 type Meter struct {
 	runtime *workerd.Runtime
 	client  *http.Client
+	// life ends, and every drain with it, when the meter is closed.
+	life    context.Context
 	stop    context.CancelFunc
 	stopped chan struct{}
 	// turn is held for a whole drain or restart. Waiting for it can be cancelled.
@@ -32,8 +35,10 @@ type Meter struct {
 	// drainedAt is when the last drain that succeeded began. It is used only in a turn.
 	drainedAt time.Time
 
-	mu     sync.Mutex
-	totals totals
+	mu      sync.Mutex
+	totals  totals
+	delays  delays
+	answers int64
 }
 
 // Watch drains the counters every second until Close. The runtime's config must
@@ -50,6 +55,7 @@ func watch(rt *workerd.Runtime, transport http.RoundTripper) *Meter {
 	m := &Meter{
 		runtime: rt,
 		client:  &http.Client{Transport: transport, Timeout: drainTimeout},
+		life:    ctx,
 		stop:    stop,
 		stopped: make(chan struct{}),
 		turn:    make(chan struct{}, 1),
@@ -75,7 +81,7 @@ func (m *Meter) drainUntilDone(ctx context.Context) {
 	}
 }
 
-// Close stops the background drains and leaves the runtime running. It does not
+// Close ends every drain, under way or to come, and leaves the runtime running. It does not
 // drain: Read first for final figures.
 func (m *Meter) Close() {
 	m.stop()
@@ -172,15 +178,22 @@ func (m *Meter) inTurn(ctx context.Context, work func(context.Context) error) er
 
 func (m *Meter) drain(ctx context.Context) error {
 	began := time.Now()
+	m.mu.Lock()
+	m.delays.pending = began
+	m.mu.Unlock()
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(m.life, cancel)()
 	answer, err := m.ask(ctx)
-	if err != nil {
-		if death := m.runtime.Err(); death != nil {
-			err = death
-		}
-		return fmt.Errorf("reading the meter: %w", err)
-	}
+
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.delays.end(time.Now())
+	if err != nil {
+		return fmt.Errorf("reading the meter: %w", cmp.Or(m.runtime.Err(), err))
+	}
+	m.answers++
 	m.totals.add(answer)
 	m.drainedAt = began
 	return nil

@@ -27,7 +27,11 @@ type process struct {
 	// ports has an entry for each socket by the time that listening is closed.
 	ports     map[string]int
 	listening chan struct{}
-	killed    atomic.Bool
+	// shortage is complete once short is closed.
+	shortage Failure
+	short    chan struct{}
+	killed   atomic.Bool
+	marks    marks
 	// done is closed when workerd has ended and all its output has been read.
 	done chan struct{}
 }
@@ -36,6 +40,8 @@ type process struct {
 // send its control messages to standard output: Windows passes no other pipe.
 func startProcess(ctx context.Context, cmd *exec.Cmd, config Config) (*process, error) {
 	p := &process{cmd: cmd, ports: map[string]int{}, listening: make(chan struct{}), done: make(chan struct{})}
+	p.short = make(chan struct{})
+	p.marks.addresses = map[string]int64{}
 	started := make(chan error)
 	go p.run(config, started)
 	if err := <-started; err != nil {
@@ -45,7 +51,7 @@ func startProcess(ctx context.Context, cmd *exec.Cmd, config Config) (*process, 
 	case <-p.listening:
 		return p, nil
 	case <-p.done:
-		return nil, p.failure("did not start")
+		return nil, p.startFailure()
 	case <-ctx.Done():
 		p.kill()
 		return nil, fmt.Errorf("workerd did not start: %w", ctx.Err())
@@ -86,8 +92,15 @@ func (p *process) run(config Config, started chan<- error) {
 			return
 		}
 		p.lastLines = append(p.lastLines[max(0, len(p.lastLines)+1-keptLines):], line)
-		if config.Output != nil {
+		// What follows a shortage comes of it.
+		if p.shortage.Shortage != "" {
+			return
+		}
+		if p.shortage.read(line) && config.Output != nil {
 			config.Output(line)
+		}
+		if p.shortage.Shortage != "" {
+			close(p.short)
 		}
 	})
 	_ = p.cmd.Wait() // ProcessState tells how it ended.
@@ -126,12 +139,29 @@ func (p *process) ended() bool {
 	}
 }
 
-// failure may be called only after done is closed.
-func (p *process) failure(what string) error {
-	if output := strings.TrimSpace(strings.Join(p.lastLines, "\n")); output != "" {
-		return fmt.Errorf("workerd %s (%s):\n%s", what, p.cmd.ProcessState, output)
+// awaitFailure returns nil if workerd is killed before it has run out of anything or died.
+func (p *process) awaitFailure() *Failure {
+	select {
+	case <-p.short:
+	case <-p.done:
 	}
-	return fmt.Errorf("workerd %s (%s)", what, p.cmd.ProcessState)
+	switch {
+	case p.shortage.Shortage != "":
+		return &p.shortage
+	case p.killed.Load():
+		return nil
+	}
+	return &Failure{State: p.cmd.ProcessState.String(), Output: p.lastOutput()}
+}
+
+func (p *process) lastOutput() string { return strings.TrimSpace(strings.Join(p.lastLines, "\n")) }
+
+// startFailure may be called only after done is closed.
+func (p *process) startFailure() error {
+	if output := p.lastOutput(); output != "" {
+		return fmt.Errorf("workerd did not start (%s):\n%s", p.cmd.ProcessState, output)
+	}
+	return fmt.Errorf("workerd did not start (%s)", p.cmd.ProcessState)
 }
 
 // eachLine reads to the end. It splits a line that is too long, because giving

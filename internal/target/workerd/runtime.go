@@ -75,9 +75,8 @@ func (r *Runtime) launch(ctx context.Context) error {
 	}
 	r.process = started
 	go func() {
-		<-started.done
-		if !started.killed.Load() {
-			r.exit(started.failure("ended by itself"))
+		if failure := started.awaitFailure(); failure != nil {
+			r.exit(failure)
 		}
 	}()
 	return nil
@@ -118,11 +117,11 @@ func (r *Runtime) InspectorURL() string {
 	return "http://" + r.address(inspectorSocket)
 }
 
-// Exited is closed when workerd dies unasked or a Restart fails, and not by
+// Exited is closed when workerd dies unasked, runs out of something, or a Restart fails, and not by
 // Close. Err then says why.
 func (r *Runtime) Exited() <-chan struct{} { return r.exited }
 
-// Err is nil until Exited is closed, and then holds workerd's last output.
+// Err is nil until Exited is closed, and then is a *Failure unless a Restart failed.
 func (r *Runtime) Err() error {
 	select {
 	case <-r.exited:

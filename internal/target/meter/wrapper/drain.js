@@ -1,4 +1,5 @@
 import { takeBatch } from "./ledger.js";
+import { leaveTrail } from "./trail.js";
 
 /** Tells this isolate's batches from those of the one before a restart. */
 let epoch = "";
@@ -11,6 +12,7 @@ export const drain = {
   /** @param {Request} request */
   fetch(request) {
     epoch ||= crypto.randomUUID();
+    leaveTrail();
     const query = new URL(request.url).searchParams;
     const acknowledged = query.get("epoch") === epoch ? Number(query.get("acknowledged")) : 0;
     unacknowledged = unacknowledged.filter((batch) => batch.sequence > acknowledged);

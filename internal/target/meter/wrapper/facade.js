@@ -6,7 +6,7 @@ const HANDLERS = new Set(["fetch", "connect", "alarm", "webSocketMessage", "webS
  * instance's calls to its own methods never meet the facade, and so are neither counted nor slowed.
  * @template {object} T
  * @param {T} instance
- * @param {(name: string, call: () => unknown, args?: any[]) => unknown} dispatch
+ * @param {(name: string, call: () => unknown, code?: Function, args?: any[]) => unknown} dispatch
  * @returns {T}
  */
 export function facade(instance, dispatch) {
@@ -17,7 +17,8 @@ export function facade(instance, dispatch) {
       const value = read();
       if (typeof value !== "function" || name in Object.prototype) return value;
       if (typeof name === "symbol") return value.bind(instance);
-      return (/** @type {unknown[]} */ ...args) => dispatch(name, () => Reflect.apply(value, instance, args), args);
+      return (/** @type {unknown[]} */ ...args) =>
+        dispatch(name, () => Reflect.apply(value, instance, args), value, args);
     },
   });
 }

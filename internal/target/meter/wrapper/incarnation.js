@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { Habits } from "./habits.js";
 import { Joins } from "./joins.js";
 import { noteActive, now } from "./ledger.js";
+import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
 
 /** What keeps an object awake, from the most telling to the least. */
@@ -57,6 +58,7 @@ export class Incarnation {
 
   #identity;
   #key;
+  #label;
   #counts = noCounts();
   /** @type {Record<Reason, number>} */
   #holds = { timer: 0, "accepted socket": 0, "outbound request": 0, handler: 0 };
@@ -77,6 +79,7 @@ export class Incarnation {
   constructor(className, id) {
     this.#identity = { class: className, id: id.toString(), name: id.name };
     this.#key = `${className}/${this.#identity.id}`;
+    this.#label = `${className} ${id.name ?? this.#identity.id.slice(0, 12)}`;
     // The runtime can reset an object without a word, and then this is the first sign.
     awakeByKey.get(this.#key)?.end();
     this.count("starts");
@@ -191,6 +194,17 @@ export class Incarnation {
     return typeof result?.then === "function"
       ? Promise.resolve(result).then(this.#returned, this.#threw)
       : this.#returned(result);
+  }
+
+  /**
+   * Calls one of the game's own functions, so that it can be named if it never returns.
+   * @template T
+   * @param {string} handler
+   * @param {unknown} code
+   * @param {() => T} call
+   */
+  call(handler, code, call) {
+    return onTrail(this.#label, handler, code, call);
   }
 
   /** @param {unknown} value */

@@ -6,6 +6,7 @@ import { runCloseHandler } from "./ledger.js";
 import { meterStubs } from "./outbound.js";
 import { meterSession } from "./sessions.js";
 import { meterStorage } from "./storage.js";
+import { leaveTrail } from "./trail.js";
 
 /**
  * Returns the class to export in place of a Durable Object class.
@@ -26,8 +27,10 @@ export function meterClass(className, Class, backend) {
       meterState(incarnation, ctx);
       meterStorage(incarnation, ctx.storage, backend);
       try {
-        const [instance] = incarnation.run(() => [new Class(ctx, env)]);
-        return facade(instance, (name, call, args) => dispatch(incarnation, name, call, args));
+        const [instance] = incarnation.run(() => [incarnation.call("the constructor", Class, () => new Class(ctx, env))]);
+        return facade(instance, (name, call, code, args) =>
+          dispatch(incarnation, name, () => incarnation.call(name, code, call), args),
+        );
       } catch (error) {
         incarnation.end();
         throw error;
@@ -43,6 +46,7 @@ export function meterClass(className, Class, backend) {
 function meterState(incarnation, ctx) {
   intercept(ctx, "abort", (abort, args) => {
     incarnation.abort();
+    leaveTrail();
     return abort(...args);
   });
   intercept(ctx, "waitUntil", (waitUntil, [work]) =>

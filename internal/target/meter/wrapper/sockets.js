@@ -69,8 +69,9 @@ function standInFor(socket, listener) {
         const call = () => (typeof listener === "function" ? listener.call(this, event) : listener.handleEvent(event));
         const owner = owners.get(socket);
         if (!owner) return call();
-        if (event.type === "close") return owner.runLeave(() => runCloseHandler(call));
-        return owner.run(event.type === "error" ? () => runCloseHandler(call) : call);
+        const named = () => owner.call("a socket's listener", listener, call);
+        if (event.type === "close") return owner.runLeave(() => runCloseHandler(named));
+        return owner.run(event.type === "error" ? () => runCloseHandler(named) : named);
       },
     );
   }

@@ -41,7 +41,7 @@ function startTimer(incarnation, set, callback, repeats) {
       noteOtherEvent();
       return incarnation.runBecause(habit, () => {
         if (!repeats) timerEnded(incarnation, Number(timer));
-        return Reflect.apply(callback, this, args);
+        return incarnation.call("a timer", callback, () => Reflect.apply(callback, this, args));
       });
     },
   );

@@ -1,5 +1,6 @@
 import { facade } from "./facade.js";
 import { noteOtherEvent, noteWorkerRequest } from "./ledger.js";
+import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
 
 /**
@@ -28,11 +29,16 @@ export function watchWorker(handler = {}) {
 function aroundFetch(handler, serve) {
   if (typeof handler === "function") {
     return new Proxy(handler, {
-      construct: (_, args) => facade(new handler(...args), (name, call) => (name === "fetch" ? serve(call) : call())),
+      construct: (_, args) =>
+        facade(new handler(...args), (name, call, code) => {
+          const named = () => onTrail("", name, code, call);
+          return name === "fetch" ? serve(named) : named();
+        }),
     });
   }
   if (typeof handler.fetch !== "function") return handler;
-  const fetch = (/** @type {unknown[]} */ ...args) => serve(() => handler.fetch(...args));
+  const fetch = (/** @type {unknown[]} */ ...args) =>
+    serve(() => onTrail("", "fetch", handler.fetch, () => handler.fetch(...args)));
   return Object.create(handler, { fetch: { value: fetch, enumerable: true } });
 }
 
