@@ -155,9 +155,12 @@ func (t scenarioTrial) playTogether(ctx context.Context) {
 func (t scenarioTrial) playMatches(ctx context.Context) {
 	inTime, stop := context.WithTimeout(ctx, t.length())
 	defer stop()
+	door := t.newDoor()
 	playMatch := func(lane, round int) bool {
+		filled := door.enter(inTime)
 		r := t.openRoom(inTime, round*t.rooms+lane)
 		started := r.start(inTime)
+		filled()
 		r.Story.Unfilled = round == 0 && inTime.Err() != nil
 		if started {
 			r.Play(inTime, netloop.Now(), t.length())
