@@ -33,6 +33,8 @@ type Traits struct {
 	SilenceTimeout time.Duration
 	// SeesCrosstalk is set if players can tell something from another room.
 	SeesCrosstalk bool
+	// Ends is set if a match comes to an end by itself.
+	Ends bool
 	// TickAt is where the game is said to have its tick number, if it is up to the user to say so.
 	TickAt string
 	// TakesTurns is set if players send only in answer to the room.

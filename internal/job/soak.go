@@ -55,6 +55,7 @@ type soakTrial struct {
 	soakPlan
 	playing
 	ends netloop.Instant
+	door door
 
 	// Rooms hold these for reading while they join, and while they end and are watched.
 	// A restart of the site takes both, because it would hide a leak or be taken for a refusal.
@@ -82,6 +83,7 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 		trial.Say("%s at a time for %s", format.Plural(len(mine), "room"), p.length())
 		start := netloop.Now()
 		t := &soakTrial{soakPlan: p, playing: trial, ends: start.Add(p.length()), inPlay: map[*soakRoom]bool{}}
+		t.door = trial.newDoor()
 		trial.Steady(ctx, start, p.length(), func() { err = t.playLanes(ctx, mine, start) })
 		if err == nil {
 			trial.CheckTheRest(ctx, nil)

@@ -7,16 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
-// Both allow for several of the players' longest back-offs.
-const (
-	localRecoveryTimeout    = 12 * time.Second
-	deployedRecoveryTimeout = 60 * time.Second
-)
+// savesWithin is how far back the last save before a restart may lie.
+const savesWithin = 10 * time.Second
 
 const lookForMatchEvery = 100 * time.Millisecond
 
@@ -67,14 +63,19 @@ func (t *soakTrial) restartSite(ctx context.Context, insist bool) (restarted boo
 	if len(rooms) == 0 || ctx.Err() != nil {
 		return false, nil
 	}
+	all := &comeback{rooms: len(rooms)}
 	awaits := make([]func(context.Context, netloop.Instant), len(rooms))
 	for i, r := range rooms {
-		awaits[i] = r.expectRestart(t.Site.RestartKind())
+		awaits[i] = r.expectRestart(t.Site.RestartKind(), all)
 	}
 	t.Say("restarting every room (%s)", t.Site.RestartKind())
 	at := netloop.Now()
 	if err := t.Site.Restart(ctx); err != nil {
 		return false, err
+	}
+	if t.Site.Local() {
+		// Draining, killing and starting the runtime is our own time.
+		at = netloop.Now()
 	}
 	for i, r := range rooms {
 		r.recovering.Add(1)
@@ -96,19 +97,17 @@ func (t *soakTrial) matchesInPlay() []*soakRoom {
 
 // expectRestart readies the room for a restart.
 // The function that it returns is told when the restart happened, waits for the recovery, and records it.
-func (r *soakRoom) expectRestart(kind string) func(ctx context.Context, at netloop.Instant) {
+func (r *soakRoom) expectRestart(kind string, all *comeback) func(ctx context.Context, at netloop.Instant) {
 	r.ExpectRestart()
 	losses := r.game.CountLosses(r.Room.Room)
-	restart := judge.Restart{Timeout: deployedRecoveryTimeout}
-	if r.trial.Site.Local() {
-		restart.Timeout = localRecoveryTimeout
-	}
+	lastSave := time.Now().Add(-savesWithin)
 	return func(ctx context.Context, at netloop.Instant) {
-		restart.Recovery = r.AwaitRecovery(ctx, restart.Timeout)
+		restart := r.awaitRecovery(ctx, all)
 		if ctx.Err() != nil || restart.Recovery.Players == 0 {
 			return
 		}
 		restart.Kind = kind
+		restart.Delay = r.trial.Site.Meter().Delay(lastSave)
 		restart.EventMode = r.game.SavesEveryCommand()
 		restart.AtSeconds = r.trial.run.Since(at.Time())
 		if restart.Recovery.Missing == 0 {

@@ -67,7 +67,7 @@ func (r *soakRoom) play(ctx context.Context) bool {
 	r.recovering.Wait()
 	r.Story.Audited = r.game.Audit(ctx, r.Room.Room)
 	if r.ending == endRestart || r.ending == endEventRestart {
-		awaitRecovery := r.expectRestart("abort")
+		awaitRecovery := r.expectRestart("abort", &comeback{rooms: 1})
 		if r.game.Abort(ctx, r.Room.Room) {
 			awaitRecovery(ctx, netloop.Now())
 		}
@@ -79,6 +79,7 @@ func (r *soakRoom) play(ctx context.Context) bool {
 }
 
 func (r *soakRoom) join(ctx context.Context) bool {
+	defer r.trial.door.enter(ctx)()
 	r.trial.joining.RLock()
 	defer r.trial.joining.RUnlock()
 	seated := r.trial.seat(ctx, r.order)

@@ -25,6 +25,8 @@ type Stay struct {
 	Ended   time.Time
 	// Linger is how long it may be awake with nobody connected.
 	Linger time.Duration
+	// Delay is the longest that the runtime kept an event waiting in that time.
+	Delay time.Duration
 }
 
 // MayGoOn reports whether the object is awake, or has an alarm that is too near to be a clean-up.
@@ -37,7 +39,7 @@ func (s Stay) looping() bool {
 	return s.Alone.Alarms >= 2 && !s.AlarmAt.IsZero() && s.AlarmAt.Sub(s.Ended) < s.Watched
 }
 
-func (s Stay) overstayed() bool { return s.Alone.AwakeSeconds > s.Linger.Seconds() }
+func (s Stay) overstayed() bool { return s.Alone.AwakeSeconds > (s.Linger + Leeway(s.Delay)).Seconds() }
 
 // secondsToRepeat is how long the object takes to use as much again.
 // For a loop it is not the time watched, which seldom holds a whole number of periods.
@@ -50,10 +52,13 @@ func (s Stay) secondsToRepeat() float64 {
 
 // AfterLeaving judges the time just after an object's players left. how says how they did.
 func AfterLeaving(stay Stay, how string, prices estimator.Prices) (j Judgement) {
-	j.checked(finding.AwakeAlone)
 	if stay.overstayed() || stay.looping() {
 		j.awakeAlone(stay, how, prices)
+	} else if stay.Alone.AwakeSeconds > stay.Linger.Seconds() {
+		// It was late by no more than the runtime was, which tells nothing of the object.
+		return j
 	}
+	j.checked(finding.AwakeAlone)
 	return j
 }
 

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"time"
+
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
@@ -12,6 +14,10 @@ const (
 	starvedPercent    = 25
 	fullThreadPercent = 90
 )
+
+// Leeway is the time that a room is given on top of its own, where the runtime that it shares has kept events waiting
+// for as long as delay. A leave or a return is a few events in a row, and each may wait that long.
+func Leeway(delay time.Duration) time.Duration { return 3 * delay }
 
 // Machine judges whether this machine kept up with the test. askedTicks is 0 for rooms with no stated rate.
 func Machine(result runs.Result, askedTicks float64, roomsAtOnce int) (j Judgement) {

@@ -39,6 +39,22 @@ type Restart struct {
 	Timeout  time.Duration
 	// MayLose is how many acknowledged commands the room's way of saving allows it to lose.
 	MayLose int64
+	// Delay is the longest that a local runtime kept an event waiting, from shortly before the restart.
+	Delay time.Duration
+	// MayHaveEnded is set for a match with an until, of which a kill can swallow the news.
+	MayHaveEnded bool
+	// Rooms were struck by the same restart, of which RoomsRecovered came back.
+	Rooms, RoomsRecovered int
+}
+
+// lateSave is the delay from which a save that is made by the clock may have been late.
+const lateSave = 500 * time.Millisecond
+
+// endedUnheard reports whether the match may have been over, with nothing to come back to.
+// That befalls a few matches, where a game that cannot recover loses most.
+func (r Restart) endedUnheard() bool {
+	nobodyCame := r.Recovery.Missing > 0 && r.Recovery.Missing == r.Recovery.Players
+	return r.MayHaveEnded && nobodyCame && (r.Rooms == 1 || 2*r.RoomsRecovered >= r.Rooms)
 }
 
 // flagMessages take the room, how many players were flagged, the first of them, and the evidence.
@@ -90,6 +106,12 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 
 func (j *Judgement) restart(room string, restart Restart) {
 	recovery := restart.Recovery
+	if restart.endedUnheard() {
+		j.raise(finding.RecoveryUnknown, "Nobody came back to %s after a restart (%s), which %d of %s survived. "+
+			"Its match may have ended just as the runtime was killed, so it is not judged. More --lanes tell better.",
+			room, restart.Kind, restart.RoomsRecovered, format.Plural(restart.Rooms, "room"))
+		return
+	}
 	if recovery.Players > 0 {
 		j.checked(finding.NoRecovery)
 	}
@@ -102,8 +124,12 @@ func (j *Judgement) restart(room string, restart Restart) {
 	if restart.LostCommands == nil {
 		return
 	}
+	lost := *restart.LostCommands
+	if lost > restart.MayLose && restart.MayLose > 0 && restart.Delay >= lateSave {
+		return
+	}
 	j.checked(finding.LostCommands)
-	if lost := *restart.LostCommands; lost > restart.MayLose {
+	if lost > restart.MayLose {
 		j.raise(finding.LostCommands, "%s lost %s in a restart (%s), where its way of saving allows %d. "+
 			"Write before the ack, or save as often as promised.",
 			room, format.Plural(lost, "acknowledged command"), restart.Kind, restart.MayLose)

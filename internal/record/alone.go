@@ -24,6 +24,7 @@ const (
 // watchAlone watches objects whose players have just left, until all have slept for a while or one has outstayed
 // linger. It reads only the meter, so it wakes none of them.
 func (t *Trial) watchAlone(ctx context.Context, ids func() []string, room string, linger time.Duration) []judge.Stay {
+	left := time.Now()
 	if t.drainMeter() != nil {
 		return nil
 	}
@@ -31,19 +32,25 @@ func (t *Trial) watchAlone(ctx context.Context, ids func() []string, room string
 	if len(first) == 0 {
 		return nil
 	}
-	for clock.Sleep(ctx, lookEvery) {
+	// A slow runtime is watched for longer, so that a leak still shows beyond its leeway.
+	watchedEnough := func() bool {
 		objects, now := t.Site.Meter().Objects(ids())
 		stirring := slices.ContainsFunc(objects, func(object meter.Object) bool {
 			alarmInSight := !object.AlarmAt.IsZero() && object.AlarmAt.Before(began.Add(linger))
 			return now.Sub(object.LastAwake) < asleepFor || alarmInSight
 		})
-		if watched := now.Sub(began); watched >= linger+watchMargin || !stirring && watched >= asleepFor {
-			break
-		}
+		watched := now.Sub(began)
+		allowed := linger + judge.Leeway(t.Site.Meter().Delay(left))
+		return watched >= allowed+watchMargin || !stirring && watched >= asleepFor
 	}
-	if t.drainMeter() != nil {
+	for !watchedEnough() && ctx.Err() == nil {
+		clock.Sleep(ctx, lookEvery)
+	}
+	// A watch that ran its course ends on the drain that it last looked at, whose delay it has allowed for.
+	if ctx.Err() != nil && t.drainMeter() != nil {
 		return nil
 	}
+	delay := t.Site.Meter().Delay(left)
 	before := map[string]estimator.Usage{}
 	for _, object := range first {
 		before[object.ID] = object.Usage
@@ -53,7 +60,7 @@ func (t *Trial) watchAlone(ctx context.Context, ids func() []string, room string
 	for i, object := range last {
 		stays[i] = judge.Stay{
 			Object: object, Room: room, Alone: object.Usage.Minus(before[object.ID]),
-			Watched: ended.Sub(began), Ended: ended, Linger: linger,
+			Watched: ended.Sub(began), Ended: ended, Linger: linger, Delay: delay,
 		}
 	}
 	return stays

@@ -42,6 +42,7 @@ func (g *Game) Traits() game.Traits {
 	return game.Traits{
 		LeastPlayers: g.Players, MostPlayers: g.Players, JoinsPerSecond: game.JoinsPerSecond(g.JoinRate),
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
+		Ends:   g.until != nil,
 		TickAt: g.TickAt, TakesTurns: g.takesTurns(),
 	}
 }
