@@ -32,6 +32,9 @@ func (u Usage) Check() error {
 	names := [...]string{
 		"awakeSeconds", "requests", "alarms", "messagesIn", "rowsWritten", "rowsRead", "storedGb",
 		"kvReadUnits", "kvWriteUnits", "kvDeletes", "kvStoredGb", "workerRequests", "workerCpuMs",
+		"d1RowsRead", "d1RowsWritten", "d1StoredGb",
+		"workersKvReads", "workersKvWrites", "workersKvDeletes", "workersKvLists", "workersKvStoredGb",
+		"r2ClassA", "r2ClassB", "r2StoredGb", "queueOperations", "logEvents", "logGb",
 	}
 	for i, quantity := range u.quantities() {
 		if err := within(names[i], *quantity, 0, mostOfAnything); err != nil {

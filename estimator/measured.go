@@ -13,6 +13,8 @@ type Measured struct {
 	// PerSecond is for play, apart from the habits.
 	PerSecond Usage   `json:"perSecond"`
 	Habits    []Habit `json:"habits,omitempty"`
+	// EachMonth is what a month uses however many matches it has, such as a cron or an object that all rooms share.
+	EachMonth Usage `json:"eachMonth,omitzero"`
 	// Wakes count the events that found an object asleep, of which a match has Objects.
 	WakesOnce      float64 `json:"wakesOnce"`
 	WakesPerSecond float64 `json:"wakesPerSecond"`
@@ -74,7 +76,7 @@ func (m Measured) Match(played Played) Usage {
 }
 
 func (m Measured) month(played Played) Usage {
-	return m.Match(played).Times(played.MatchesPerDay * DaysInMonth)
+	return m.Match(played).Times(played.MatchesPerDay * DaysInMonth).Plus(m.EachMonth)
 }
 
 func (m Measured) check(played Played) error {

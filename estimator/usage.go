@@ -37,12 +37,39 @@ type Usage struct {
 	// The Worker's meters belong to no room, so a room's usage leaves them out.
 	WorkerRequests float64 `json:"workerRequests,omitempty"`
 	WorkerCPUMs    float64 `json:"workerCpuMs,omitempty"`
+
+	D1RowsRead    float64 `json:"d1RowsRead,omitempty"`
+	D1RowsWritten float64 `json:"d1RowsWritten,omitempty"`
+	D1StoredGB    float64 `json:"d1StoredGb,omitempty"`
+
+	// Workers KV is a product of its own, not the key-value backend above. It counts keys, and a miss is a read.
+	WorkersKVReads    float64 `json:"workersKvReads,omitempty"`
+	WorkersKVWrites   float64 `json:"workersKvWrites,omitempty"`
+	WorkersKVDeletes  float64 `json:"workersKvDeletes,omitempty"`
+	WorkersKVLists    float64 `json:"workersKvLists,omitempty"`
+	WorkersKVStoredGB float64 `json:"workersKvStoredGb,omitempty"`
+
+	// R2ClassA counts changes and lists, and R2ClassB reads. Deletes are free.
+	R2ClassA   float64 `json:"r2ClassA,omitempty"`
+	R2ClassB   float64 `json:"r2ClassB,omitempty"`
+	R2StoredGB float64 `json:"r2StoredGb,omitempty"`
+
+	// QueueOperations counts each 64 KB that is written, read or deleted, so a message is usually three.
+	QueueOperations float64 `json:"queueOperations,omitempty"`
+
+	// Logs are billed by size. LogGB is the size of all of them, those in LogEvents included.
+	// Where it is 0, each of LogEvents is taken to be Prices.LogBytes.
+	LogEvents float64 `json:"logEvents,omitempty"`
+	LogGB     float64 `json:"logGb,omitempty"`
 }
 
-func (u *Usage) quantities() [13]*float64 {
+func (u *Usage) quantities() [27]*float64 {
 	return [...]*float64{
 		&u.AwakeSeconds, &u.Requests, &u.Alarms, &u.MessagesIn, &u.RowsWritten, &u.RowsRead, &u.StoredGB,
 		&u.KVReadUnits, &u.KVWriteUnits, &u.KVDeletes, &u.KVStoredGB, &u.WorkerRequests, &u.WorkerCPUMs,
+		&u.D1RowsRead, &u.D1RowsWritten, &u.D1StoredGB,
+		&u.WorkersKVReads, &u.WorkersKVWrites, &u.WorkersKVDeletes, &u.WorkersKVLists, &u.WorkersKVStoredGB,
+		&u.R2ClassA, &u.R2ClassB, &u.R2StoredGB, &u.QueueOperations, &u.LogEvents, &u.LogGB,
 	}
 }
 
