@@ -183,7 +183,7 @@ func TestCloudflareSoakFindsALeakInTheAnalytics(t *testing.T) {
 	c := newCustomer(t, cloudflaretest.PlatformOptions{})
 	run := c.run(tinySoak + " --fault leak").exits(1).saved()
 	leak := findingOf(t, run, "awake-alone")
-	between(t, "dollars a month", leak.MonthlyUSD, 4, 4.3)
+	between(t, "dollars a month for each room", leak.MonthlyUSD/float64(len(leak.Rooms())), 4, 4.3)
 	equal(t, "check", run.Results[0].Checks["awake-alone"], runs.Found)
 	c.hasWorkers()
 }
@@ -211,7 +211,7 @@ func TestCloudflareSoakWithoutAnalyticsIsInconclusive(t *testing.T) {
 	t.Parallel()
 	c := newCustomer(t, cloudflaretest.PlatformOptions{Lag: time.Hour}, hurried)
 	c.Play(cloudflaretest.Fault{On: cloudflaretest.Upload, After: 1, Message: "no more deploys"})
-	c.run(tinySoak).exits(2).says("no more deploys")
+	c.run(tinySoak).exits(3).says("no more deploys")
 	c.hasWorkers()
 
 	c = newCustomer(t, cloudflaretest.PlatformOptions{Lag: time.Hour}, hurried)

@@ -110,20 +110,28 @@ type Finding struct {
 	// Message says what happened, what it costs and what to try.
 	Message string `json:"message"`
 	// Cause tells apart the findings of one code. Those that share it are joined, when the run ends, into one that
-	// has their Count and their summed costs, and names OtherRooms beside Room.
-	Cause      string   `json:"cause,omitempty"`
-	Count      int      `json:"count,omitempty"`
-	OtherRooms []string `json:"otherRooms,omitempty"`
+	// has their Count and their summed costs, and names the Others beside Room.
+	Cause  string  `json:"cause,omitempty"`
+	Count  int     `json:"count,omitempty"`
+	Others *Others `json:"others,omitempty"`
 	// Accepted marks a finding that the scenario says is intended. It is then only a warning.
 	Accepted bool `json:"accepted,omitempty"`
 }
 
+// Others is where else a finding's cause was found. A Finding points to it, and so can still be compared with ==.
+type Others struct {
+	Rooms []string `json:"rooms"`
+}
+
 // Rooms lists every room that the finding is about.
-func (f Finding) Rooms() []string {
-	if f.Room == "" {
-		return f.OtherRooms
+func (f Finding) Rooms() (rooms []string) {
+	if f.Room != "" {
+		rooms = append(rooms, f.Room)
 	}
-	return append([]string{f.Room}, f.OtherRooms...)
+	if f.Others != nil {
+		rooms = append(rooms, f.Others.Rooms...)
+	}
+	return rooms
 }
 
 // kind is the finding's entry in the catalogue.

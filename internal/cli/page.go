@@ -3,7 +3,7 @@ package cli
 import (
 	"path/filepath"
 
-	"github.com/roomscope/roomscope/internal/runfolder"
+	"github.com/roomscope/roomscope/internal/record/runfolder"
 	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"

@@ -1,7 +1,7 @@
 package job
 
 import (
-	"github.com/roomscope/roomscope/internal/runfolder"
+	"github.com/roomscope/roomscope/internal/record/runfolder"
 	"github.com/roomscope/roomscope/runs"
 )
 

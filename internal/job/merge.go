@@ -13,7 +13,7 @@ import (
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record"
-	"github.com/roomscope/roomscope/internal/runfolder"
+	"github.com/roomscope/roomscope/internal/record/runfolder"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )

@@ -34,9 +34,9 @@ func handlersThrow(j *Judgement, result runs.Result) {
 	// The ticks of a fast room would drown a handler that throws on every message.
 	arrivals := int64(result.Usage.MessagesIn + result.Usage.Requests)
 	if thrown >= 5 && (share >= 0.1 || 2*thrown >= arrivals) || thrown >= 2 && share >= 1.0/3 {
-		j.raise(finding.HandlersThrow, "The Worker threw %s in %s (%s). Catch or mend them: the console, "+
-			"in the report, has each one's stack.", format.Plural(total(result.Worker.Exceptions), "uncaught exception"),
-			format.Plural(result.Worker.Events, "event"), format.Commonest(result.Worker.Exceptions, 3))
+		j.raise(finding.HandlersThrow, "%s of the Worker's %s ended in an exception that nothing caught, most often "+
+			"%s. The console, in the report, has its stack.", format.Count(thrown),
+			format.Plural(result.Worker.Events, "event"), format.ByCount(result.Worker.Exceptions)[0])
 	}
 }
 

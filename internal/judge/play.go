@@ -42,7 +42,7 @@ func Play(result runs.Result, accept []string) (j Judgement) {
 	if !j.Unplayed() {
 		j.lesserShortfalls(result)
 	}
-	if worker := result.Worker; worker != nil && len(worker.Exceptions) > 0 && !Has(j.Findings, finding.HandlersThrow) {
+	if worker := result.Worker; worker != nil && len(worker.Exceptions) > 0 {
 		j.raise(finding.WorkerExceptions, "The Worker threw %s: %s.",
 			format.Plural(total(worker.Exceptions), "uncaught exception"), format.Commonest(worker.Exceptions, 3))
 	}

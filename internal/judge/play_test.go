@@ -40,7 +40,7 @@ func TestPlayIsJudgedByItsFirstCause(t *testing.T) {
 		"most cut off":              {func(r *runs.Result) { r.Closes.CutOff = some(6) }, finding.PlayersCutOff, "6 of its 10"},
 		"half cut off":              {func(r *runs.Result) { r.Closes.CutOff = some(5) }, nil, ""},
 		"all sent away":             {func(r *runs.Result) { r.Closes.SentAway = some(10) }, finding.RoomsClosed, "until"},
-		"a fifth throw":             {throwing(26, 0, 130), finding.HandlersThrow, "26 uncaught exceptions in 130 events"},
+		"a fifth throw":             {throwing(26, 0, 130), finding.HandlersThrow, "26 of the Worker's 130 events"},
 		"every message, amid ticks": {throwing(100, 0, 9000), finding.HandlersThrow, "TypeError"},
 		"a rare exception":          {throwing(3, 0, 130), finding.WorkerExceptions, "3 uncaught"},
 		"every close throws":        {throwing(10, 10, 30), finding.WorkerExceptions, "10 uncaught"},
@@ -58,7 +58,12 @@ func TestPlayIsJudgedByItsFirstCause(t *testing.T) {
 	} {
 		result := healthyPlay()
 		test.change(&result)
-		expect(t, name, Play(result, nil), test.kind, test.says)
+		j := Play(result, nil)
+		if test.kind == finding.HandlersThrow {
+			// The list of exceptions follows.
+			j.Findings = j.Findings[:len(j.Findings)-1]
+		}
+		expect(t, name, j, test.kind, test.says)
 	}
 }
 

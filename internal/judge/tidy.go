@@ -21,7 +21,10 @@ func Tidy(run *runs.Run) {
 	explained := map[string]bool{}
 	spoiler := map[string]string{}
 	for _, found := range run.Findings {
-		explained[found.Result] = explained[found.Result] || IsUnplayed(found)
+		// little-played only counts what is missing, so the details beside it are worth reading.
+		if IsUnplayed(found) && !isOf(found, finding.LittlePlayed) {
+			explained[found.Result] = true
+		}
 		if kind, _ := finding.Of(found.Code); kind.SpoilsTiming && found.Severity == runs.SeverityInconclusive {
 			spoiler[found.Result] = found.Code
 		}
@@ -42,7 +45,7 @@ func Tidy(run *runs.Run) {
 	for _, result := range run.Results {
 		for code, outcome := range result.Checks {
 			kind, _ := finding.Of(code)
-			if result.Refused && (outcome == runs.Clear || kind.Symptom) {
+			if result.Refused && (outcome == runs.Clear || kind.Symptom && explained[result.Name]) {
 				result.Checks[code] = runs.NotChecked
 			}
 		}
@@ -76,13 +79,17 @@ func joinByCause(findings []runs.Finding) (joined []runs.Finding) {
 		all.CostUSD += found.CostUSD
 		all.MonthlyUSD += found.MonthlyUSD
 		if found.Room != all.Room {
-			all.OtherRooms = append(all.OtherRooms, found.Room)
+			all.Others = cmp.Or(all.Others, &runs.Others{})
+			all.Others.Rooms = append(all.Others.Rooms, found.Room)
 		}
 	}
 	for i := range joined {
-		if all := &joined[i]; all.Count > 1 {
-			slices.Sort(all.OtherRooms)
-			all.OtherRooms = slices.Compact(all.OtherRooms)
+		all := &joined[i]
+		if all.Others != nil {
+			slices.Sort(all.Others.Rooms)
+			all.Others.Rooms = slices.Compact(all.Others.Rooms)
+		}
+		if all.Count > 1 {
 			all.Message += describeCount(*all)
 		}
 	}
@@ -91,7 +98,7 @@ func joinByCause(findings []runs.Finding) (joined []runs.Finding) {
 
 func describeCount(all runs.Finding) string {
 	text := fmt.Sprintf(" This was found %s times", format.Count(all.Count))
-	if len(all.OtherRooms) > 0 {
+	if all.Others != nil {
 		text = fmt.Sprintf(" This was found in %s", format.Plural(len(all.Rooms()), "room"))
 	}
 	if all.MonthlyUSD > 0 {

@@ -25,7 +25,7 @@ func sweptRoom(players int, slowness float64) runs.Result {
 	result := runs.Result{
 		Name: fmt.Sprint(players, " players"), Rooms: 1, Players: players, Shape: &runs.Shape{Units: 100, Players: players, Rate: 10}, Usage: &usage,
 		Play: runs.Play{
-			TicksPerSecond: &runs.Rate{Asked: 10, Median: 10, Worst: 10}, FramesPerSecond: &runs.Rate{Median: rate, Worst: 0.8 * rate}, CommandMs: trips.Distribution(),
+			TicksPerSecond: &runs.Rate{Asked: 10, Median: 10, Worst: 10}, FramesPerSecond: &runs.Rate{Asked: 10, Median: rate, Worst: 0.8 * rate}, CommandMs: trips.Distribution(),
 			SentKBPerSecond: &runs.Rate{Median: 40, Worst: 44}, WireKBPerSecond: &runs.Rate{Median: 10, Worst: 11}, FrameGapMs: trips.Distribution(),
 		},
 		PerMatch: &estimator.Measured{PerSecond: usage.Times(1.0 / 6), Objects: 1, Players: float64(players), Seconds: 60},

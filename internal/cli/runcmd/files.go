@@ -9,7 +9,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/job"
-	"github.com/roomscope/roomscope/internal/runfolder"
+	"github.com/roomscope/roomscope/internal/record/runfolder"
 	"github.com/roomscope/roomscope/reports"
 )
 

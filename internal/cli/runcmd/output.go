@@ -77,7 +77,8 @@ func (o *output) print(saved *job.Saved, written bool) error {
 	if o.json {
 		write = saved.Run.Encode
 	}
-	if err := write(out); err != nil {
+	// A reader such as head has what it wanted.
+	if err := write(out); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return fmt.Errorf("cannot print the run: %w; see it with: roomscope report %s", err, saved.Dir)
 	}
 	if written && o.namesReport && !o.json {
