@@ -48,7 +48,8 @@ func TestARestartFailsOnlyForWhatOursCannotExplain(t *testing.T) {
 	}{
 		"no until": {Restart{Recovery: nobody, Rooms: 9, RoomsRecovered: 8}, finding.NoRecovery, "2 of 2"},
 		"one match of many": {
-			Restart{Recovery: nobody, MayHaveEnded: true, Rooms: 9, RoomsRecovered: 8}, finding.RecoveryUnknown, "8 of 9",
+			Restart{Recovery: nobody, MayHaveEnded: true, Rooms: 9, RoomsRecovered: 8},
+			finding.RecoveryUnknown, "8 of 9",
 		},
 		"the only match": {Restart{Recovery: nobody, MayHaveEnded: true, Rooms: 1}, finding.RecoveryUnknown, "0 of 1"},
 		"every match":    {Restart{Recovery: nobody, MayHaveEnded: true, Rooms: 2}, finding.NoRecovery, "2 of 2"},

@@ -49,12 +49,14 @@ func Silent(s Silence) (j Judgement) {
 			format.Seconds(s.For.Seconds()))
 	case s.For < limit.silent:
 	case s.Waited > s.CPU && s.Still > s.For/2:
-		j.raise(finding.RuntimeUnresponsive, "The local runtime answered nothing for %s and mostly waited for a core, "+
-			"so the run was ended.%s Stop other work on this machine.", format.Seconds(s.For.Seconds()), s.lastBegun())
+		j.raise(finding.RuntimeUnresponsive, "The local runtime answered nothing for %s and mostly waited for a "+
+			"core, so the run was ended.%s Stop other work on this machine.",
+			format.Seconds(s.For.Seconds()), s.lastBegun())
 	default:
-		j.raise(finding.RuntimeUnresponsive, "The local runtime was too busy to answer for %s, so the run was ended.%s "+
-			"All objects share one thread here, which they need not on Cloudflare. Play fewer rooms or players, or "+
-			"look for a handler that calls very many objects.", format.Seconds(s.For.Seconds()), s.lastBegun())
+		j.raise(finding.RuntimeUnresponsive, "The local runtime was too busy to answer for %s, so the run was "+
+			"ended.%s All objects share one thread here, which they need not on Cloudflare. "+
+			"Play fewer rooms or players, or look for a handler that calls very many objects.",
+			format.Seconds(s.For.Seconds()), s.lastBegun())
 	}
 	return j
 }
@@ -103,7 +105,8 @@ func Failed(failure workerd.Failure, objects int) (j Judgement) {
 		j.raise(finding.RuntimeFailed, ranOut+"Each object in memory takes about three here, a limit that Cloudflare "+
 			"does not have. Use fewer objects at once, or raise ulimit -Hn.", failure.Shortage)
 	case failure.Shortage != "":
-		j.raise(finding.RuntimeFailed, ranOut+"Free some on this machine, or play fewer rooms at once.", failure.Shortage)
+		j.raise(finding.RuntimeFailed, ranOut+"Free some on this machine, or play fewer rooms at once.",
+			failure.Shortage)
 	case strings.Contains(failure.State, "killed"):
 		j.raise(finding.RuntimeFailed, "The local runtime was killed from outside, so the run was ended. "+
 			"The system does that when this machine runs out of memory.")

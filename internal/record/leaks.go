@@ -76,7 +76,8 @@ func (c *leakCheck) sweep() (undecided []judge.Stay) {
 		was := c.followed[object.ID]
 		stay := judge.Stay{
 			Object: object, Room: was.room, Alone: object.Usage.Minus(was.usage),
-			Watched: now.Sub(was.at), Ended: now, Linger: c.trial.Spec.Linger, Delay: c.trial.Site.Meter().Delay(was.at),
+			Watched: now.Sub(was.at), Ended: now, Linger: c.trial.Spec.Linger,
+			Delay: c.trial.Site.Meter().Delay(was.at),
 		}
 		if !was.reported {
 			judgement := judge.AfterSleeping(stay, c.trial.recorder.Prices)

@@ -7,7 +7,7 @@ func TestAShortageIsReadFromWorkerdsOwnLinesOnly(t *testing.T) {
 		Failure
 		show bool
 	}{
-		"workerd/jsg/setup.c++:44: fatal: V8 fatal error; message = : allocation failed: JavaScript heap out of memory": {
+		"workerd/jsg/setup.c++:44: fatal: V8 fatal error; allocation failed: JavaScript heap out of memory": {
 			Failure: Failure{Shortage: OutOfHeap},
 		},
 		"workerd/jsg/util.c++:331: error: e = SQLite failed; unable to open database file: SQLITE_CANTOPEN": {

@@ -27,7 +27,8 @@ export function meterClass(className, Class, backend) {
       meterState(incarnation, ctx);
       meterStorage(incarnation, ctx.storage, backend);
       try {
-        const [instance] = incarnation.run(() => [incarnation.call("the constructor", Class, () => new Class(ctx, env))]);
+        const construct = () => new Class(ctx, env);
+        const [instance] = incarnation.run(() => [incarnation.call("the constructor", Class, construct)]);
         return facade(instance, (name, call, code, args) =>
           dispatch(incarnation, name, () => incarnation.call(name, code, call), args),
         );
