@@ -27,19 +27,19 @@ func (b Bench) Describe() runs.Target { return runs.Target{Kind: "bench", Fault:
 func (b Bench) Open(ctx context.Context, needs Needs) (Site, error) {
 	key := rand.Text()
 	modules := bench.Modules()
-	config := workerd.Config{
+	worker := workerd.Worker{
 		Modules:           []workerd.Module{{Name: bench.Main, Source: modules[bench.Main]}},
-		Inspector:         needs.Profile,
 		CompatibilityDate: bench.CompatibilityDate,
 		Text:              map[string]string{bench.KeyBinding: key, bench.FaultBinding: b.Fault},
 	}
 	delete(modules, bench.Main)
 	for name, source := range modules {
-		config.Modules = append(config.Modules, workerd.Module{Name: name, Source: source})
+		worker.Modules = append(worker.Modules, workerd.Module{Name: name, Source: source})
 	}
 	for _, namespace := range bench.Namespaces {
-		config.Namespaces = append(config.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
+		worker.Namespaces = append(worker.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
 	}
+	config := workerd.Config{Workers: []workerd.Worker{worker}, Inspector: needs.Profile}
 	site, err := startLocal(ctx, meter.Wrap(config), b.Say)
 	if err != nil {
 		return nil, err

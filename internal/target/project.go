@@ -38,7 +38,7 @@ func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
 	}
 	site.console = printed
 	site.bundle = p.BundleName
-	for _, module := range config.Modules {
+	for _, module := range config.Workers[0].Modules {
 		if module.Name == p.BundleName {
 			site.bundleSource = module.Source
 		}

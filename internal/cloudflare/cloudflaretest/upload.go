@@ -75,8 +75,8 @@ func (u upload) text() map[string]string {
 }
 
 // config is that of a first upload, which must make its classes.
-func (u upload) config() (workerd.Config, error) {
-	config := workerd.Config{Modules: u.modules, CompatibilityDate: u.CompatibilityDate, Text: u.text()}
+func (u upload) config() (workerd.Worker, error) {
+	config := workerd.Worker{Modules: u.modules, CompatibilityDate: u.CompatibilityDate, Text: u.text()}
 	main := slices.IndexFunc(u.modules, func(module workerd.Module) bool { return module.Name == u.MainModule })
 	if main < 0 {
 		return config, fmt.Errorf("no such module: %q", u.MainModule)

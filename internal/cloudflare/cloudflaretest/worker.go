@@ -32,7 +32,8 @@ type worker struct {
 	connected, most map[string]float64
 }
 
-func (w *worker) start(ctx context.Context, config workerd.Config, p *Platform) (err error) {
+func (w *worker) start(ctx context.Context, script workerd.Worker, p *Platform) (err error) {
+	config := workerd.Config{Workers: []workerd.Worker{script}}
 	if w.runtime, err = workerd.Start(ctx, meter.Wrap(config)); err != nil {
 		return err
 	}

@@ -47,20 +47,20 @@ func startWith(t *testing.T, main string, bindings map[string]string) *workerd.R
 		check(t, err)
 		sources[main] = source
 	}
-	config := workerd.Config{
+	worker := workerd.Worker{
 		Modules:           []workerd.Module{{Name: main, Source: sources[main]}},
 		CompatibilityDate: bench.CompatibilityDate,
 		Text:              bindings,
-		Output:            func(line string) { t.Log("workerd:", line) },
 	}
 	for name, source := range sources {
 		if name != main {
-			config.Modules = append(config.Modules, workerd.Module{Name: name, Source: source})
+			worker.Modules = append(worker.Modules, workerd.Module{Name: name, Source: source})
 		}
 	}
 	for _, namespace := range bench.Namespaces {
-		config.Namespaces = append(config.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
+		worker.Namespaces = append(worker.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
 	}
+	config := workerd.Config{Workers: []workerd.Worker{worker}, Output: func(line string) { t.Log("workerd:", line) }}
 	runtime, err := workerd.Start(t.Context(), config)
 	check(t, err)
 	t.Cleanup(func() { check(t, runtime.Close()) })

@@ -109,7 +109,7 @@ func TestExceptionsAreKeptAndRethrown(t *testing.T) {
 func TestOtherExportsAndAnEntrypointClassAreKept(t *testing.T) {
 	config := knownConfig(recentDate)
 	main := workerd.Module{Name: "main.js", Source: []byte(`export * from "./src/known.js"; export { Side as default } from "./src/known.js";`)}
-	config.Modules = append([]workerd.Module{main}, config.Modules...)
+	config.Workers[0].Modules = append([]workerd.Module{main}, config.Workers[0].Modules...)
 	m := startMetered(t, config)
 	if got := m.get("/") + m.getURL(m.runtime.EntrypointURL("Side")); got != "sideside" {
 		t.Errorf("the two entrypoints answered %q", got)
@@ -119,7 +119,7 @@ func TestOtherExportsAndAnEntrypointClassAreKept(t *testing.T) {
 
 func TestAMissingClassIsNamed(t *testing.T) {
 	config := knownConfig(recentDate)
-	config.Namespaces[0].Class = `Lobby"`
+	config.Workers[0].Namespaces[0].Class = `Lobby"`
 	rt, err := workerd.Start(t.Context(), Wrap(config))
 	if err == nil {
 		_ = rt.Close()

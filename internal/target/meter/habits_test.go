@@ -12,10 +12,10 @@ var habitsWorker []byte
 
 func startRoomsOf(t *testing.T, worker []byte) metered {
 	t.Helper()
-	return startMetered(t, workerd.Config{
+	return startMetered(t, workerd.Config{Workers: []workerd.Worker{{
 		Modules: []workerd.Module{{Name: "worker.js", Source: worker}}, CompatibilityDate: recentDate,
 		Namespaces: []workerd.Namespace{{Binding: "ROOM", Class: "Room"}},
-	})
+	}}})
 }
 
 func TestEachTimerIsAHabitOfItsOwn(t *testing.T) {

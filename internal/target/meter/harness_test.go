@@ -26,13 +26,14 @@ const recentDate, oldDate = "2026-12-01", "2021-11-10"
 const patience = time.Minute
 
 func knownConfig(date string) workerd.Config {
-	return workerd.Config{
+	return workerd.Config{Workers: []workerd.Worker{{
 		Modules:           []workerd.Module{{Name: "src/known.js", Source: knownWorker}},
 		CompatibilityDate: date,
 		Namespaces: []workerd.Namespace{
 			{Binding: "ROOM", Class: "Room"}, {Binding: "ALIAS", Class: "Room"}, {Binding: "PLAIN", Class: "Plain", KeyValue: true},
 		},
-		Entrypoints:   []string{"Side"},
+		Entrypoints: []string{"Side"},
+	}},
 		AllowOutbound: true,
 	}
 }

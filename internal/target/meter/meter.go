@@ -139,6 +139,18 @@ func (m *Meter) Claimed(room *claims.Set) []string {
 	return m.totals.objects.claimed(room)
 }
 
+// BusiestWorker returns the index of the Worker whose objects have had the most events, if any has had one.
+func (m *Meter) BusiestWorker() (worker int, known bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for other, events := range m.totals.eventsByWorker {
+		if events > m.totals.eventsByWorker[worker] {
+			worker = other
+		}
+	}
+	return worker, m.totals.eventsByWorker[worker] > 0
+}
+
 // Forget drops an object's row, so that a long run's memory does not grow.
 // Totals keep its usage, and what is drained later makes a new row.
 func (m *Meter) Forget(id string) {
@@ -185,7 +197,7 @@ func (m *Meter) drain(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(m.life, cancel)()
-	answer, err := m.ask(ctx)
+	answers, err := m.askAll(ctx)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -194,18 +206,30 @@ func (m *Meter) drain(ctx context.Context) error {
 		return fmt.Errorf("reading the meter: %w", cmp.Or(m.runtime.Err(), err))
 	}
 	m.answers++
-	m.totals.add(answer)
+	m.totals.add(answers...)
 	m.drainedAt = began
 	return nil
 }
 
-// ask may read the epoch and sequence without mu: they change only in a turn.
-func (m *Meter) ask(ctx context.Context) (drained, error) {
-	address := m.runtime.EntrypointURL(drainEntrypoint)
-	if address == "" {
-		return drained{}, errors.New("the runtime was started without meter.Wrap")
+// askAll asks every Worker's isolate at once, so that a busy runtime is waited for once.
+// It may read the cursors without mu: they change only in a turn.
+func (m *Meter) askAll(ctx context.Context) ([]drained, error) {
+	addresses := m.runtime.EntrypointURLs(drainEntrypoint)
+	if len(addresses) == 0 {
+		return nil, errors.New("the runtime was started without meter.Wrap")
 	}
-	address += fmt.Sprintf("/?epoch=%s&acknowledged=%d", m.totals.epoch, m.totals.sequence)
+	answers := make([]drained, len(addresses))
+	failures := make([]error, len(addresses))
+	var asking sync.WaitGroup
+	for worker, address := range addresses {
+		asking.Go(func() { answers[worker], failures[worker] = m.ask(ctx, address, m.totals.cursors[worker]) })
+	}
+	asking.Wait()
+	return answers, cmp.Or(failures...)
+}
+
+func (m *Meter) ask(ctx context.Context, address string, read cursor) (drained, error) {
+	address += fmt.Sprintf("/?epoch=%s&acknowledged=%d", read.epoch, read.sequence)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return drained{}, err

@@ -46,10 +46,17 @@ type report struct {
 	AlarmAt *float64
 }
 
-// totals adds batches up, each exactly once.
-type totals struct {
+// cursor is how far one isolate's batches have been read.
+type cursor struct {
 	epoch    string
 	sequence int64
+}
+
+// totals adds batches up, each exactly once.
+type totals struct {
+	// cursors and eventsByWorker go by the Worker's index.
+	cursors        map[int]cursor
+	eventsByWorker map[int]float64
 
 	at              time.Time
 	total           estimator.Usage
@@ -63,28 +70,41 @@ type totals struct {
 
 func newTotals() totals {
 	return totals{
-		total:      estimator.Usage{Source: estimator.SourceLocal},
-		byClass:    map[string]estimator.Usage{},
-		objects:    objects{byID: map[string]*Object{}, byWord: map[string]map[string]bool{}},
-		exceptions: map[string]int{},
+		cursors:        map[int]cursor{},
+		eventsByWorker: map[int]float64{},
+		total:          estimator.Usage{Source: estimator.SourceLocal},
+		byClass:        map[string]estimator.Usage{},
+		objects:        objects{byID: map[string]*Object{}, byWord: map[string]map[string]bool{}},
+		exceptions:     map[string]int{},
 	}
 }
 
-func (t *totals) add(answer drained) {
-	if answer.Epoch != t.epoch {
-		t.closeIncarnations()
-		t.epoch, t.sequence = answer.Epoch, 0
+// add takes an answer from each Worker's isolate, in order.
+func (t *totals) add(answers ...drained) {
+	for worker, answer := range answers {
+		if answer.Epoch != t.cursors[worker].epoch {
+			t.closeIncarnations()
+			t.cursors[worker] = cursor{epoch: answer.Epoch}
+		}
 	}
+	for worker, answer := range answers {
+		t.addAnswer(worker, answer)
+	}
+}
+
+func (t *totals) addAnswer(worker int, answer drained) {
 	for _, batch := range answer.Batches {
-		if batch.Sequence <= t.sequence {
+		if batch.Sequence <= t.cursors[worker].sequence {
 			continue
 		}
-		t.sequence, t.at = batch.Sequence, time.UnixMilli(batch.At)
+		t.cursors[worker] = cursor{answer.Epoch, batch.Sequence}
+		t.at = time.UnixMilli(batch.At)
 		t.total.WorkerRequests += batch.WorkerRequests
 		t.events += batch.OtherEvents
 		t.closeExceptions += batch.CloseExceptions
 		for _, report := range batch.Objects {
 			t.addReport(report)
+			t.eventsByWorker[worker] += report.Counts.Events
 		}
 		for message, count := range batch.Exceptions {
 			if t.exceptions[message] == 0 && len(t.exceptions) >= maxExceptionKinds {

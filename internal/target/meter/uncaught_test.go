@@ -14,11 +14,11 @@ var uncaughtWorker []byte
 
 func startUncaught(t *testing.T) metered {
 	t.Helper()
-	return startMetered(t, workerd.Config{
+	return startMetered(t, workerd.Config{Workers: []workerd.Worker{{
 		Modules:           []workerd.Module{{Name: "uncaught.js", Source: uncaughtWorker}},
 		CompatibilityDate: recentDate,
 		Namespaces:        []workerd.Namespace{{Binding: "ROOM", Class: "Room"}},
-	})
+	}}})
 }
 
 func TestEachErrorAndRejectionIsCountedOnce(t *testing.T) {

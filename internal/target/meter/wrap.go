@@ -23,28 +23,40 @@ const ModulePrefix = "roomscope-meter"
 const (
 	drainEntrypoint = "roomscopeMeterDrain"
 	// Only requests from outside are billed, so they get an export of their own.
-	// Those that the Worker sends to itself reach the default one.
+	// Those that come through a service binding reach the default one.
 	billedEntrypoint = "roomscopeMeterBilled"
 )
 
 //go:embed wrapper/*.js
 var wrapper embed.FS
 
-// Wrap returns config with the meter around its main module, which must be an
-// ES module, and around every class in its namespaces. config is not changed.
+// Wrap returns config with the meter around each Worker's main module, which must
+// be an ES module, and around every class that it exports. config is not changed.
 func Wrap(config workerd.Config) workerd.Config {
-	if len(config.Modules) == 0 {
-		return config // workerd.Start says what is wrong with it.
+	wrapped := config
+	wrapped.Workers = nil
+	for index := range config.Workers {
+		wrapped.Workers = append(wrapped.Workers, wrapWorker(config, index))
 	}
-	entry := workerd.Module{Name: ModulePrefix + ".js", Source: entrySource(config)}
-	config.Modules = slices.Concat([]workerd.Module{entry}, config.Modules, wrapperModules())
-	config.Entrypoints = slices.Concat(config.Entrypoints, []string{drainEntrypoint})
-	config.Entry = billedEntrypoint
-	otherFlags := slices.DeleteFunc(slices.Clone(config.CompatibilityFlags), func(flag string) bool {
+	return wrapped
+}
+
+func wrapWorker(config workerd.Config, index int) workerd.Worker {
+	worker := config.Workers[index]
+	if len(worker.Modules) == 0 {
+		return worker // workerd.Start says what is wrong with it.
+	}
+	entry := workerd.Module{Name: ModulePrefix + ".js", Source: entrySource(config, index)}
+	worker.Modules = slices.Concat([]workerd.Module{entry}, worker.Modules, wrapperModules())
+	worker.Entrypoints = slices.Concat(worker.Entrypoints, []string{drainEntrypoint})
+	if index == 0 {
+		worker.Entry = billedEntrypoint
+	}
+	otherFlags := slices.DeleteFunc(slices.Clone(worker.CompatibilityFlags), func(flag string) bool {
 		return flag == "nodejs_als" || flag == "no_nodejs_als"
 	})
-	config.CompatibilityFlags = append(otherFlags, "nodejs_als")
-	return config
+	worker.CompatibilityFlags = append(otherFlags, "nodejs_als")
+	return worker
 }
 
 func wrapperModules() []workerd.Module {
@@ -60,7 +72,8 @@ func wrapperModules() []workerd.Module {
 
 // entrySource re-exports the main module. A name that the entry module exports
 // itself takes the place of the one from `export *`.
-func entrySource(config workerd.Config) []byte {
+func entrySource(config workerd.Config, index int) []byte {
+	worker := config.Workers[index]
 	var source strings.Builder
 	fmt.Fprintf(&source, `import { drain, meterClass, meterWorker, watchWorker } from "./%s/index.js";
 import * as main from %[2]s;
@@ -68,20 +81,16 @@ export * from %[2]s;
 export { drain as %s };
 export const %s = meterWorker(main[%s]);
 export default watchWorker(main.default);
-`, ModulePrefix, jsString("./"+config.Modules[0].Name), drainEntrypoint, billedEntrypoint, jsString(cmp.Or(config.Entry, "default")))
+`, ModulePrefix, jsString("./"+worker.Modules[0].Name), drainEntrypoint, billedEntrypoint,
+		jsString(cmp.Or(worker.Entry, "default")))
 
-	exported := map[string]bool{}
-	for i, namespace := range config.Namespaces {
-		if exported[namespace.Class] {
-			continue
-		}
-		exported[namespace.Class] = true
+	for i, namespace := range worker.Classes() {
 		backend := "sqlite"
 		if namespace.KeyValue {
 			backend = "key-value"
 		}
-		fmt.Fprintf(&source, "const class%[1]d = meterClass(%[2]s, main[%[2]s], %[3]q);\nexport { class%[1]d as %[2]s };\n",
-			i, jsString(namespace.Class), backend)
+		fmt.Fprintf(&source, "const class%[1]d = meterClass(%[4]s, main[%[2]s], %[3]q);\nexport { class%[1]d as %[2]s };\n",
+			i, jsString(namespace.Class), backend, jsString(config.ClassLabel(index, namespace.Class)))
 	}
 	return []byte(source.String())
 }

@@ -45,7 +45,7 @@ func (p *Project) addBindings(c *config) error {
 	}
 	for _, service := range c.Services {
 		if c.isSelf(service.Service) {
-			p.bind(service.Binding, workerd.Self, service.Entrypoint, service.Props)
+			p.bind(service.Binding, workerd.Service, service.Entrypoint, service.Props)
 		} else {
 			p.addUnavailable("service", service.Binding)
 		}

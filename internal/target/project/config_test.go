@@ -40,8 +40,8 @@ r2_buckets = [{ binding = "REPLAYS" }]`,
 	equal(t, p.Secrets, []string{"staging", "4"})
 	equal(t, p.StandIns, nil)
 	equal(t, p.Unavailable, []string{"Durable Object FAR", "R2 REPLAYS"})
-	equal(t, p.Config().Namespaces, []workerd.Namespace{{Binding: "ROOM", Class: "A", KeyValue: true}})
-	equal(t, p.Config().CompatibilityDate, latestDate())
+	equal(t, p.Config().Workers[0].Namespaces, []workerd.Namespace{{Binding: "ROOM", Class: "A", KeyValue: true}})
+	equal(t, p.Config().Workers[0].CompatibilityDate, latestDate())
 	wantWarning(t, p, "2999-01-01 is later")
 	wantWarning(t, p, "has no kv_namespaces")
 
@@ -64,7 +64,7 @@ func TestClasses(t *testing.T) {
 		{`"durable_objects": {"bindings": [{"name": "ROOM", "class_name": "A"}]}`, []workerd.Namespace{{Binding: "ROOM", Class: "A"}}},
 	} {
 		dir := files{"a.js": classes, "wrangler.json": `{"main": "a.js", ` + test.declared + `}`}.write(t)
-		equal(t, load(t, Options{Dir: dir}).Config().Namespaces, test.want)
+		equal(t, load(t, Options{Dir: dir}).Config().Workers[0].Namespaces, test.want)
 	}
 }
 

@@ -41,7 +41,9 @@ type Project struct {
 	// SourceMap is the bundle's. Its sources are relative to Options.Dir.
 	SourceMap []byte
 
-	worker workerd.Config
+	config workerd.Config
+	// worker is the one of config.Workers that is being loaded.
+	worker *workerd.Worker
 }
 
 // Load reads and bundles a project. It starts no process.
@@ -50,7 +52,9 @@ func Load(options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{worker: workerd.Config{AllowOutbound: options.AllowOutbound, JSON: map[string]string{}, Edge: edge()}}
+	p := &Project{config: workerd.Config{AllowOutbound: options.AllowOutbound, Edge: edge()}}
+	p.config.Workers = []workerd.Worker{{JSON: map[string]string{}}}
+	p.worker = &p.config.Workers[0]
 	chosen, err := p.readConfig(source, options.Env)
 	if err != nil {
 		return nil, err
@@ -75,7 +79,7 @@ func Load(options Options) (*Project, error) {
 
 // Config is ready for workerd.Start and then meter.Watch: the meter is already
 // in it. The caller may set Output and Inspector, and must change nothing else.
-func (p *Project) Config() workerd.Config { return meter.Wrap(p.worker) }
+func (p *Project) Config() workerd.Config { return meter.Wrap(p.config) }
 
 func (p *Project) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))

@@ -23,10 +23,23 @@ var moduleFields = map[ModuleKind]string{
 
 // Files, sockets and variables go by number, so that no name of the user's
 // becomes a path or an argument.
-func moduleFile(index int) string   { return "module-" + strconv.Itoa(index) }
-func classKey(index int) string     { return "class-" + strconv.Itoa(index) }
-func socketName(index int) string   { return "socket-" + strconv.Itoa(index) }
-func textVariable(index int) string { return "ROOMSCOPE_TEXT_" + strconv.Itoa(index) }
+func moduleFile(index int) string       { return "module-" + strconv.Itoa(index) }
+func socketName(index int) string       { return "socket-" + strconv.Itoa(index) }
+func classKey(worker, index int) string { return numbered("class", worker) + "-" + strconv.Itoa(index) }
+func textVariable(worker, index int) string {
+	return fmt.Sprintf("ROOMSCOPE_TEXT_%d_%d", worker, index)
+}
+
+// ServiceName is what workerd calls the Worker at an index, in its output and in its inspector.
+func ServiceName(worker int) string { return numbered("worker", worker) }
+
+// numbered names something that each Worker has.
+func numbered(name string, worker int) string {
+	if worker == 0 {
+		return name
+	}
+	return name + "." + strconv.Itoa(worker)
+}
 
 // writeTo fills folder with all that `workerd serve` reads.
 func (c Config) writeTo(folder string) error {
@@ -54,23 +67,23 @@ func (c Config) environment() []string {
 			environment = append(environment, name+"="+value)
 		}
 	}
-	for i, name := range slices.Sorted(maps.Keys(c.Text)) {
-		environment = append(environment, textVariable(i)+"="+c.Text[name])
+	for index, worker := range c.Workers {
+		for i, name := range slices.Sorted(maps.Keys(worker.Text)) {
+			environment = append(environment, textVariable(index, i)+"="+worker.Text[name])
+		}
 	}
 	return environment
 }
 
 func (c Config) capnp() string {
-	var flags, namespaces []string
-	for _, flag := range c.CompatibilityFlags {
-		flags = append(flags, quote(flag))
-	}
-	for i, class := range c.classes() {
-		namespaces = append(namespaces, fmt.Sprintf("(className = %s, uniqueKey = %q, enableSql = %t)", quote(class.Class), classKey(i), !class.KeyValue))
+	var workers []string
+	for index := range c.Workers {
+		workers = append(workers, c.workerService(index))
 	}
 	sockets := []string{fmt.Sprintf(`(name = %q, http = (), service = %s)`, socketName(0), c.front())}
-	for i, entrypoint := range c.Entrypoints {
-		sockets = append(sockets, fmt.Sprintf(`(name = %q, http = (), service = (name = "worker", entrypoint = %s))`, socketName(i+1), quote(entrypoint)))
+	for i, entrypoint := range c.entrypoints() {
+		service := designator(ServiceName(entrypoint.worker), entrypoint.name, "")
+		sockets = append(sockets, fmt.Sprintf(`(name = %q, http = (), service = %s)`, socketName(i+1), service))
 	}
 	network := "allow = []"
 	if c.AllowOutbound {
@@ -79,15 +92,7 @@ func (c Config) capnp() string {
 	return fmt.Sprintf(`using Workerd = import "/workerd/workerd.capnp";
 const config :Workerd.Config = (
   services = [
-    (name = "worker", worker = (
-      modules = %s,
-      compatibilityDate = %s,
-      compatibilityFlags = %s,
-      bindings = %s,
-      durableObjectNamespaces = %s,
-      durableObjectStorage = (localDisk = "storage"),
-      %s
-    )),
+    %s,
     (name = "storage", disk = (path = %q, writable = true)),
     (name = "internet", network = (%s)),
     %s
@@ -95,8 +100,30 @@ const config :Workerd.Config = (
   extensions = %s,
   sockets = %s,
 );
-`, moduleList(c.Modules, 0), quote(c.CompatibilityDate), list(flags), list(c.bindings()), list(namespaces), c.outboundFields(),
-		storageFolder, network, strings.Join(c.frontServices(), ",\n"), c.extensions(), list(sockets))
+`, strings.Join(workers, ",\n"), storageFolder, network, strings.Join(c.frontServices(), ",\n"),
+		c.extensions(), list(sockets))
+}
+
+func (c Config) workerService(index int) string {
+	worker := c.Workers[index]
+	var flags, namespaces []string
+	for _, flag := range worker.CompatibilityFlags {
+		flags = append(flags, quote(flag))
+	}
+	for i, class := range worker.Classes() {
+		namespaces = append(namespaces, fmt.Sprintf("(className = %s, uniqueKey = %q, enableSql = %t)",
+			quote(class.Class), classKey(index, i), !class.KeyValue))
+	}
+	return fmt.Sprintf(`(name = %q, worker = (
+      modules = %s,
+      compatibilityDate = %s,
+      compatibilityFlags = %s,
+      bindings = %s,
+      durableObjectNamespaces = %s,
+      durableObjectStorage = (localDisk = "storage"),
+      %s
+    ))`, ServiceName(index), moduleList(worker.Modules, len(c.workerModules(index))), quote(worker.CompatibilityDate),
+		list(flags), list(c.bindings(index)), list(namespaces), c.outboundFields())
 }
 
 func moduleList(modules []Module, firstFile int) string {
@@ -107,21 +134,29 @@ func moduleList(modules []Module, firstFile int) string {
 	return list(items)
 }
 
-func (c Config) bindings() []string {
+func (c Config) bindings(index int) []string {
+	worker := c.Workers[index]
 	var bindings []string
-	for _, namespace := range c.Namespaces {
+	add := func(name, field string) {
+		bindings = append(bindings, fmt.Sprintf("(name = %s, %s)", quote(name), field))
+	}
+	for _, namespace := range worker.Namespaces {
+		class := "className = " + quote(namespace.Class)
+		if namespace.Worker != "" {
+			class += ", serviceName = " + quote(ServiceName(c.Target(index, namespace.Worker)))
+		}
 		if namespace.Binding != "" {
-			bindings = append(bindings, fmt.Sprintf("(name = %s, durableObjectNamespace = (className = %s))", quote(namespace.Binding), quote(namespace.Class)))
+			add(namespace.Binding, "durableObjectNamespace = ("+class+")")
 		}
 	}
-	for i, name := range slices.Sorted(maps.Keys(c.Text)) {
-		bindings = append(bindings, fmt.Sprintf("(name = %s, fromEnvironment = %q)", quote(name), textVariable(i)))
+	for i, name := range slices.Sorted(maps.Keys(worker.Text)) {
+		add(name, "fromEnvironment = "+quote(textVariable(index, i)))
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.JSON)) {
-		bindings = append(bindings, fmt.Sprintf("(name = %s, json = %s)", quote(name), quote(c.JSON[name])))
+	for _, name := range slices.Sorted(maps.Keys(worker.JSON)) {
+		add(name, "json = "+quote(worker.JSON[name]))
 	}
-	for _, binding := range c.Bindings {
-		bindings = append(bindings, fmt.Sprintf("(name = %s, %s)", quote(binding.Name), c.bindingField(binding)))
+	for _, binding := range worker.Bindings {
+		add(binding.Name, c.bindingField(index, binding))
 	}
 	return bindings
 }

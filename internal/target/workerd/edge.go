@@ -32,9 +32,9 @@ type BindingKind int
 
 // The kinds of binding.
 const (
-	// Self is a service binding to an export of the Worker itself.
-	Self BindingKind = iota
-	// AssetFiles fetches the files of Config.Assets.
+	// Service is a service binding to an export of one of the Workers.
+	Service BindingKind = iota
+	// AssetFiles fetches the files of Worker.Assets.
 	AssetFiles
 	// KV is a KV namespace whose HTTP requests an export of the Edge answers.
 	KV
@@ -46,15 +46,19 @@ const (
 type Binding struct {
 	Name string
 	Kind BindingKind
+	// Worker names the Worker behind a Service, and is empty for the one that has the binding.
+	Worker string
 	// Export is empty for the default one.
 	Export string
 	// Props is JSON text for the export, and may be empty.
 	Props string
 }
 
-func (c Config) validateBindings() error {
-	for _, binding := range c.Bindings {
-		served := map[BindingKind]bool{Self: true, AssetFiles: c.Assets != nil, KV: c.Edge != nil, Made: c.Edge != nil}
+func (c Config) validateBindings(worker Worker) error {
+	for _, binding := range worker.Bindings {
+		served := map[BindingKind]bool{
+			Service: c.Target(0, binding.Worker) >= 0, AssetFiles: worker.Assets != nil, KV: c.Edge != nil, Made: c.Edge != nil,
+		}
 		if !served[binding.Kind] {
 			return fmt.Errorf("binding %q is of kind %d, which nothing in the config serves", binding.Name, binding.Kind)
 		}
@@ -62,17 +66,17 @@ func (c Config) validateBindings() error {
 	return nil
 }
 
-func (c Config) bindingField(binding Binding) string {
+func (c Config) bindingField(worker int, binding Binding) string {
 	switch binding.Kind {
 	case AssetFiles:
-		return "service = " + designator("assets", "AssetWorker", "")
+		return "service = " + designator(numbered("assets", worker), "AssetWorker", "")
 	case KV:
 		return "kvNamespace = " + designator("edge", binding.Export, binding.Props)
 	case Made:
 		return fmt.Sprintf(`wrapped = (moduleName = %s, entrypoint = %s, innerBindings = [(name = "props", json = %s)])`,
 			quote(c.Edge.Factories.Name), quote(cmp.Or(binding.Export, "default")), quote(cmp.Or(binding.Props, "{}")))
 	}
-	return "service = " + designator("worker", binding.Export, binding.Props)
+	return "service = " + designator(ServiceName(c.Target(worker, binding.Worker)), binding.Export, binding.Props)
 }
 
 func designator(service, export, props string) string {
@@ -95,10 +99,10 @@ func (c Config) front() string {
 }
 
 func (c Config) behindEdge() string {
-	if c.Assets != nil {
+	if c.Workers[0].Assets != nil {
 		return designator("assets", "", "")
 	}
-	return designator("worker", c.Entry, "")
+	return designator(ServiceName(0), c.Workers[0].Entry, "")
 }
 
 func (c Config) frontServices() []string {
@@ -106,12 +110,15 @@ func (c Config) frontServices() []string {
 	if c.Edge != nil {
 		services = append(services,
 			fmt.Sprintf(`(name = "edge", worker = (modules = %s, compatibilityDate = %s, bindings = [(name = "NEXT", service = %s)]))`,
-				moduleList(c.Edge.Modules, len(c.Modules)), quote(c.Edge.CompatibilityDate), c.behindEdge()),
+				moduleList(c.Edge.Modules, len(c.workerModules(len(c.Workers)))), quote(c.Edge.CompatibilityDate), c.behindEdge()),
 			fmt.Sprintf(`(name = "cache", cache = (path = %q))`, responsesFolder))
 	}
-	if c.Assets != nil {
-		services = append(services, fmt.Sprintf(`(name = "assets", assets = (path = %s, config = %s, userWorker = %s))`,
-			quote(cmp.Or(c.Assets.Folder, emptyFolder)), quote(cmp.Or(c.Assets.Settings, "{}")), designator("worker", c.Entry, "")))
+	for i, worker := range c.Workers {
+		if assets := worker.Assets; assets != nil {
+			services = append(services, fmt.Sprintf(`(name = %q, assets = (path = %s, config = %s, userWorker = %s))`,
+				numbered("assets", i), quote(cmp.Or(assets.Folder, emptyFolder)), quote(cmp.Or(assets.Settings, "{}")),
+				designator(ServiceName(i), worker.Entry, "")))
+		}
 	}
 	return services
 }
@@ -132,5 +139,5 @@ func (c Config) extensions() string {
 		return "[]"
 	}
 	return fmt.Sprintf("[(modules = [(name = %s, internal = true, esModule = embed %q)])]",
-		quote(c.Edge.Factories.Name), moduleFile(len(c.Modules)+len(c.Edge.Modules)))
+		quote(c.Edge.Factories.Name), moduleFile(len(c.workerModules(len(c.Workers)))+len(c.Edge.Modules)))
 }

@@ -1,6 +1,7 @@
 package workerd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type Runtime struct {
 	earlier, latest Load
 }
 
-// Start runs the Worker and returns once it listens. ctx bounds only the start,
+// Start runs the Workers and returns once they listen. ctx bounds only the start,
 // which may include fetching workerd. The caller must Close the runtime.
 func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if err := config.validate(); err != nil {
@@ -63,7 +64,8 @@ func (r *Runtime) launch(ctx context.Context) error {
 	for i := range r.config.socketCount() {
 		r.sockets.pass(cmd, i, r.address(socketName(i)))
 	}
-	if r.config.Edge != nil || r.config.Assets != nil {
+	hasAssets := slices.ContainsFunc(r.config.Workers, func(worker Worker) bool { return worker.Assets != nil })
+	if r.config.Edge != nil || hasAssets {
 		cmd.Args = append(cmd.Args, "--experimental") // For workerd's own cache and assets services.
 	}
 	if r.config.Inspector {
@@ -96,20 +98,25 @@ func (r *Runtime) address(socket string) string {
 	return "127.0.0.1:" + strconv.Itoa(r.ports[socket])
 }
 
-// URL is where the Worker listens: http://127.0.0.1:port.
+// URL is where the first Worker listens: http://127.0.0.1:port.
 func (r *Runtime) URL() string { return "http://" + r.address(socketName(0)) }
 
-// EntrypointURL is where one of Config.Entrypoints listens, or "" for any other name.
-func (r *Runtime) EntrypointURL(name string) string {
-	index := slices.Index(r.config.Entrypoints, name)
-	if index < 0 {
-		return ""
+// EntrypointURLs returns where an export listens, for each Worker that has it among its Entrypoints.
+func (r *Runtime) EntrypointURLs(name string) []string {
+	var urls []string
+	for i, entrypoint := range r.config.entrypoints() {
+		if entrypoint.name == name {
+			urls = append(urls, "http://"+r.address(socketName(i+1)))
+		}
 	}
-	return "http://" + r.address(socketName(index+1))
+	return urls
 }
 
+// EntrypointURL is the first of EntrypointURLs, or "" if there is none.
+func (r *Runtime) EntrypointURL(name string) string { return cmp.Or(r.EntrypointURLs(name)...) }
+
 // InspectorURL is the inspector's HTTP address, or "" without Config.Inspector.
-// The Worker is the target whose id is "worker"; a Config.Edge is another.
+// Each Worker is the target whose id is its ServiceName.
 func (r *Runtime) InspectorURL() string {
 	if !r.config.Inspector {
 		return ""

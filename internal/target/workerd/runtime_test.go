@@ -18,11 +18,11 @@ import (
 var testWorker []byte
 
 func testConfig() Config {
-	return Config{
+	return Config{Workers: []Worker{{
 		Modules:           []Module{{Name: "worker.js", Source: testWorker}},
 		CompatibilityDate: "2026-12-01",
 		Namespaces:        []Namespace{{Binding: "COUNTER", Class: "Counter"}, {Binding: "ALIAS", Class: "Counter"}},
-	}
+	}}}
 }
 
 func start(t *testing.T, config Config) *Runtime {
@@ -80,7 +80,7 @@ type counter struct{ Count, Size int64 }
 
 func TestRestartKeepsPortsStorageAndLoad(t *testing.T) {
 	config := testConfig()
-	config.Entrypoints, config.Inspector = []string{"side"}, true
+	config.Workers[0].Entrypoints, config.Inspector = []string{"side"}, true
 	rt := start(t, config)
 	get(t, rt.URL()+"/count")
 	idle, _ := rt.Load()
@@ -130,8 +130,8 @@ func TestTextStaysTextAndSecretsStayOffDisk(t *testing.T) {
 	const awkward = "a\"), (b = \\x41 \n# é🎲 %s"
 	encoded, _ := json.Marshal(awkward)
 	config := testConfig()
-	config.Text = map[string]string{awkward: "hunter2" + awkward, "EMPTY": ""}
-	config.JSON = map[string]string{"SETTING": string(encoded)}
+	config.Workers[0].Text = map[string]string{awkward: "hunter2" + awkward, "EMPTY": ""}
+	config.Workers[0].JSON = map[string]string{"SETTING": string(encoded)}
 	rt := start(t, config)
 	for name, want := range map[string]string{awkward: "hunter2" + awkward, "EMPTY": "", "SETTING": awkward} {
 		if got := getJSON[string](t, rt.URL()+"/binding?q="+url.QueryEscape(name)); got != want {
@@ -147,7 +147,7 @@ func TestTextStaysTextAndSecretsStayOffDisk(t *testing.T) {
 }
 
 func TestEveryKindOfModuleLoads(t *testing.T) {
-	rt := start(t, Config{CompatibilityDate: "2026-12-01", Modules: []Module{
+	rt := start(t, Config{Workers: []Worker{{CompatibilityDate: "2026-12-01", Modules: []Module{
 		{Name: "main.js", Source: []byte(`import c from "c.cjs"; import t from "t.txt"; import d from "d.bin"; import w from "w.wasm"; import j from "j.json";
 			export default { fetch: () => new Response([c.n, t, d.byteLength, w instanceof WebAssembly.Module, j.n].join()) };`)},
 		{Name: "c.cjs", Kind: CommonJS, Source: []byte("module.exports = {n: 1}")},
@@ -155,7 +155,7 @@ func TestEveryKindOfModuleLoads(t *testing.T) {
 		{Name: "d.bin", Kind: Data, Source: []byte{0, 255, 0}},
 		{Name: "w.wasm", Kind: Wasm, Source: []byte("\x00asm\x01\x00\x00\x00")},
 		{Name: "j.json", Kind: JSON, Source: []byte(`{"n": 5}`)},
-	}})
+	}}}})
 	if got, want := get(t, rt.URL()), "1,é,3,true,5"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -180,7 +180,7 @@ func TestFailedStartSaysWhyAndLeavesNothing(t *testing.T) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	config := testConfig()
-	config.Modules[0].Source = []byte(`throw new Error("broken on purpose")`)
+	config.Workers[0].Modules[0].Source = []byte(`throw new Error("broken on purpose")`)
 	_, err := Start(t.Context(), config)
 	wantError(t, err, "did not start", "broken on purpose")
 	if left, _ := os.ReadDir(temp); len(left) > 0 {

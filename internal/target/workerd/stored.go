@@ -20,12 +20,15 @@ func (r *Runtime) StoredBytes() (map[string]int64, error) {
 		return nil, errClosed
 	}
 	stored := map[string]int64{}
-	for i, namespace := range r.config.classes() {
-		size, err := databasesSize(filepath.Join(r.folder.path, storageFolder, classKey(i)))
-		if err != nil {
-			return nil, fmt.Errorf("storage of %s: %w", namespace.Class, err)
+	for index, worker := range r.config.Workers {
+		for i, namespace := range worker.Classes() {
+			class := r.config.ClassLabel(index, namespace.Class)
+			size, err := databasesSize(filepath.Join(r.folder.path, storageFolder, classKey(index, i)))
+			if err != nil {
+				return nil, fmt.Errorf("storage of %s: %w", class, err)
+			}
+			stored[class] = size
 		}
-		stored[namespace.Class] = size
 	}
 	return stored, nil
 }
