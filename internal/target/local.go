@@ -26,6 +26,9 @@ func startLocal(ctx context.Context, config workerd.Config, say func(string)) (*
 	if _, err := workerd.BinaryWithProgress(ctx, say); err != nil {
 		return nil, err
 	}
+	if _, err := config.Platform.Fetch(ctx, say); err != nil {
+		return nil, err
+	}
 	runtime, err := workerd.Start(ctx, config)
 	if err != nil {
 		return nil, err

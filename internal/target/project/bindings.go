@@ -14,9 +14,8 @@ import (
 // bindingKinds names the keys whose bindings have no stand-in. A key that is
 // not here is still found, and goes by its own name.
 var bindingKinds = map[string]string{
-	"ai": "AI", "analytics_engine_datasets": "Analytics Engine", "browser": "Browser", "d1_databases": "D1",
-	"dispatch_namespaces": "dispatch namespace", "hyperdrive": "Hyperdrive", "images": "Images",
-	"mtls_certificates": "mTLS certificate", "pipelines": "Pipeline", "queues": "Queue", "r2_buckets": "R2",
+	"ai": "AI", "browser": "Browser", "dispatch_namespaces": "dispatch namespace", "hyperdrive": "Hyperdrive",
+	"images": "Images", "mtls_certificates": "mTLS certificate", "pipelines": "Pipeline",
 	"secrets_store_secrets": "Secrets Store", "send_email": "Email", "vectorize": "Vectorize",
 	"worker_loaders": "Worker Loader", "workflows": "Workflow",
 }
@@ -24,17 +23,11 @@ var bindingKinds = map[string]string{
 // notSearched lists the keys that are read elsewhere, or that hold no binding of this environment.
 var notSearched = []string{
 	"alias", "assets", "define", "env", "kv_namespaces", "previews", "services", "unsafe", "vars", "version_metadata",
+	"analytics_engine_datasets", "d1_databases", "queues", "r2_buckets",
 }
 
 func (p *Project) addBindings(c *config) error {
-	for _, namespace := range c.KVNamespaces {
-		if namespace.Binding == "" {
-			return c.errorAt("kv_namespaces", "each of kv_namespaces needs a binding")
-		}
-		p.bind(namespace.Binding, workerd.KV, "kv", map[string]any{"id": cmp.Or(namespace.ID, namespace.Binding)})
-		p.noteStandIn("KV %s (empty, in memory)", namespace.Binding)
-	}
-	if err := cmp.Or(p.addAssets(c), p.addRateLimits(c)); err != nil {
+	if err := cmp.Or(p.addPlatform(c), p.addAssets(c), p.addRateLimits(c)); err != nil {
 		return err
 	}
 	if name := c.VersionMetadata.Binding; name != "" {
@@ -75,7 +68,6 @@ func bindingNames(key string, value any) []string {
 		if name, ok := value[field].(string); ok {
 			return []string{name}
 		}
-		return bindingNames(key, value["producers"])
 	}
 	return names
 }
@@ -90,15 +82,16 @@ func (p *Project) addRateLimits(c *config) error {
 		}
 	}
 	for _, limit := range limits {
-		if limit.Name == "" || limit.Simple.Limit < 0 || limit.Simple.Period <= 0 {
-			return c.errorAt(cmp.Or(limit.Name, "ratelimits"), "a rate limit needs a name, simple.limit and simple.period")
+		if limit.Name == "" || limit.Simple.Limit < 0 || !slices.Contains([]int{10, 60}, limit.Simple.Period) {
+			return c.errorAt(cmp.Or(limit.Name, "ratelimits"),
+				"a rate limit needs a name, simple.limit and simple.period, which is 10 or 60")
 		}
 		namespace := limit.Name
 		if limit.NamespaceID != nil {
 			namespace = fmt.Sprint(limit.NamespaceID)
 		}
-		p.bind(limit.Name, workerd.Made, "rateLimit",
-			map[string]any{"namespace": namespace, "limit": limit.Simple.Limit, "period": limit.Simple.Period})
+		props := toJSON(map[string]int{"limit": limit.Simple.Limit, "period": limit.Simple.Period})
+		p.simulate(workerd.Binding{Name: limit.Name, Kind: workerd.RateLimit, ID: namespace, Props: props})
 		p.noteStandIn("rate limit %s (%d in %d s)", limit.Name, limit.Simple.Limit, limit.Simple.Period)
 	}
 	return nil

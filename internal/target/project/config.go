@@ -28,6 +28,7 @@ type config struct {
 var inherited = []string{
 	"main", "compatibility_date", "compatibility_flags", "build", "no_bundle", "find_additional_modules", "base_dir",
 	"tsconfig", "jsx_factory", "jsx_fragment", "keep_names", "rules", "alias", "migrations", "exports", "assets",
+	"triggers",
 }
 
 func (p *Project) readConfig(from source, env string) (*config, error) {
@@ -66,7 +67,10 @@ func (p *Project) enterEnvironment(c *config) error {
 		keys[key] = c.keys[key]
 	}
 	maps.Copy(keys, own)
-	for _, key := range []string{"vars", "define", "durable_objects", "kv_namespaces", "ratelimits", "services"} {
+	for _, key := range []string{
+		"vars", "define", "durable_objects", "kv_namespaces", "ratelimits", "services",
+		"d1_databases", "r2_buckets", "queues",
+	} {
 		if c.keys[key] != nil && own[key] == nil {
 			p.warn("the environment %s has no %s, and does not inherit those of the top level", c.env, key)
 		}

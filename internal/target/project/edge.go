@@ -10,18 +10,13 @@ import (
 var (
 	//go:embed edge/index.js
 	edgeSource []byte
-	//go:embed edge/kv.js
-	kvSource []byte
 	//go:embed edge/factories.js
 	factoriesSource []byte
 )
 
 func edge() *workerd.Edge {
 	return &workerd.Edge{
-		Modules: []workerd.Module{
-			{Name: meter.ModulePrefix + "-edge/index.js", Source: edgeSource},
-			{Name: meter.ModulePrefix + "-edge/kv.js", Source: kvSource},
-		},
+		Modules:           []workerd.Module{{Name: meter.ModulePrefix + "-edge/index.js", Source: edgeSource}},
 		CompatibilityDate: "2025-09-01",
 		Blocked:           "blocked",
 		Factories:         workerd.Module{Name: meter.ModulePrefix + ":factories", Source: factoriesSource},

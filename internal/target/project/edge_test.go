@@ -18,10 +18,10 @@ var game = Options{Dir: "testdata/game"}
 func TestStandIns(t *testing.T) {
 	p := load(t, game)
 	equal(t, p.StandIns, []string{
-		"KV SESSIONS (empty, in memory)", "KV OTHER (empty, in memory)", "assets ASSETS (from public)",
+		"KV SESSIONS (empty)", "KV OTHER (empty)", "assets ASSETS (from public)",
 		"rate limit JOINS (2 in 60 s)", "version metadata VERSION (made up)",
 	})
-	equal(t, p.Unavailable, []string{"service AUTH", "D1 DB", "Queue JOBS"})
+	equal(t, p.Unavailable, []string{"service AUTH", "Vectorize INDEX"})
 	equal(t, p.Warnings, nil)
 
 	r := start(t, p)
@@ -36,7 +36,7 @@ func TestStandIns(t *testing.T) {
 		"asset":       `"rules"`,
 		"self":        `"inner"`,
 		"present":     `[true,"function",true]`,
-		"unavailable": `"the binding D1 DB has no local stand-in, so it cannot be used in this run"`,
+		"unavailable": `"the binding Vectorize INDEX has no local stand-in, so it cannot be used in this run"`,
 	}
 	for route, want := range answers {
 		equal(t, r.get(t, "/api/"+route), want)
@@ -44,7 +44,7 @@ func TestStandIns(t *testing.T) {
 	equal(t, r.get(t, "/api/edge", "CF-Connecting-IP", "198.51.100.7"), `["198.51.100.7","US","duel",8,36]`)
 	equal(t, r.get(t, "/rules.txt"), "rules")
 	equal(t, r.get(t, "/some/page"), "home")
-	r.awaitOutput(t, "the binding D1 DB")
+	r.awaitOutput(t, "the binding Vectorize INDEX")
 
 	// Assets, stand-ins and the Worker's call to itself cost nothing.
 	used := r.read(t).Total

@@ -27,9 +27,9 @@ type Options struct {
 // Project is a Worker that is bundled and ready to start.
 type Project struct {
 	Name string
-	// StandIns lists the bindings that are played locally, such as "KV SESSIONS (empty, in memory)".
+	// StandIns lists the bindings that are played locally, such as "KV SESSIONS (empty)".
 	StandIns []string
-	// Unavailable lists the bindings that throw when used, such as "D1 DB".
+	// Unavailable lists the bindings that throw when used, such as "AI MODEL".
 	Unavailable []string
 	Warnings    []string
 	// Vars holds the text variables and secrets as the Worker sees them.
@@ -40,6 +40,9 @@ type Project struct {
 	BundleName string
 	// SourceMap is the bundle's. Its sources are relative to Options.Dir.
 	SourceMap []byte
+
+	// migrated holds, by D1 database, the names of the migrations that it gets.
+	migrated map[string][]string
 
 	config workerd.Config
 	// worker is the one of config.Workers that is being loaded.

@@ -33,6 +33,12 @@ type settings struct {
 	Services        []service                          `json:"services" toml:"services"`
 	Unsafe          struct{ Bindings []unsafeBinding } `json:"unsafe" toml:"unsafe"`
 
+	Databases []database `json:"d1_databases" toml:"d1_databases"`
+	Buckets   []bucket   `json:"r2_buckets" toml:"r2_buckets"`
+	Datasets  []dataset  `json:"analytics_engine_datasets" toml:"analytics_engine_datasets"`
+	Queues    queues     `json:"queues" toml:"queues"`
+	Triggers  triggers   `json:"triggers" toml:"triggers"`
+
 	Env map[string]settings `json:"env" toml:"env"`
 	// TargetEnvironment is the one that a build flattened into this config.
 	TargetEnvironment string `json:"targetEnvironment" toml:"-"`

@@ -5,26 +5,18 @@ package workerd
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Version is the release of workerd that is fetched.
 const Version = "1.20261211.1"
 
-const (
-	overrideVariable = "ROOMSCOPE_WORKERD"
-	cacheVariable    = "ROOMSCOPE_CACHE"
-	checksumFile     = "checksum"
-)
+const overrideVariable = "ROOMSCOPE_WORKERD"
 
 // release is the npm package that holds workerd for one platform.
 type release struct {
@@ -59,7 +51,7 @@ func BinaryWithProgress(ctx context.Context, progress func(message string)) (str
 	}
 	cache, err := cacheFolder()
 	if err != nil {
-		return "", fmt.Errorf("no cache folder for workerd: %w; set %s to a writable folder", err, cacheVariable)
+		return "", err
 	}
 	return pinned.install(ctx, cache, progress)
 }
@@ -87,63 +79,32 @@ func checkOverride(ctx context.Context, name string) (string, error) {
 	return path, nil
 }
 
-func cacheFolder() (string, error) {
-	cache := os.Getenv(cacheVariable)
-	if cache == "" {
-		userCache, err := os.UserCacheDir()
-		if err != nil {
-			return "", err
-		}
-		cache = filepath.Join(userCache, "roomscope")
+func (r release) npmPackage() npmPackage {
+	return npmPackage{
+		name:        "@cloudflare/workerd-" + r.platform,
+		version:     Version,
+		integrity:   r.integrity,
+		title:       "workerd",
+		size:        "50 MB",
+		alternative: ", or set " + overrideVariable + " to a workerd binary",
+		folder:      "workerd-" + Version + "-" + r.platform,
+		root:        "package/bin/",
+		files:       []string{binaryName()},
+		mode:        0o755,
 	}
-	if err := os.MkdirAll(cache, 0o755); err != nil {
-		return "", err
-	}
-	return filepath.Abs(cache)
 }
 
 func (r release) install(ctx context.Context, cache string, progress func(string)) (string, error) {
-	folder := filepath.Join(cache, "workerd-"+Version+"-"+r.platform)
-	if exists(folder) {
-		return checkInstalled(folder)
-	}
-	lock := flock.New(folder + ".lock")
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		if ctx.Err() != nil {
-			return "", ctx.Err()
-		}
-		return "", fmt.Errorf("workerd's cache cannot be written: %w; set %s to a writable folder", err, cacheVariable)
-	}
-	defer lock.Close()
-	if !exists(folder) {
-		if err := r.download(ctx, folder, progress); err != nil {
-			return "", err
-		}
-	}
-	return checkInstalled(folder)
-}
-
-func checkInstalled(folder string) (string, error) {
-	path := filepath.Join(folder, binaryName())
-	want, wantErr := os.ReadFile(filepath.Join(folder, checksumFile))
-	got, gotErr := checksum(path)
-	_, runErr := exec.LookPath(path)
-	if wantErr != nil || gotErr != nil || runErr != nil || got != string(want) {
-		return "", fmt.Errorf("the cached workerd is damaged; delete the folder %s and run again", folder)
-	}
-	return path, nil
-}
-
-// checksum guards against accidents only, and is quick enough for every start.
-func checksum(path string) (string, error) {
-	file, err := os.Open(path)
+	npm := r.npmPackage()
+	folder, err := npm.install(ctx, cache, progress)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	sum := crc32.NewIEEE()
-	size, err := io.Copy(sum, file)
-	return fmt.Sprintf("%d bytes, crc32 %08x\n", size, sum.Sum32()), err
+	path := filepath.Join(folder, binaryName())
+	if _, err := exec.LookPath(path); err != nil {
+		return "", npm.damaged(folder)
+	}
+	return path, nil
 }
 
 func binaryName() string {

@@ -85,6 +85,7 @@ func (c Config) capnp() string {
 		service := designator(ServiceName(entrypoint.worker), entrypoint.name, "")
 		sockets = append(sockets, fmt.Sprintf(`(name = %q, http = (), service = %s)`, socketName(i+1), service))
 	}
+	sockets = append(sockets, c.platformSockets()...)
 	network := "allow = []"
 	if c.AllowOutbound {
 		network = `allow = ["public", "private"], tlsOptions = (trustBrowserCas = true)`

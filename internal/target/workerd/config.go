@@ -69,6 +69,8 @@ type Config struct {
 	Workers []Worker
 	// Edge stands before the first Worker and its assets, and may be nil.
 	Edge *Edge
+	// Platform is what the Workers share: databases, queues and the like. It needs an Edge, or else must be empty.
+	Platform Platform
 	// AllowOutbound lets the Workers make requests, which are otherwise blocked.
 	AllowOutbound bool
 	Inspector     bool
@@ -175,4 +177,5 @@ func (c Config) entrypoints() []entrypoint {
 	return all
 }
 
-func (c Config) socketCount() int { return 1 + len(c.entrypoints()) }
+// socketCount covers the first Worker's own socket, then one for each entrypoint, and last the Platform's.
+func (c Config) socketCount() int { return 1 + len(c.entrypoints()) + c.Platform.socketCount() }

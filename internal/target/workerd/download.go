@@ -12,43 +12,47 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
 // download makes folder appear whole or not at all. The caller holds its lock.
 // npm does the fetching, so that the user's own registry settings apply.
-func (r release) download(ctx context.Context, folder string, progress func(string)) error {
+func (p npmPackage) download(ctx context.Context, folder string, progress func(string)) error {
 	npm, err := exec.LookPath("npm")
 	if err != nil {
-		return fmt.Errorf("workerd is fetched with npm, which is not on the PATH; install Node.js, or set %s to a workerd binary", overrideVariable)
+		return fmt.Errorf("%s is fetched with npm, which is not on the PATH; install Node.js%s", p.title, p.alternative)
 	}
 	if progress != nil {
-		progress("Fetching workerd " + Version + " with npm (about 50 MB, once)")
+		progress(fmt.Sprintf("Fetching %s %s with npm (about %s, once)", p.title, p.version, p.size))
 	}
 	staging := folder + ".partial"
 	unpacked := filepath.Join(staging, "unpacked")
 	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(unpacked, 0o755)); err != nil {
-		return fmt.Errorf("workerd's cache cannot be written: %w; set %s to a writable folder", err, cacheVariable)
+		return unwritableCache(err)
 	}
 	defer os.RemoveAll(staging)
 
-	archive, err := r.pack(ctx, npm, staging)
+	archive, err := p.pack(ctx, npm, staging)
 	if err != nil {
 		return err
 	}
-	if got, err := integrityOf(archive); err != nil || got != r.integrity {
-		return errors.New("the download of workerd is damaged: it does not match its pinned hash; run `npm cache verify`, check npm's registry setting and try again")
+	if got, err := integrityOf(archive); err != nil || got != p.integrity {
+		return fmt.Errorf("the download of %s is damaged: it does not match its pinned hash; "+
+			"run `npm cache verify`, check npm's registry setting and try again", p.title)
 	}
-	if err := unpack(archive, unpacked); err != nil {
-		return fmt.Errorf("workerd cannot be unpacked: %w; free 250 MB there, or set %s to another folder", err, cacheVariable)
+	if err := p.unpack(archive, unpacked); err != nil {
+		return fmt.Errorf("%s cannot be unpacked: %w; free 250 MB there, or set %s to another folder",
+			p.title, err, cacheVariable)
 	}
 	return os.Rename(unpacked, folder)
 }
 
-func (r release) pack(ctx context.Context, npm, staging string) (string, error) {
-	name := "@cloudflare/workerd-" + r.platform + "@" + Version
-	pack := exec.CommandContext(ctx, npm, "pack", name, "--ignore-scripts", "--loglevel=error", "--fetch-retries=0", "--pack-destination", staging)
+func (p npmPackage) pack(ctx context.Context, npm, staging string) (string, error) {
+	name := p.name + "@" + p.version
+	pack := exec.CommandContext(ctx, npm, "pack", name,
+		"--ignore-scripts", "--loglevel=error", "--fetch-retries=0", "--pack-destination", staging)
 	pack.Dir = staging
 	pack.WaitDelay = time.Second
 	output, err := pack.CombinedOutput()
@@ -57,10 +61,11 @@ func (r release) pack(ctx context.Context, npm, staging string) (string, error) 
 	}
 	if err != nil {
 		lines := strings.Split(strings.TrimSpace(string(output)), "\n")
-		return "", fmt.Errorf("npm could not fetch %s (%w); check the network and npm's registry setting, or set %s to a workerd binary\n%s",
-			name, err, overrideVariable, strings.Join(lines[:min(len(lines), 4)], "\n"))
+		return "", fmt.Errorf("npm could not fetch %s (%w); check the network and npm's registry setting%s\n%s",
+			name, err, p.alternative, strings.Join(lines[:min(len(lines), 4)], "\n"))
 	}
-	return filepath.Join(staging, "cloudflare-workerd-"+r.platform+"-"+Version+".tgz"), nil
+	flatName := strings.NewReplacer("@", "", "/", "-").Replace(p.name)
+	return filepath.Join(staging, flatName+"-"+p.version+".tgz"), nil
 }
 
 func integrityOf(path string) (string, error) {
@@ -74,7 +79,7 @@ func integrityOf(path string) (string, error) {
 	return "sha512-" + base64.StdEncoding.EncodeToString(sum.Sum(nil)), err
 }
 
-func unpack(archive, folder string) error {
+func (p npmPackage) unpack(archive, folder string) error {
 	file, err := os.Open(archive)
 	if err != nil {
 		return err
@@ -85,30 +90,33 @@ func unpack(archive, folder string) error {
 		return err
 	}
 	entries := tar.NewReader(inflated)
-	for {
+	for missing := len(p.files); missing > 0; {
 		entry, err := entries.Next()
 		if err != nil {
-			return fmt.Errorf("no binary in the package: %w", err)
+			return fmt.Errorf("the package lacks a file: %w", err)
 		}
-		if entry.Name == "package/bin/"+binaryName() {
-			return saveBinary(entries, folder)
+		if name, under := strings.CutPrefix(entry.Name, p.root); under && slices.Contains(p.files, name) {
+			if err := p.save(entries, filepath.Join(folder, name)); err != nil {
+				return err
+			}
+			missing--
 		}
 	}
+	sums, err := p.checksums(folder)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, checksumFile), []byte(sums), 0o644)
 }
 
-func saveBinary(content io.Reader, folder string) error {
-	path := filepath.Join(folder, binaryName())
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+func (p npmPackage) save(content io.Reader, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, p.mode)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	sum, err := checksum(path)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(folder, checksumFile), []byte(sum), 0o644)
+	return errors.Join(err, file.Sync(), file.Close())
 }

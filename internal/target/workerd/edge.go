@@ -36,10 +36,15 @@ const (
 	Service BindingKind = iota
 	// AssetFiles fetches the files of Worker.Assets.
 	AssetFiles
-	// KV is a KV namespace whose HTTP requests an export of the Edge answers.
-	KV
 	// Made is the object that an export of Edge.Factories returns, given {props}.
 	Made
+	// The rest are served by Config.Platform, which must have been told to Use them.
+	D1
+	KV
+	R2
+	Queue
+	RateLimit
+	AnalyticsEngine
 )
 
 // Binding is a name in env with a service or an object behind it.
@@ -52,14 +57,16 @@ type Binding struct {
 	Export string
 	// Props is JSON text for the export, and may be empty.
 	Props string
+	// ID names what a binding to the Platform reaches. Bindings of one kind and ID share it, in whichever Worker.
+	ID string
 }
 
 func (c Config) validateBindings(worker Worker) error {
 	for _, binding := range worker.Bindings {
 		served := map[BindingKind]bool{
-			Service: c.Target(0, binding.Worker) >= 0, AssetFiles: worker.Assets != nil, KV: c.Edge != nil, Made: c.Edge != nil,
+			Service: c.Target(0, binding.Worker) >= 0, AssetFiles: worker.Assets != nil, Made: c.Edge != nil,
 		}
-		if !served[binding.Kind] {
+		if !served[binding.Kind] && !c.Platform.uses(binding.Kind) {
 			return fmt.Errorf("binding %q is of kind %d, which nothing in the config serves", binding.Name, binding.Kind)
 		}
 	}
@@ -67,11 +74,12 @@ func (c Config) validateBindings(worker Worker) error {
 }
 
 func (c Config) bindingField(worker int, binding Binding) string {
+	if c.Platform.uses(binding.Kind) {
+		return simulatedField(binding)
+	}
 	switch binding.Kind {
 	case AssetFiles:
 		return "service = " + designator(numbered("assets", worker), "AssetWorker", "")
-	case KV:
-		return "kvNamespace = " + designator("edge", binding.Export, binding.Props)
 	case Made:
 		return fmt.Sprintf(`wrapped = (moduleName = %s, entrypoint = %s, innerBindings = [(name = "props", json = %s)])`,
 			quote(c.Edge.Factories.Name), quote(cmp.Or(binding.Export, "default")), quote(cmp.Or(binding.Props, "{}")))
@@ -106,7 +114,7 @@ func (c Config) behindEdge() string {
 }
 
 func (c Config) frontServices() []string {
-	var services []string
+	services := c.platformServices()
 	if c.Edge != nil {
 		services = append(services,
 			fmt.Sprintf(`(name = "edge", worker = (modules = %s, compatibilityDate = %s, bindings = [(name = "NEXT", service = %s)]))`,
@@ -135,9 +143,10 @@ func (c Config) outboundFields() string {
 }
 
 func (c Config) extensions() string {
-	if c.Edge == nil {
-		return "[]"
+	modules := c.Platform.extensionModules()
+	if c.Edge != nil {
+		modules = append(modules, fmt.Sprintf("(name = %s, internal = true, esModule = embed %q)",
+			quote(c.Edge.Factories.Name), moduleFile(len(c.allModules())-1)))
 	}
-	return fmt.Sprintf("[(modules = [(name = %s, internal = true, esModule = embed %q)])]",
-		quote(c.Edge.Factories.Name), moduleFile(len(c.workerModules(len(c.Workers)))+len(c.Edge.Modules)))
+	return "[(modules = " + list(modules) + ")]"
 }

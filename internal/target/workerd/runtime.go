@@ -46,7 +46,10 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if r.folder, err = newWorkFolder(config); err != nil {
 		return nil, fmt.Errorf("temporary folder for workerd: %w", err)
 	}
-	if err = r.sockets.hold(config.socketCount()); err == nil {
+	if err = config.Platform.writeTo(ctx, r.folder.path); err == nil {
+		err = r.sockets.hold(config.socketCount())
+	}
+	if err == nil {
 		err = r.launch(ctx)
 	}
 	if err != nil {
@@ -54,6 +57,9 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 		return nil, errors.Join(err, r.folder.remove())
 	}
 	r.ports = r.process.ports
+	if err := r.migrate(ctx); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	return r, nil
 }
 
@@ -66,7 +72,7 @@ func (r *Runtime) launch(ctx context.Context) error {
 	}
 	hasAssets := slices.ContainsFunc(r.config.Workers, func(worker Worker) bool { return worker.Assets != nil })
 	if r.config.Edge != nil || hasAssets {
-		cmd.Args = append(cmd.Args, "--experimental") // For workerd's own cache and assets services.
+		cmd.Args = append(cmd.Args, "--experimental") // For the cache, the assets and the simulators.
 	}
 	if r.config.Inspector {
 		cmd.Args = append(cmd.Args, "--inspector-addr="+r.address(inspectorSocket))

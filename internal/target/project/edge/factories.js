@@ -1,30 +1,5 @@
 // workerd calls these to make bindings, which it then puts in every env that the Worker can reach.
 
-/** @type {Map<string, {window: number, calls: Map<string, number>}>} Bindings to one namespace share their counts. */
-const limiters = new Map();
-
-/**
- * Counts calls for each key in fixed windows of `period` seconds.
- * @param {{props: {namespace: string, limit: number, period: number}}} env
- */
-export function rateLimit({ props: { namespace, limit, period } }) {
-  const id = `${namespace}/${period}`;
-  return {
-    /** @param {{key?: string}} options */
-    async limit({ key = "" } = {}) {
-      const window = Math.floor(Date.now() / 1000 / period);
-      let limiter = limiters.get(id);
-      if (limiter?.window !== window) {
-        limiter = { window, calls: new Map() };
-        limiters.set(id, limiter);
-      }
-      const calls = limiter.calls.get(key) ?? 0;
-      if (calls < limit) limiter.calls.set(key, calls + 1);
-      return { success: calls < limit };
-    },
-  };
-}
-
 /**
  * Returns a binding that may be looked at and passed around, and throws once anything in it is called or used as text.
  * @param {{props: {label: string}}} env

@@ -1,5 +1,4 @@
 // What Cloudflare's network does around a Worker. It runs in an isolate of its own, where the meter does not count.
-export { kv } from "./kv.js";
 
 /** An address kept for documentation, for a request that names none. */
 const DEFAULT_ADDRESS = "203.0.113.1";

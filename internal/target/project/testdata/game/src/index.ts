@@ -93,8 +93,8 @@ const routes = {
   asset: async (_, env) => (await env.ASSETS.fetch("http://game.test/rules.txt")).text(),
   inner: () => "inner",
   self: async (_, env) => (await env.SELF.fetch("http://game.test/api/inner")).json(),
-  present: (_, env) => [Boolean(env.DB), typeof env.DB.prepare, JSON.stringify({ ...env }).length > 0],
-  unavailable: (_, env) => failure(() => env.DB.prepare("select 1")),
+  present: (_, env) => [Boolean(env.INDEX), typeof env.INDEX.query, JSON.stringify({ ...env }).length > 0],
+  unavailable: (_, env) => failure(() => env.INDEX.query([1])),
   outbound: (request: Request) => failure(async () => (await fetch(request.headers.get("Outside"))).text()),
 
   fail() {

@@ -1,0 +1,43 @@
+// What Roomscope asks of the platform. It runs in an isolate of its own, where the meter does not count.
+
+/** The simulators' level for warnings. Errors are lower. */
+const WARN = 2;
+
+/** @type {Record<string, (request: Request, query: URLSearchParams, env: any) => Promise<Response>>} */
+const routes = {
+  /** Runs a list of `{sql}` in one transaction. */
+  async "/sql"(request, query, env) {
+    const headers = { "MF-Namespace": query.get("database") ?? "" };
+    const response = await env.D1.fetch("http://d1/query", { method: "POST", headers, body: request.body });
+    const { error } = await response.json();
+    return new Response(error, { status: error ? 400 : 200 });
+  },
+
+  async "/scheduled"(_, query, env) {
+    const event = { cron: query.get("cron"), scheduledTime: new Date(Number(query.get("due"))) };
+    const { outcome } = await env[`WORKER_${query.get("worker")}`].scheduled(event);
+    return new Response(`its handler ended with the outcome "${outcome}"`, { status: outcome === "ok" ? 200 : 500 });
+  },
+
+  /** Prints what the queues warn of. Without the message's id, equal lines are counted as one. */
+  async "/core/log"(request) {
+    const line = await request.text();
+    if (Number(request.headers.get("MF-Log-Level")) <= WARN) console.error(line.replace(/message "\w+"/, "a message"));
+    return new Response();
+  },
+};
+
+export default {
+  /**
+   * @param {Request} request
+   * @param {unknown} env
+   */
+  async fetch(request, env) {
+    const { pathname, searchParams } = new URL(request.url);
+    try {
+      return (await routes[pathname]?.(request, searchParams, env)) ?? new Response(null, { status: 404 });
+    } catch (error) {
+      return new Response(String(error), { status: 500 });
+    }
+  },
+};
