@@ -1,10 +1,17 @@
 package job
 
-import "context"
+import (
+	"context"
+	"sync"
+	"time"
+)
 
 // fillingAtOnce is how many rooms are set up and joined at one time on a local runtime. They queue for its one thread,
 // so more would fill no sooner: thousands at once would each get a step further, and then all time out.
 const fillingAtOnce = 32
+
+// longestTurn keeps rooms that never let their players in from holding up the rest.
+const longestTurn = 5 * time.Second
 
 // door lets a few rooms fill at a time. A nil door lets them all.
 type door chan struct{}
@@ -23,7 +30,12 @@ func (d door) enter(ctx context.Context) (leave func()) {
 	}
 	select {
 	case d <- struct{}{}:
-		return func() { <-d }
+		free := sync.OnceFunc(func() { <-d })
+		overdue := time.AfterFunc(longestTurn, free)
+		return func() {
+			overdue.Stop()
+			free()
+		}
 	case <-ctx.Done():
 		return func() {}
 	}
