@@ -44,24 +44,29 @@ func unknownScenario(name string) error {
 	return fmt.Errorf("there is no file or built-in scenario %q; %s", name, suggest.Hint(name, builtInNames()))
 }
 
-// LookForGame fills in what is not named yet: the project in the working folder, and the scenario beside the project.
-// Where there is no project, it changes nothing.
+// LookForGame fills in what is not named yet: the project in or just above the working folder, and the scenario
+// beside it. Where there is no project, it changes nothing.
 func (s *Spec) LookForGame() error {
 	var options project.Options
 	if s.Project != nil {
 		options = *s.Project
 	}
-	_, isProject := project.FindConfig(cmp.Or(options.Dir, "."))
+	folder, isProject := project.FindNear(cmp.Or(options.Dir, "."))
+	if options.Config != "" {
+		folder, isProject = cmp.Or(options.Dir, "."), true
+	}
 	if !isProject || s.Cloudflare != nil {
 		return nil
 	}
-	beside := filepath.Join(options.Dir, UsualScenarioFile)
-	if _, err := os.Stat(beside); err == nil && !s.HasScenario() {
-		if err := s.ReadScenario(beside); err != nil {
-			return err
+	for _, dir := range []string{options.Dir, folder} {
+		beside := filepath.Join(dir, UsualScenarioFile)
+		if _, err := os.Stat(beside); err == nil && !s.HasScenario() {
+			if err := s.ReadScenario(beside); err != nil {
+				return err
+			}
 		}
 	}
-	if options.Dir == "" && s.HasScenario() && s.URL == nil {
+	if options.Dir == "" && options.Config == "" && s.HasScenario() && s.URL == nil {
 		options.Dir = "."
 		s.Project = &options
 	}

@@ -133,7 +133,7 @@ func (m *targetMaker) project(secretName string) (target.Target, error) {
 		return nil, err
 	}
 	m.workerVars = loaded.Vars
-	for name, value := range loaded.Vars {
+	for name, value := range loaded.Variables {
 		if slices.Contains(loaded.Secrets, value) && !redact.IsSetting(name, value) {
 			m.secrets.Add(value)
 		}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
@@ -15,10 +16,8 @@ type localSite struct {
 	runtime *workerd.Runtime
 	meter   *meter.Meter
 	// These are set for a user's project.
-	console      *console
-	bundle       string
-	bundleSource []byte
-	sourceMap    []byte
+	console *console
+	project *project.Project
 }
 
 // startLocal runs a Worker that the meter has been wrapped around.
@@ -47,6 +46,13 @@ func (s *localSite) StoredBytes() (map[string]int64, error) { return s.runtime.S
 func (s *localSite) Console() map[string]int64              { return s.console.counts() }
 func (s *localSite) RestartKind() string                    { return "kill" }
 func (s *localSite) Restart(ctx context.Context) error      { return s.meter.Restart(ctx) }
+
+func (s *localSite) PlaceOf(code string) string {
+	if s.project == nil {
+		return ""
+	}
+	return s.project.PlaceOf(code)
+}
 
 func (s *localSite) Wait(ctx context.Context) error {
 	select {

@@ -2,7 +2,6 @@ package target
 
 import (
 	"context"
-	"maps"
 	"strings"
 	"sync"
 
@@ -28,30 +27,26 @@ func (p Project) Describe() runs.Target {
 
 // Open implements Target.
 func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
-	printed := &console{hidden: p.Hidden, lines: map[string]int64{}}
+	printed := &console{hidden: p.Hidden, mapStack: p.MapStack, lines: map[string]int64{}}
 	config := p.Config()
 	config.Output = printed.add
 	config.Inspector = needs.Profile
 	site, err := startLocal(ctx, config, p.Say)
 	if err != nil {
-		return nil, err
+		return nil, p.ExplainStart(err)
 	}
 	site.console = printed
-	site.bundle = p.BundleName
-	for _, module := range config.Workers[0].Modules {
-		if module.Name == p.BundleName {
-			site.bundleSource = module.Source
-		}
-	}
-	site.sourceMap = p.SourceMap
+	site.project = p.Project
 	return site, nil
 }
 
 // console counts the lines that a Worker prints, in bounded memory.
 type console struct {
 	hidden *redact.List
-	mutex  sync.Mutex
-	lines  map[string]int64
+	// mapStack names the user's files in a line of a stack.
+	mapStack func(line string) string
+	mutex    sync.Mutex
+	lines    map[string]int64
 }
 
 func (c *console) add(line string) {
@@ -85,5 +80,9 @@ func (c *console) counts() map[string]int64 {
 		hidden[c.hidden.Text(line)] += count
 	}
 	c.lines = hidden
-	return maps.Clone(hidden)
+	mapped := map[string]int64{}
+	for line, count := range hidden {
+		mapped[c.mapStack(line)] += count
+	}
+	return mapped
 }

@@ -103,13 +103,29 @@ func (f *runFlags) addSpread() {
 func (f *runFlags) addProject() {
 	flags := f.command.Flags()
 	flags.StringVar(&f.project.Dir, "project", "", "run the wrangler project in `DIR`, unchanged, on a local workerd")
-	flags.StringVar(&f.project.Config, "config", "", "the project's wrangler `FILE`")
+	flags.Var(configFlag{&f.project}, "config",
+		"the project's wrangler `FILE`; repeat it for several Workers, the one that players reach first")
 	flags.StringVar(&f.project.Env, "env", "", "the project's wrangler environment `NAME`")
 	flags.StringArrayVar(&f.vars, "var", nil, "set a variable of the project, as `NAME=VALUE`")
 	flags.StringArrayVar(&f.defines, "define", nil, "replace a name while bundling, as `NAME=CODE`")
 	flags.BoolVar(&f.project.AllowOutbound, "allow-outbound", false,
 		"let the project's Worker make requests to other hosts")
 	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation on standard error")
+}
+
+// configFlag is --config, which may be repeated.
+type configFlag struct{ options *project.Options }
+
+func (c configFlag) String() string { return c.options.Config }
+func (c configFlag) Type() string   { return "string" }
+
+func (c configFlag) Set(path string) error {
+	if c.options.Config == "" {
+		c.options.Config = path
+	} else {
+		c.options.OtherConfigs = append(c.options.OtherConfigs, path)
+	}
+	return nil
 }
 
 // addScenario adds --scenario, for a command that otherwise plays the bench.

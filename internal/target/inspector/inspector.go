@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/coder/websocket"
@@ -20,8 +19,6 @@ const (
 	sampleEvery     = time.Millisecond
 	sampleEachBytes = 32 << 10
 	maxAnswerBytes  = 128 << 20
-	// The Worker under test is this service, whatever else the runtime holds.
-	service = "/worker"
 )
 
 // Session is a profile being taken.
@@ -34,9 +31,10 @@ type Session struct {
 	lastID int
 }
 
-// Start begins a profile of the kind "cpu" or "heap". The caller must Stop it.
-func Start(ctx context.Context, inspectorURL, kind string) (*Session, error) {
-	conn, _, err := websocket.Dial(ctx, strings.TrimSuffix(inspectorURL, "/")+service, nil) //nolint:bodyclose // Dial owns the body
+// Start begins a profile of the kind "cpu" or "heap", at the inspector's address for one Worker.
+// The caller must Stop it.
+func Start(ctx context.Context, workerURL, kind string) (*Session, error) {
+	conn, _, err := websocket.Dial(ctx, workerURL, nil) //nolint:bodyclose // Dial owns the body
 	if err != nil {
 		return nil, fmt.Errorf("the inspector: %w", err)
 	}

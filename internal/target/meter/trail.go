@@ -29,14 +29,33 @@ type trailRecord struct {
 	Object, Handler, Source [256]uint16
 }
 
-const trailMark = "!LIART-EPOCSMOOR"
+// trailMark begins the record of the Worker at an index.
+func trailMark(worker int) string { return string([]byte{'!' + byte(worker)}) + "LIART-EPOCSMOOR" }
 
 // Trail needs no answer from the runtime, and works only on Linux. The first call searches the runtime's memory,
 // so it is for a runtime that has stopped answering.
 func (m *Meter) Trail(ctx context.Context) (trail Trail, known bool) {
+	if m.runtime == nil {
+		return Trail{}, false
+	}
+	busiest, _ := m.BusiestWorker()
+	var begun uint32
+	for worker := range m.runtime.EntrypointURLs(drainEntrypoint) {
+		own, found := m.trailOf(ctx, worker)
+		begun += own.Begun
+		// With no handler running, the likeliest to be stuck after an await is one of the rooms'.
+		if found && (!known || own.Running || worker == busiest && !trail.Running) {
+			trail, known = own, true
+		}
+	}
+	trail.Begun = begun
+	return trail, known
+}
+
+func (m *Meter) trailOf(ctx context.Context, worker int) (trail Trail, known bool) {
 	var record trailRecord
 	data := make([]byte, binary.Size(record))
-	if m.runtime == nil || !m.runtime.Peek(ctx, trailMark, data) {
+	if !m.runtime.Peek(ctx, trailMark(worker), data) {
 		return Trail{}, false
 	}
 	_, _ = binary.Decode(data, binary.NativeEndian, &record) // data has the record's size.

@@ -25,6 +25,8 @@ const (
 	// Only requests from outside are billed, so they get an export of their own.
 	// Those that come through a service binding reach the default one.
 	billedEntrypoint = "roomscopeMeterBilled"
+	// identityModule loads before the rest of the meter, which keeps hold of the console.
+	identityModule = ModulePrefix + "-identity.js"
 )
 
 //go:embed wrapper/*.js
@@ -48,6 +50,11 @@ func wrapWorker(config workerd.Config, index int) workerd.Worker {
 	}
 	entry := workerd.Module{Name: ModulePrefix + ".js", Source: entrySource(config, index)}
 	worker.Modules = slices.Concat([]workerd.Module{entry}, worker.Modules, wrapperModules())
+	if len(config.Workers) > 1 {
+		identity := fmt.Appendf(nil, `import { identify } from "./%s/several.js"; identify(%d, %s);`,
+			ModulePrefix, index, jsString(worker.Name))
+		worker.Modules = append(worker.Modules, workerd.Module{Name: identityModule, Source: identity})
+	}
 	worker.Entrypoints = slices.Concat(worker.Entrypoints, []string{drainEntrypoint})
 	if index == 0 {
 		worker.Entry = billedEntrypoint
@@ -75,6 +82,9 @@ func wrapperModules() []workerd.Module {
 func entrySource(config workerd.Config, index int) []byte {
 	worker := config.Workers[index]
 	var source strings.Builder
+	if len(config.Workers) > 1 {
+		fmt.Fprintf(&source, "import %s;\n", jsString("./"+identityModule))
+	}
 	fmt.Fprintf(&source, `import { drain, meterClass, meterWorker, watchWorker } from "./%s/index.js";
 import * as main from %[2]s;
 export * from %[2]s;
@@ -92,7 +102,26 @@ export default watchWorker(main.default);
 		fmt.Fprintf(&source, "const class%[1]d = meterClass(%[4]s, main[%[2]s], %[3]q);\nexport { class%[1]d as %[2]s };\n",
 			i, jsString(namespace.Class), backend, jsString(config.ClassLabel(index, namespace.Class)))
 	}
+	for i, name := range boundEntrypoints(config, index) {
+		fmt.Fprintf(&source, "const entrypoint%[1]d = watchWorker(main[%[2]s]);\nexport { entrypoint%[1]d as %[2]s };\n",
+			i, jsString(name))
+	}
 	return []byte(source.String())
+}
+
+// boundEntrypoints lists the named exports of a Worker that service bindings reach.
+func boundEntrypoints(config workerd.Config, index int) []string {
+	var names []string
+	for from, worker := range config.Workers {
+		for _, binding := range worker.Bindings {
+			named := binding.Export != "" && binding.Export != "default"
+			if binding.Kind == workerd.Service && named && config.Target(from, binding.Worker) == index {
+				names = append(names, binding.Export)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func jsString(text string) []byte {

@@ -37,10 +37,11 @@ func (p *Project) addBindings(c *config) error {
 		p.noteStandIn("version metadata %s (made up)", name)
 	}
 	for _, service := range c.Services {
-		if c.isSelf(service.Service) {
+		if p.runs(service.Service) {
 			p.bind(service.Binding, workerd.Service, service.Entrypoint, service.Props)
+			p.worker.Bindings[len(p.worker.Bindings)-1].Worker = service.Service
 		} else {
-			p.addUnavailable("service", service.Binding)
+			p.addAbsent(c, "service", service.Binding, service.Service)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.keys)) {

@@ -3,13 +3,11 @@ package project
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -29,14 +27,23 @@ func (p *Project) addCode(c *config, defines map[string]string) error {
 	if err != nil {
 		return err
 	}
-	p.BundleName = relative(base, main)
+	name := relative(base, main)
 	if !c.NoBundle {
-		p.BundleName = strings.TrimSuffix(p.BundleName, path.Ext(p.BundleName)) + ".js"
+		name = strings.TrimSuffix(name, path.Ext(name)) + ".js"
 	}
-	modules := &moduleSet{rules: rules, bundleName: p.BundleName, byName: map[string]workerd.Module{}}
+	modules := &moduleSet{rules: rules, bundleName: name, byName: map[string]workerd.Module{}}
 	builtIn := &runtimeImports{nodeCompat: p.hasNodeCompat()}
 
-	options := p.buildOptions(c, defines)
+	options := p.buildOptions(c, main)
+	vite, err := p.viteDefines(c)
+	if err != nil {
+		return err
+	}
+	maps.Copy(options.Define, vite)
+	if !c.NoBundle {
+		maps.Copy(options.Define, c.Define)
+	}
+	maps.Copy(options.Define, defines)
 	options.EntryPoints = []string{main}
 	options.Plugins = append(options.Plugins,
 		api.Plugin{Name: "rules", Setup: modules.collectImports}, api.Plugin{Name: "runtime", Setup: builtIn.setUp})
@@ -49,26 +56,41 @@ func (p *Project) addCode(c *config, defines map[string]string) error {
 			return err
 		}
 	}
-	bundle := workerd.Module{Name: p.BundleName}
-	for _, output := range result.OutputFiles {
-		switch filepath.Base(output.Path) {
-		case outputName:
-			bundle.Source = output.Contents
-		case outputName + ".map":
-			p.SourceMap = output.Contents
-		}
+	bundle, err := newBundle(p.moduleFolder()+name, result)
+	if err != nil {
+		return err
 	}
-	p.worker.Modules = append([]workerd.Module{bundle}, modules.sorted()...)
+	p.worker.Modules = []workerd.Module{{Name: bundle.Name, Source: bundle.source}}
+	for _, module := range modules.sorted() {
+		module.Name = p.moduleFolder() + module.Name
+		p.worker.Modules = append(p.worker.Modules, module)
+	}
+	bundle.nodeCompat = builtIn.nodeCompat
+	p.Bundles = append(p.Bundles, bundle)
 	p.enableNodeModules(builtIn.features)
+	return p.checkClasses(c, bundle.exports)
+}
 
+func newBundle(name string, result api.BuildResult) (*Bundle, error) {
 	var metafile struct {
 		Outputs map[string]struct{ Exports []string }
 	}
 	if err := json.Unmarshal([]byte(result.Metafile), &metafile); err != nil {
-		return fmt.Errorf("esbuild's list of exports: %w", err)
+		return nil, fmt.Errorf("esbuild's list of exports: %w", err)
 	}
-	return p.checkClasses(c, metafile.Outputs[outputName].Exports)
+	bundle := &Bundle{Name: name, exports: metafile.Outputs[outputName].Exports}
+	for _, output := range result.OutputFiles {
+		switch filepath.Base(output.Path) {
+		case outputName:
+			bundle.source = output.Contents
+		case outputName + ".map":
+			bundle.SourceMap = output.Contents
+		}
+	}
+	return bundle, nil
 }
+
+const noPython = "a Python Worker cannot be metered; run it yourself and play against its address"
 
 // entry returns the main file, and the folder from which modules are named.
 func (c *config) entry() (main, base string, err error) {
@@ -77,7 +99,7 @@ func (c *config) entry() (main, base string, err error) {
 	case c.Main == "":
 		return "", "", fmt.Errorf(`%s has no "main", so there is no Worker to run; set it, or name another config or environment`, c.path)
 	case path.Ext(c.Main) == ".py":
-		return "", "", c.errorAt("main", "a Python Worker cannot be metered; run it yourself and play against its address")
+		return "", "", c.errorAt("main", noPython)
 	case !isFile(main):
 		return "", "", c.errorAt("main", "main is %s, which is not there; %s", c.Main, c.buildAdvice())
 	}
@@ -92,10 +114,10 @@ func (c *config) entry() (main, base string, err error) {
 // outputName is never written. In the project's folder, it makes the map's sources relative to that.
 const outputName = "roomscope-bundle.js"
 
-func (p *Project) buildOptions(c *config, defines map[string]string) api.BuildOptions {
+func (p *Project) buildOptions(c *config, main string) api.BuildOptions {
 	options := api.BuildOptions{
-		AbsWorkingDir: c.root,
-		Outfile:       filepath.Join(c.root, outputName),
+		AbsWorkingDir: c.shownFrom,
+		Outfile:       filepath.Join(c.shownFrom, outputName),
 		Bundle:        true,
 		Format:        api.FormatESModule,
 		Conditions:    []string{"workerd", "worker", "browser"},
@@ -111,7 +133,6 @@ func (p *Project) buildOptions(c *config, defines map[string]string) api.BuildOp
 		options.Plugins = []api.Plugin{{Name: "maps", Setup: linkHiddenMaps}}
 		// Left alone, esbuild would call this a development build.
 		options.Define["process.env.NODE_ENV"] = "process.env.NODE_ENV"
-		maps.Copy(options.Define, defines)
 		return options
 	}
 	options.Target = api.ES2024
@@ -120,9 +141,7 @@ func (p *Project) buildOptions(c *config, defines map[string]string) api.BuildOp
 	options.KeepNames = c.KeepNames == nil || *c.KeepNames
 	options.JSXFactory, options.JSXFragment = c.JSXFactory, c.JSXFragment
 	options.Plugins = []api.Plugin{{Name: "alias", Setup: c.resolveAliases}}
-	if c.Tsconfig != "" {
-		options.Tsconfig = realPath(c.file(c.Tsconfig))
-	}
+	options.Tsconfig = c.tsconfigFor(main)
 	// What is measured is the Worker as deployed.
 	for _, owner := range []string{"", "global.", "globalThis."} {
 		options.Define[owner+"process.env.NODE_ENV"] = `"production"`
@@ -130,8 +149,6 @@ func (p *Project) buildOptions(c *config, defines map[string]string) api.BuildOp
 	if p.hasNavigator() {
 		options.Define["navigator.userAgent"] = `"Cloudflare-Workers"`
 	}
-	maps.Copy(options.Define, c.Define)
-	maps.Copy(options.Define, defines)
 	return options
 }
 
@@ -159,46 +176,4 @@ func linkHiddenMaps(build api.PluginBuild) {
 		contents := string(code) + "\n//# sourceMappingURL=" + filepath.Base(args.Path) + ".map\n"
 		return api.OnLoadResult{Contents: &contents}, err
 	})
-}
-
-const maxBundleErrors = 5
-
-var unresolvedImport = regexp.MustCompile(`^Could not resolve "(.*)"`)
-
-func (c *config) bundleError(messages []api.Message) error {
-	var lines []string
-	for _, message := range messages[:min(len(messages), maxBundleErrors)] {
-		line := c.explain(message.Text)
-		if at := message.Location; at != nil {
-			line = fmt.Sprintf("%s:%d:%d: %s", at.File, at.Line, at.Column+1, line)
-		}
-		lines = append(lines, line)
-	}
-	if more := len(messages) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
-	return errors.New(strings.Join(lines, "\n"))
-}
-
-func (c *config) explain(problem string) string {
-	switch {
-	case strings.HasPrefix(problem, "Invalid define value"):
-		// esbuild repeats the value, which may be a secret.
-		return `the value of a define must be a name or JSON; text needs quotes of its own, as in '"text"'`
-	case strings.HasPrefix(problem, "No loader is configured"):
-		return problem + "; add a rule for such files to the config, or, if Vite builds this Worker, run npm run build first"
-	}
-	parts := unresolvedImport.FindStringSubmatch(problem)
-	if parts == nil {
-		return problem
-	}
-	switch name := parts[1]; {
-	case slices.Contains(nodeModules, name):
-		return problem + `; it is part of Node, so add "nodejs_compat" to compatibility_flags`
-	case strings.HasPrefix(name, ".") || strings.Contains(name, ":"):
-		return problem + "; " + c.buildAdvice()
-	case !isFolder(filepath.Join(c.root, "node_modules")):
-		return problem + "; run npm install in " + c.root
-	}
-	return problem + "; run npm install, or, if it is one of the project's own packages, build it"
 }

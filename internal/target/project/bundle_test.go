@@ -13,7 +13,7 @@ const emptyWasm = "\x00asm\x01\x00\x00\x00"
 func wantSource(t *testing.T, p *Project, name string) {
 	t.Helper()
 	var sourceMap struct{ Sources []string }
-	if err := json.Unmarshal(p.SourceMap, &sourceMap); err != nil || !slices.Contains(sourceMap.Sources, name) {
+	if err := json.Unmarshal(p.Bundles[0].SourceMap, &sourceMap); err != nil || !slices.Contains(sourceMap.Sources, name) {
 		t.Errorf("the source map has %q and not %s (%v)", sourceMap.Sources, name, err)
 	}
 }
@@ -58,7 +58,7 @@ alias = { "native-dice" = "./src/dice.js" }`,
 	p := load(t, Options{Dir: dir, Defines: map[string]string{"SEATS": "4"}})
 	equal(t, start(t, p).get(t, "/"),
 		`["a/btrue","Room","Room","61","help","page",3,true,4,"easy","production","Cloudflare-Workers"]`)
-	equal(t, p.BundleName, "index.js")
+	equal(t, p.Bundles[0].Name, "index.js")
 	wantSource(t, p, "src/index.ts")
 	equal(t, listFiles(t, dir), before)
 }
@@ -88,4 +88,33 @@ func TestRunsWhatViteBuilt(t *testing.T) {
 
 	_, err := Load(Options{Dir: dir, Env: "staging"})
 	wantError(t, err, "CLOUDFLARE_ENV=staging")
+}
+
+func TestBundlesAViteProjectFromItsSource(t *testing.T) {
+	t.Setenv("VITE_SHELL", "shell")
+	dir := files{
+		"wrangler.json":        `{"main": "worker/index.ts"}`,
+		"vite.config.ts":       "",
+		".env":                 "VITE_A=any\nHIDDEN=1",
+		".env.production":      "VITE_A=live",
+		"tsconfig.json":        `{"files": [], "references": [{"path": "./tsconfig.app.json"}, {"path": "./tsconfig.worker.json"}]}`,
+		"tsconfig.app.json":    `{"include": ["src"], "compilerOptions": {"paths": {"@shared/*": ["./src/*"]}}}`,
+		"tsconfig.worker.json": `{"extends": "./tsconfig.base.json", "include": ["worker/**/*.ts"]}`,
+		"tsconfig.base.json":   `{"compilerOptions": {"paths": {"@shared/*": ["./shared/*"]}}}`,
+		"shared/seats.ts":      "export default 4",
+		"worker/index.ts": `import seats from "@shared/seats"; const { MODE, PROD, SSR, HIDDEN } = import.meta.env;
+			export default { fetch: () => Response.json([seats, MODE, PROD, SSR, HIDDEN, import.meta.env.DEV,
+				import.meta.env.VITE_A, import.meta.env.VITE_SHELL, import.meta.env.VITE_B, import.meta.env.VITE_C]) }`,
+	}.write(t)
+	p := load(t, Options{Dir: dir, Defines: map[string]string{"import.meta.env.VITE_B": "2"}})
+	equal(t, start(t, p).get(t, "/"), `[4,"production",true,true,null,false,"live","shell",2,null]`)
+}
+
+func TestRunsWhatPagesBuilt(t *testing.T) {
+	dir := files{
+		"wrangler.json":  `{"pages_build_output_dir": "out"}`,
+		"out/a.txt":      "asset",
+		"out/_worker.js": `export default { fetch: (request, env) => env.ASSETS.fetch(request) }`,
+	}.write(t)
+	equal(t, start(t, load(t, Options{Dir: dir})).get(t, "/a.txt"), "asset")
 }

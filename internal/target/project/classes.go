@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/roomscope/roomscope/internal/input/suggest"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
@@ -27,9 +26,11 @@ func (p *Project) addClasses(c *config) error {
 		switch {
 		case binding.Name == "" || binding.ClassName == "":
 			return c.errorAt("durable_objects", "each of durable_objects.bindings needs a name and a class_name")
-		case binding.ScriptName != "" && !c.isSelf(binding.ScriptName):
-			p.addUnavailable("Durable Object", binding.Name)
-			p.warn("%s is a class of the Worker %s, which is not run; load that project to meter it", binding.Name, binding.ScriptName)
+		case binding.ScriptName != "" && !p.runs(binding.ScriptName):
+			p.addAbsent(c, "Durable Object", binding.Name, binding.ScriptName)
+		case binding.ScriptName != "" && binding.ScriptName != p.worker.Name:
+			p.worker.Namespaces = append(p.worker.Namespaces,
+				workerd.Namespace{Binding: binding.Name, Class: binding.ClassName, Worker: binding.ScriptName})
 		default:
 			class := binding.ClassName
 			bound[class] = true
@@ -47,9 +48,6 @@ func (p *Project) addClasses(c *config) error {
 		if !bound[class] {
 			p.worker.Namespaces = append(p.worker.Namespaces, workerd.Namespace{Class: class, KeyValue: backends[class] == keyValue})
 		}
-	}
-	if len(backends) == 0 {
-		p.warn("%s declares no Durable Object class, so there are no rooms to meter", c.path)
 	}
 	return nil
 }
@@ -101,16 +99,12 @@ func (p *Project) checkClasses(c *config, exports []string) error {
 	var kept []workerd.Namespace
 	for _, namespace := range p.worker.Namespaces {
 		switch {
-		case slices.Contains(exports, namespace.Class):
+		case namespace.Worker != "" || slices.Contains(exports, namespace.Class):
 			kept = append(kept, namespace)
 		case namespace.Binding == "":
 			p.warn("%s does not export the class %s, which is left out", c.Main, namespace.Class)
 		default:
-			advice := "export it from there"
-			if named := slices.DeleteFunc(exports, func(name string) bool { return name == "default" }); len(named) > 0 {
-				advice = suggest.Hint(namespace.Class, named)
-			}
-			return c.errorAt(namespace.Class, "%s does not export the Durable Object class %s; %s", c.Main, namespace.Class, advice)
+			return p.notExported(c, len(p.Bundles)-1, "Durable Object class", namespace.Class)
 		}
 	}
 	p.worker.Namespaces = kept

@@ -31,6 +31,10 @@ func (p *Project) setCompatibility(c *config) error {
 		p.warn("compatibility_date %s is later than this workerd supports, so %s is used", date, latest)
 		date = latest
 	}
+	if slices.Contains(c.CompatibilityFlags, "python_workers") {
+		// workerd would download Python, even with outbound requests off.
+		return c.errorAt("python_workers", noPython)
+	}
 	p.worker.CompatibilityDate = date
 	p.worker.CompatibilityFlags = slices.Compact(slices.Sorted(slices.Values(c.CompatibilityFlags)))
 	if date >= nodeCompatSince {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,10 +30,15 @@ type config struct {
 var inherited = []string{
 	"main", "compatibility_date", "compatibility_flags", "build", "no_bundle", "find_additional_modules", "base_dir",
 	"tsconfig", "jsx_factory", "jsx_fragment", "keep_names", "rules", "alias", "migrations", "exports", "assets",
+	"pages_build_output_dir",
 	"triggers",
 }
 
 func (p *Project) readConfig(from source, env string) (*config, error) {
+	chosenBy := "--env "
+	if env == "" {
+		env, chosenBy = os.Getenv("CLOUDFLARE_ENV"), "CLOUDFLARE_ENV="
+	}
 	c := &config{source: from, env: env}
 	var err error
 	if c.text, err = decodeFile(from.path, &c.keys, &c.settings); err != nil {
@@ -46,18 +53,22 @@ func (p *Project) readConfig(from source, env string) (*config, error) {
 		p.warn("this runs the last build (%s); build again after a change to the code", from.path)
 	case env == "":
 	case len(c.Env) == 0:
-		p.warn("%s has no environments, so --env %s only chooses the files of variables", from.path, env)
+		p.warn("%s has no environments, so %s%s only chooses the files of variables", from.path, chosenBy, env)
 	default:
-		return c, p.enterEnvironment(c)
+		if err := p.enterEnvironment(c, chosenBy); err != nil {
+			return nil, err
+		}
 	}
+	c.adoptPagesBuild()
 	return c, nil
 }
 
-func (p *Project) enterEnvironment(c *config) error {
+func (p *Project) enterEnvironment(c *config, chosenBy string) error {
 	environments, _ := c.keys["env"].(map[string]any)
 	own, found := environments[c.env].(map[string]any)
 	if !found {
-		return fmt.Errorf("%s has no environment %q; %s", c.path, c.env, suggest.Hint(c.env, slices.Sorted(maps.Keys(c.Env))))
+		return fmt.Errorf("%s has no environment for %s%s; %s",
+			c.path, chosenBy, c.env, suggest.Hint(c.env, slices.Sorted(maps.Keys(c.Env))))
 	}
 	keys := map[string]any{}
 	if c.Name != "" {
@@ -84,6 +95,18 @@ func (p *Project) enterEnvironment(c *config) error {
 		return fmt.Errorf("%s: environment %s: %w", c.path, c.env, err)
 	}
 	return nil
+}
+
+// adoptPagesBuild runs a Pages project as the Worker that its build leaves, with the other files as its assets.
+func (c *config) adoptPagesBuild() {
+	if c.PagesBuild == "" || c.Main != "" {
+		return
+	}
+	c.Main = path.Join(c.PagesBuild, "_worker.js")
+	if isFolder(c.file(c.Main)) {
+		c.Main = path.Join(c.Main, "index.js")
+	}
+	c.Assets = &assets{Directory: c.PagesBuild, Binding: "ASSETS", RunWorkerFirst: true}
 }
 
 // file resolves a path that the config gives.
@@ -113,9 +136,6 @@ func (c *config) find(word string, start int) (offset int, found bool) {
 	}
 	return 0, false
 }
-
-// isSelf reports whether a binding's script or service is this very Worker.
-func (c *config) isSelf(script string) bool { return script == c.Name }
 
 // buildAdvice says what to run, since Roomscope runs no build itself.
 func (c *config) buildAdvice() string {

@@ -109,7 +109,7 @@ func TestErrors(t *testing.T) {
 		return files{"wrangler.json": `{"main": "a.js"}`, "a.js": `import "` + name + `"`}
 	}
 	for want, project := range map[string]files{
-		"there is one in ":                                    {"server/wrangler.toml": ""},
+		"choose one with --config: ":                          {"server/wrangler.toml": ""},
 		"wrangler.json is empty":                              {"wrangler.json": "\n"},
 		"wrangler.json:2:15: this is not a JSON value":        {"wrangler.json": "{\n\"vars\": {\"A\": " + secret + "}}"},
 		"wrangler.json:2:9: main must be text in quotes":      {"wrangler.json": "{\n\"main\": 7}"},
@@ -124,7 +124,7 @@ func TestErrors(t *testing.T) {
 		`has no "main"`:                                       {"wrangler.json": "{}"},
 		"run the project's build first: make":                 {"wrangler.json": `{"main": "out.js", "build": {"command": "make"}}`},
 		"run the project's build again":                       {redirectFile: `{"configPath": "../../dist/wrangler.json"}`},
-		`a.js:1:8: Could not resolve "hono"; run npm install`: importing("hono"),
+		`a.js:1:8: Could not resolve "hono"; no package.json`: importing("hono"),
 		`add "nodejs_compat"`: {
 			"wrangler.json": `{"main": "a.js", "compatibility_date": "2025-01-01"}`, "a.js": `import "path"`},
 		"the value of a define": {"a.js": classes, "wrangler.json": `{"main": "a.js", "define": {"A": "` + secret + `"}}`},

@@ -22,7 +22,8 @@ func TestStandIns(t *testing.T) {
 		"rate limit JOINS (2 in 60 s)", "version metadata VERSION (made up)",
 	})
 	equal(t, p.Unavailable, []string{"service AUTH", "Vectorize INDEX"})
-	equal(t, p.Warnings, nil)
+	equal(t, len(p.Warnings), 1)
+	wantWarning(t, p, "AUTH is bound to the Worker auth, which is not run")
 
 	r := start(t, p)
 	answers := map[string]string{

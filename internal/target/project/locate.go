@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +21,8 @@ const redirectFile = ".wrangler/deploy/config.json"
 type source struct {
 	// root is the project's folder: absolute, and with no symbolic link in it.
 	root string
+	// shownFrom is the first Worker's root, from which every Worker's files are named to the user.
+	shownFrom string
 	// path is the config file, spelt from the folder that the user named.
 	path string
 	// redirected says that a build wrote the config.
@@ -41,8 +45,81 @@ func FindConfig(dir string) (path string, found bool) {
 	return "", false
 }
 
-func locate(options Options) (source, error) {
-	dir, named := options.Dir, options.Config
+// FindNear returns dir if it has a wrangler config, under any name, or else the nearest folder above that has one.
+// It stays within dir's repository or, outside one, within its npm package: a config beyond is another project's.
+func FindNear(dir string) (folder string, found bool) {
+	top := realPath(dir)
+	if repository, found := nearest(top, ".git"); found {
+		top = repository
+	} else if npmPackage, found := nearest(top, "package.json"); found {
+		top = npmPackage
+	}
+	if home, _ := os.UserHomeDir(); home != "" && top == realPath(home) {
+		top = realPath(dir)
+	}
+	folder = dir
+	for above := range upwards(realPath(dir)) {
+		if _, found := FindConfig(folder); found || len(configsBelow(folder, 0)) > 0 {
+			return folder, true
+		}
+		if above == top {
+			break
+		}
+		folder = filepath.Join(folder, "..")
+		if realPath(folder) != filepath.Dir(above) {
+			folder = filepath.Dir(above) // It was reached through a link.
+		}
+	}
+	return "", false
+}
+
+// upwards yields an absolute folder and each one above it.
+func upwards(folder string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(folder) && folder != filepath.Dir(folder) {
+			folder = filepath.Dir(folder)
+		}
+	}
+}
+
+// nearest returns the first folder, from an absolute one upwards, that holds a name.
+func nearest(from, name string) (folder string, found bool) {
+	for folder := range upwards(from) {
+		if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
+			return folder, true
+		}
+	}
+	return "", false
+}
+
+// locateAll returns where each Worker's files are, the front door's first.
+func (p *Project) locateAll(options Options) ([]source, error) {
+	dir := options.Dir
+	if given := cmp.Or(dir, "."); options.Config == "" && isFolder(given) {
+		if near, found := FindNear(given); found && near != given {
+			p.warn("%s has no wrangler config, so the project in %s is run", realPath(given), realPath(near))
+			dir = near
+		}
+	}
+	var sources []source
+	for _, named := range slices.Concat([]string{options.Config}, options.OtherConfigs) {
+		found, err := locate(dir, named)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, found)
+	}
+	for i := range sources {
+		sources[i].shownFrom = sources[0].root
+	}
+	return sources, nil
+}
+
+func locate(given, named string) (source, error) {
+	dir := given
+	if named != "" && isFolder(resolve(given, named)) {
+		dir, named = resolve(given, named), ""
+	}
 	if named == "" && isFile(dir) {
 		dir, named = filepath.Dir(dir), filepath.Base(dir)
 	}
@@ -52,7 +129,7 @@ func locate(options Options) (source, error) {
 	}
 	found := source{root: realPath(dir), path: named}
 	if named != "" {
-		if inDir := resolve(dir, named); options.Dir != "" && isFile(inDir) {
+		if inDir := resolve(dir, named); given != "" && isFile(inDir) {
 			found.path = inDir
 		}
 		if !strings.HasSuffix(filepath.ToSlash(found.path), redirectFile) {
@@ -83,17 +160,29 @@ func followRedirect(root, path string) (source, error) {
 	return source{root: root, path: built, redirected: true}, nil
 }
 
-// whereToLook helps in a repository that keeps its Worker in a subfolder.
+// whereToLook helps with a config under another name, or in a subfolder.
 func whereToLook(dir string) string {
-	for _, pattern := range []string{"*/wrangler.*", "*/*/wrangler.*"} {
-		matches, _ := fs.Glob(os.DirFS(dir), pattern)
+	const most = 8
+	candidates := configsBelow(dir, 2)
+	if len(candidates) == 0 {
+		return "name the Worker's folder, or its config with --config"
+	}
+	return "choose one with --config: " + strings.Join(candidates[:min(len(candidates), most)], ", ")
+}
+
+// configsBelow lists the files that are named like wrangler configs, in dir and down to some depth, nearest first.
+func configsBelow(dir string, depth int) []string {
+	var paths []string
+	for level := range depth + 1 {
+		matches, _ := fs.Glob(os.DirFS(dir), strings.Repeat("*/", level)+"*wrangler*") // The pattern is well formed.
 		for _, match := range matches {
-			if path, found := FindConfig(filepath.Join(dir, filepath.Dir(match))); found && !strings.Contains(match, "node_modules") {
-				return "there is one in " + filepath.Dir(path)
+			isConfig := slices.Contains([]string{".json", ".jsonc", ".toml"}, filepath.Ext(match))
+			if isConfig && !strings.Contains(match, "node_modules") && !strings.HasPrefix(match, ".") {
+				paths = append(paths, filepath.Join(dir, match))
 			}
 		}
 	}
-	return "name the Worker's folder, or its config with --config"
+	return paths
 }
 
 func resolve(dir, path string) string {

@@ -1,11 +1,10 @@
-// Package project turns a wrangler project into a Worker that workerd can run
+// Package project turns a wrangler project into Workers that workerd can run
 // under the meter. It follows wrangler's rules without running wrangler, writes
 // nothing into the project, and runs none of the project's commands.
 package project
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
@@ -17,55 +16,63 @@ type Options struct {
 	Dir string
 	// Config names a config file, from Dir or else from the working folder. It may be empty.
 	Config string
-	// Env names an environment of the config, and may be empty.
+	// OtherConfigs names, in the same way, the configs of Workers that run behind the first.
+	OtherConfigs []string
+	// Env names an environment of the configs. If empty it is that of CLOUDFLARE_ENV, if any.
 	Env string
-	// Vars and Defines take the place of the project's own of the same name.
+	// Vars and Defines take the place of the project's own of the same name, in every Worker.
 	Vars, Defines map[string]string
 	AllowOutbound bool
 }
 
-// Project is a Worker that is bundled and ready to start.
+// Project is one or more Workers that are bundled and ready to start.
 type Project struct {
+	// Name is the first Worker's.
 	Name string
 	// StandIns lists the bindings that are played locally, such as "KV SESSIONS (empty)".
 	StandIns []string
 	// Unavailable lists the bindings that throw when used, such as "AI MODEL".
 	Unavailable []string
 	Warnings    []string
-	// Vars holds the text variables and secrets as the Worker sees them.
+	// Vars holds the text variables and secrets as the Workers see them. Of two with one name it has the first.
 	Vars map[string]string
 	// Secrets holds the values that did not come from the config, longest first, for redaction.
 	Secrets []string
-	// BundleName is the bundle's module name, as it shows in profiles and stacks.
-	BundleName string
-	// SourceMap is the bundle's. Its sources are relative to Options.Dir.
-	SourceMap []byte
+	// Bundles holds each Worker's code.
+	Bundles []*Bundle
 
 	// migrated holds, by D1 database, the names of the migrations that it gets.
 	migrated map[string][]string
 
-	config workerd.Config
+	// configs, Bundles and config.Workers are in the same order.
+	configs []*config
+	config  workerd.Config
 	// worker is the one of config.Workers that is being loaded.
 	worker *workerd.Worker
 }
 
 // Load reads and bundles a project. It starts no process.
 func Load(options Options) (*Project, error) {
-	source, err := locate(options)
-	if err != nil {
-		return nil, err
-	}
 	p := &Project{config: workerd.Config{AllowOutbound: options.AllowOutbound, Edge: edge()}}
-	p.config.Workers = []workerd.Worker{{JSON: map[string]string{}}}
-	p.worker = &p.config.Workers[0]
-	chosen, err := p.readConfig(source, options.Env)
-	if err != nil {
+	p.Vars = map[string]string{}
+	// A binding may name any of the Workers, so all are read before one is loaded.
+	if err := p.readConfigs(options); err != nil {
 		return nil, err
 	}
-	p.Name = chosen.Name
-	if p.Name == "" {
-		p.Name = filepath.Base(source.root)
+	p.Name = p.config.Workers[0].Name
+	for i, c := range p.configs {
+		p.worker = &p.config.Workers[i]
+		if err := p.loadWorker(c, options); err != nil {
+			return nil, err
+		}
 	}
+	if err := p.linkWorkers(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Project) loadWorker(c *config, options Options) error {
 	for _, step := range []func(*config) error{
 		p.setCompatibility,
 		p.addClasses,
@@ -73,11 +80,22 @@ func Load(options Options) (*Project, error) {
 		func(c *config) error { return p.addVariables(c, options.Vars) },
 		func(c *config) error { return p.addCode(c, options.Defines) },
 	} {
-		if err := step(chosen); err != nil {
-			return nil, err
+		if err := step(c); err != nil {
+			return err
 		}
 	}
-	return p, nil
+	return nil
+}
+
+// Variables yields the text variables and secrets of every Worker.
+func (p *Project) Variables(yield func(name, value string) bool) {
+	for _, worker := range p.config.Workers {
+		for name, value := range worker.Text {
+			if !yield(name, value) {
+				return
+			}
+		}
+	}
 }
 
 // Config is ready for workerd.Start and then meter.Watch: the meter is already

@@ -8,6 +8,7 @@ type settings struct {
 	CompatibilityFlags []string `json:"compatibility_flags" toml:"compatibility_flags"`
 
 	Build                 struct{ Command string }
+	PagesBuild            string            `json:"pages_build_output_dir" toml:"pages_build_output_dir"`
 	NoBundle              bool              `json:"no_bundle" toml:"no_bundle"`
 	FindAdditionalModules *bool             `json:"find_additional_modules" toml:"find_additional_modules"`
 	BaseDir               string            `json:"base_dir" toml:"base_dir"`

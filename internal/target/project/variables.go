@@ -23,29 +23,31 @@ func (p *Project) addVariables(c *config, overrides map[string]string) error {
 	maps.DeleteFunc(secrets, func(name, _ string) bool { return p.isBound(name) })
 	maps.Copy(secrets, overrides)
 
-	p.Vars = map[string]string{}
+	p.worker.Text = map[string]string{}
 	for name, value := range c.Vars {
 		if text, isText := value.(string); isText {
-			p.Vars[name] = text
+			p.worker.Text[name] = text
 		} else {
 			p.worker.JSON[name] = toJSON(value)
 		}
 	}
 	for name, value := range secrets {
 		delete(p.worker.JSON, name)
-		p.Vars[name] = value
+		p.worker.Text[name] = value
 		if value != "" {
 			p.Secrets = append(p.Secrets, value)
 		}
 	}
-	for name := range p.Vars {
+	for name, value := range p.worker.Text {
 		if p.isBound(name) {
 			return c.errorAt(name, "%s is both a variable and a binding; rename one", name)
+		}
+		if _, known := p.Vars[name]; !known {
+			p.Vars[name] = value
 		}
 	}
 	slices.SortFunc(p.Secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	p.Secrets = slices.Compact(p.Secrets)
-	p.worker.Text = maps.Clone(p.Vars)
 	return nil
 }
 

@@ -18,6 +18,16 @@ const (
 	OutOfDisk   Shortage = "disk space"
 )
 
+// StartError is a workerd that ended before it listened.
+type StartError struct {
+	// State is how it ended, such as "exit status 1", and Output its last lines.
+	State, Output string
+}
+
+func (e *StartError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("workerd did not start (%s):\n%s", e.State, e.Output), ":\n")
+}
+
 // Failure is why a workerd that had started is of no more use.
 type Failure struct {
 	// Shortage is empty if it died of something else.

@@ -158,10 +158,7 @@ func (p *process) lastOutput() string { return strings.TrimSpace(strings.Join(p.
 
 // startFailure may be called only after done is closed.
 func (p *process) startFailure() error {
-	if output := p.lastOutput(); output != "" {
-		return fmt.Errorf("workerd did not start (%s):\n%s", p.cmd.ProcessState, output)
-	}
-	return fmt.Errorf("workerd did not start (%s)", p.cmd.ProcessState)
+	return &StartError{State: p.cmd.ProcessState.String(), Output: p.lastOutput()}
 }
 
 // eachLine reads to the end. It splits a line that is too long, because giving

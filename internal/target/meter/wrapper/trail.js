@@ -13,6 +13,14 @@ const words = new Uint32Array(memory);
 // Reversed, so that this source does not hold it.
 new Uint8Array(memory).set([...MARK].reverse().map((letter) => letter.charCodeAt(0)));
 
+/**
+ * Gives the trail of each Worker in a runtime a mark of its own.
+ * @param {number} index
+ */
+export function markTrail(index) {
+  new Uint8Array(memory)[0] = MARK.charCodeAt(MARK.length - 1) + index;
+}
+
 const sourceOf = Function.prototype.toString;
 
 /**

@@ -15,7 +15,7 @@ export function meterWorker(handler = {}) {
 }
 
 /**
- * Returns the export for the Worker's requests to itself, which are not billed.
+ * Returns the export for requests through a service binding, which are not billed.
  * @param {any} handler
  */
 export function watchWorker(handler = {}) {
@@ -32,11 +32,11 @@ function aroundFetch(handler, serve) {
       construct: (_, args) =>
         facade(new handler(...args), (name, call, code) => {
           const named = () => onTrail("", name, code, call);
-          return name === "fetch" ? serve(named) : named();
+          return name === "fetch" ? serve(named) : noteFailure(named);
         }),
     });
   }
-  if (typeof handler.fetch !== "function") return handler;
+  if (typeof handler?.fetch !== "function") return handler;
   const fetch = (/** @type {unknown[]} */ ...args) =>
     serve(() => onTrail("", "fetch", handler.fetch, () => handler.fetch(...args)));
   return Object.create(handler, { fetch: { value: fetch, enumerable: true } });
@@ -48,7 +48,7 @@ async function noteFailure(call) {
   try {
     return await call();
   } catch (error) {
-    // One that came from an object was noted there.
+    // One that came from an object or another Worker was noted there.
     if (Object(error).remote) excuse(error);
     else noteException(error);
     throw error;
