@@ -36,9 +36,9 @@ func FromRun(run *runs.Run, prices estimator.Prices) (*Report, error) {
 			report.Gaps = append(report.Gaps, fmt.Sprintf("The run was cut short during %s.", name))
 		}
 		measured = true
-		report.Usage = report.Usage.Plus(*result.Usage)
+		report.Usage = report.Usage.Plus(prices.SizeLogs(*result.Usage))
 		rooms := roomsOfResult(result, run, prices)
-		unlisted := prices.ListCost(roomsOnly(*result.Usage))
+		unlisted := prices.ListCost(roomsOnly(prices.SizeLogs(*result.Usage)))
 		for _, room := range rooms {
 			unlisted -= room.CostUSD
 		}

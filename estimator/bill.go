@@ -30,7 +30,7 @@ type Bill struct {
 func (p Prices) Bill(month Usage) Bill {
 	bill := Bill{PlanUSD: p.PlanUSD, UnroundedUSD: p.PlanUSD, TotalUSD: p.PlanUSD}
 	for _, charge := range p.Charges(month) {
-		price := p.Meters[charge.Meter]
+		price := p.of(charge.Meter)
 		excess := max(0, charge.Quantity-price.Included)
 		line := Line{
 			Charge: charge, Included: price.Included, PriceUSD: price.USD, Per: price.Per,
@@ -53,35 +53,3 @@ func roundUp(quantity, step float64) float64 {
 
 // tidy drops the noise of binary fractions, far below a cent.
 func tidy(usd float64) float64 { return math.Round(usd*1e9) / 1e9 }
-
-// FreePlan says whether usage fits the Free plan.
-type FreePlan struct {
-	Fits bool `json:"fits"`
-	// First is the meter that reaches its limit first, and Share how much of that limit is used.
-	First Meter   `json:"first,omitempty"`
-	Label string  `json:"label,omitempty"`
-	Share float64 `json:"share,omitempty"`
-	// Unavailable is set when First is a meter that the plan does not have.
-	Unavailable bool `json:"unavailable,omitempty"`
-	// MatchesPerDay is how many fit, where the usage comes from matches.
-	MatchesPerDay *float64 `json:"matchesPerDay,omitempty"`
-}
-
-// FreePlan spreads a month's usage evenly over its days. No source says whether
-// the 20:1 ratio applies to this plan, so each message counts as a request.
-func (p Prices) FreePlan(month Usage) FreePlan {
-	p.MessagesPerRequest = 1
-	free := FreePlan{Fits: true}
-	for _, charge := range p.Charges(month) {
-		price := p.Meters[charge.Meter]
-		limit := price.FreePerDay*DaysInMonth + price.FreeTotal
-		switch {
-		case charge.Quantity == 0, charge.Meter == MeterWorkerCPU:
-		case limit == 0:
-			return FreePlan{First: charge.Meter, Label: charge.Label, Unavailable: true}
-		case charge.Quantity/limit > free.Share:
-			free = FreePlan{Fits: charge.Quantity <= limit, First: charge.Meter, Label: charge.Label, Share: charge.Quantity / limit}
-		}
-	}
-	return free
-}

@@ -50,7 +50,8 @@ func (u Usage) Check() error {
 // Check says what is wrong with a price list, if anything.
 func (p Prices) Check() error {
 	errs := []error{within("planUsd", p.PlanUSD, 0, 1e6), within("messagesPerRequest", p.MessagesPerRequest, 1, 1e6), within("roomGb", p.RoomGB, 0, 1e3)}
-	known := ListPrices().Meters
+	errs = append(errs, within("logBytes", p.LogBytes, 0, 1e6))
+	known := builtIn.Meters
 	for _, meter := range slices.Sorted(maps.Keys(p.Meters)) {
 		at, price := "meters."+string(meter), p.Meters[meter]
 		if _, exists := known[meter]; !exists {
@@ -59,7 +60,8 @@ func (p Prices) Check() error {
 		errs = append(errs,
 			within(at+".usd", price.USD, 0, 1e6), within(at+".per", price.Per, 1, mostOfAnything),
 			within(at+".included", price.Included, 0, mostOfAnything), within(at+".roundUpTo", price.RoundUpTo, 0, mostOfAnything),
-			within(at+".freePerDay", price.FreePerDay, 0, mostOfAnything), within(at+".freeTotal", price.FreeTotal, 0, mostOfAnything))
+			within(at+".freePerDay", price.FreePerDay, 0, mostOfAnything), within(at+".freeTotal", price.FreeTotal, 0, mostOfAnything),
+			within(at+".freePerMonth", price.FreePerMonth, 0, mostOfAnything))
 	}
 	return cmp.Or(errs...)
 }

@@ -3,7 +3,6 @@ package estimator
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -17,6 +16,9 @@ type Estimate struct {
 	RangeUSD *[2]float64 `json:"rangeUsd,omitempty"`
 	Match    *MatchCost  `json:"match,omitempty"`
 	FreePlan FreePlan    `json:"freePlan"`
+	// LogBytes is the size that each log was taken to be. LogSizes is set where that is a guess which moves the bill.
+	LogBytes float64   `json:"logBytes,omitempty"`
+	LogSizes []LogSize `json:"logSizes,omitempty"`
 
 	Modes []ModeCost `json:"modes,omitempty"`
 	// TickingCheaperAt is in moves a minute for each player, at list price.
@@ -55,17 +57,12 @@ type change struct {
 func (p Prices) estimate(month Usage, assumptions []string) Estimate {
 	e := Estimate{
 		Bill: p.Bill(month), PricesAsOf: p.AsOf, Usage: month, FreePlan: p.FreePlan(month),
-		NotPriced: []string{"Workers Logs", "D1", "R2", "Queues", "Workers KV", "tax"},
+		NotPriced: month.NotPriced(),
 		Assumptions: append(assumptions,
 			fmt.Sprintf("A month is 730 hours, an awake room is %g GB, and %g incoming messages are one request. The account has no other usage.", p.RoomGB, p.MessagesPerRequest),
 			"Where no source settles it, the dearer reading: on the Free plan each message counts as a request, and storage is rounded up to a whole GB."),
 	}
-	if month.WorkerCPUMs == 0 {
-		e.NotPriced = append(e.NotPriced, "the CPU time of the Worker in front")
-	}
-	if month.StoredGB+month.KVStoredGB == 0 {
-		e.NotPriced = append(e.NotPriced, "stored data")
-	}
+	p.addLogs(&e, month)
 	return e
 }
 
@@ -83,8 +80,9 @@ func (p Prices) EstimateGame(g Game, peak float64) (Estimate, error) {
 		return Estimate{}, err
 	}
 	e := p.estimate(g.month(), g.assumptions())
+	e.NotPriced = slices.Insert(e.NotPriced, 0, beyondTheModel)
 	e.Modes, e.TickingCheaperAt = p.modes(g), p.tickingCheaperAt(g)
-	p.addMatches(&e, g.Match(), g.Players*g.MatchSeconds, g.MatchesPerDay, peak)
+	p.addMatches(&e, g.Match(), Usage{}, g.Players*g.MatchSeconds, g.MatchesPerDay, peak)
 	p.rankLevers(&e, g.levers())
 	return e, nil
 }
@@ -97,25 +95,43 @@ func (p Prices) EstimateMeasured(m Measured, played Played, peak float64) (Estim
 	month := m.month(played)
 	e := p.estimate(month, m.assumptions(played))
 	e.Warnings = m.Warnings()
+	e.NotPriced = m.NotPriced()
 	if m.Most > 0 {
-		e.RangeUSD = &[2]float64{p.Bill(month.Times(m.Least)).UnroundedUSD, p.Bill(month.Times(m.Most)).UnroundedUSD}
+		matches := m.Match(played).Times(played.MatchesPerDay * DaysInMonth)
+		at := func(factor float64) float64 { return p.Bill(matches.Times(factor).Plus(m.EachMonth)).UnroundedUSD }
+		e.RangeUSD = &[2]float64{at(m.Least), at(m.Most)}
 	}
-	p.addMatches(&e, m.Match(played), m.Players*m.seconds(played), played.MatchesPerDay, peak)
-	p.rankLevers(&e, m.levers(played))
+	p.addMatches(&e, m.Match(played), m.EachMonth, m.Players*m.seconds(played), played.MatchesPerDay, peak)
+	p.rankLevers(&e, append(m.levers(played), productLevers(month)...))
 	return e, nil
 }
 
-func (p Prices) addMatches(e *Estimate, match Usage, playerSeconds, perDay, peak float64) {
+// productLevers are the changes to a month's use of other products. One that changes nothing is left out later.
+func productLevers(month Usage) []change {
+	sampled := month
+	sampled.LogEvents /= 10
+	fewerKeys := month
+	fewerKeys.WorkersKVWrites /= 2
+	fewerRows := month
+	fewerRows.D1RowsWritten /= 2
+	return []change{
+		{"Keep a tenth of the logs, with head_sampling_rate = 0.1", sampled},
+		{"Write half as many keys to Workers KV", fewerKeys},
+		{"Write half as many rows to D1", fewerRows},
+	}
+}
+
+// addMatches adds what follows from the number of matches. fixed is what a month uses besides them.
+func (p Prices) addMatches(e *Estimate, match, fixed Usage, playerSeconds, perDay, peak float64) {
 	cost := p.ListCost(match)
 	daily := match.Times(DaysInMonth)
 	peakPlayers := playerSeconds / day * peak
-	e.Match = &MatchCost{PerDay: perDay, Usage: match, ListUSD: cost, PlayerHourUSD: cost / playerSeconds * hour, PeakPlayers: peakPlayers * perDay}
-	if one := p.FreePlan(daily); one.Share > 0 {
-		e.FreePlan.First = one.First
-		e.FreePlan.Label = one.Label
-		e.FreePlan.MatchesPerDay = new(math.Floor(1/one.Share + 1e-9))
+	e.Match = &MatchCost{
+		PerDay: perDay, Usage: p.SizeLogs(match), ListUSD: cost,
+		PlayerHourUSD: cost / playerSeconds * hour, PeakPlayers: peakPlayers * perDay,
 	}
-	p.compareHosts(e, daily, peakPlayers, perDay)
+	p.addFreeMatches(&e.FreePlan, daily, fixed)
+	p.compareHosts(e, daily, fixed, peakPlayers, perDay)
 	e.Assumptions = append(e.Assumptions, fmt.Sprintf("The peak is %g times the average. %s", peak, hostsAssumptions))
 }
 

@@ -68,6 +68,10 @@ func (m Measured) Match(played Played) Usage {
 	for _, quantity := range u.quantities() {
 		*quantity = max(0, *quantity)
 	}
+	// A run counts logs, and their size is left to the prices.
+	if u.LogEvents > 0 {
+		u.LogGB = 0
+	}
 	u.Requests = max(u.Requests, u.Alarms)
 	slower := u.AwakeSeconds + (m.WakesOnce+m.WakesPerSecond*seconds)*played.WakeSeconds
 	u.AwakeSeconds = max(u.AwakeSeconds, min(slower, seconds*max(1, m.Objects)))
@@ -82,7 +86,8 @@ func (m Measured) month(played Played) Usage {
 func (m Measured) check(played Played) error {
 	return cmp.Or(
 		within("matchesPerDay", played.MatchesPerDay, 0, 1e9), within("wakeSeconds", played.WakeSeconds, 0, 60),
-		within("matchSeconds", m.seconds(played), 0.001, longestMatch), within("players", m.Players, 0.001, 32_768), m.Match(played).Check())
+		within("matchSeconds", m.seconds(played), 0.001, longestMatch), within("players", m.Players, 0.001, 32_768),
+		m.Match(played).Check(), m.EachMonth.Check())
 }
 
 // Warnings says what makes the prediction doubtful.
@@ -112,12 +117,15 @@ func (m Measured) assumptions(played Played) []string {
 		said = append(said, fmt.Sprintf("%s's %s comes every %s. Rows written each time: %.3g.",
 			habit.Class, habit.Cause, length(habit.EverySeconds), habit.Each.RowsWritten))
 	}
+	if m.EachMonth != (Usage{Source: m.EachMonth.Source}) {
+		said = append(said, "Part of the month's usage is the same for any number of matches, and is in no match's cost.")
+	}
 	if m.WakesOnce+m.WakesPerSecond > 0 {
 		said = append(said, fmt.Sprintf("Each wake of a sleeping room takes %s longer than it did locally.", length(played.WakeSeconds)))
 	}
 	if gb := m.StoredBytes * played.MatchesPerDay * DaysInMonth / 1e9; gb > 0 {
 		said = append(said, fmt.Sprintf("Storage is not in the bill. Unless rooms delete theirs, it grows by %.3g GB a month.", gb))
-	} else if m.EndsByItself {
+	} else if m.EndsByItself && m.leavesStorage() {
 		said = append(said, "Storage is not in the bill, and what a completed match leaves is not measured. It grows each month unless rooms delete theirs.")
 	}
 	return said

@@ -3,24 +3,7 @@ package estimator
 import (
 	_ "embed"
 	"encoding/json"
-)
-
-// Meter is one thing that Cloudflare charges for.
-type Meter string
-
-// The meters of a bill.
-const (
-	MeterRequests       Meter = "requests"
-	MeterDuration       Meter = "duration"
-	MeterRowsWritten    Meter = "rowsWritten"
-	MeterRowsRead       Meter = "rowsRead"
-	MeterStored         Meter = "stored"
-	MeterKVReads        Meter = "kvReads"
-	MeterKVWrites       Meter = "kvWrites"
-	MeterKVDeletes      Meter = "kvDeletes"
-	MeterKVStored       Meter = "kvStored"
-	MeterWorkerRequests Meter = "workerRequests"
-	MeterWorkerCPU      Meter = "workerCpu"
+	"maps"
 )
 
 // MonthSeconds is the month of every estimate: 730 hours.
@@ -35,9 +18,10 @@ type Price struct {
 	Included float64 `json:"included"`
 	// RoundUpTo is the step to which the excess is rounded up, or 0 for none.
 	RoundUpTo float64 `json:"roundUpTo,omitempty"`
-	// The Free plan has a daily limit or a total one. A meter with neither is not on that plan.
-	FreePerDay float64 `json:"freePerDay,omitempty"`
-	FreeTotal  float64 `json:"freeTotal,omitempty"`
+	// The Free plan has a daily limit, a monthly one or a total one. A meter with none is not on that plan.
+	FreePerDay   float64 `json:"freePerDay,omitempty"`
+	FreePerMonth float64 `json:"freePerMonth,omitempty"`
+	FreeTotal    float64 `json:"freeTotal,omitempty"`
 }
 
 // Prices is a dated price list.
@@ -47,6 +31,8 @@ type Prices struct {
 	MessagesPerRequest float64         `json:"messagesPerRequest"`
 	RoomGB             float64         `json:"roomGb"`
 	Meters             map[Meter]Price `json:"meters"`
+	// LogBytes is the size that each log is taken to be. At 0 it is 1,000.
+	LogBytes float64 `json:"logBytes,omitempty"`
 }
 
 //go:embed prices.json
@@ -61,34 +47,24 @@ func ListPrices() Prices {
 	return prices
 }
 
-// Charge is how much of a meter was used, and what that costs at list price.
-type Charge struct {
-	Meter    Meter   `json:"meter"`
-	Label    string  `json:"label"`
-	Unit     string  `json:"unit"`
-	Quantity float64 `json:"quantity"`
-	ListUSD  float64 `json:"listUsd"`
+// builtIn is shared, so it is only read.
+var builtIn = ListPrices()
+
+// of returns a meter's price. A list that was made before the meter existed has the built-in one.
+func (p Prices) of(meter Meter) Price {
+	if price, listed := p.Meters[meter]; listed {
+		return price
+	}
+	return builtIn.Meters[meter]
 }
 
-// Charges returns every meter, used or not, in the order of a bill.
-func (p Prices) Charges(u Usage) []Charge {
-	charges := []Charge{
-		{Meter: MeterRequests, Label: "Room requests", Unit: "requests", Quantity: u.Requests + u.MessagesIn/p.MessagesPerRequest},
-		{Meter: MeterDuration, Label: "Duration", Unit: "GB-s", Quantity: u.AwakeSeconds * p.RoomGB},
-		{Meter: MeterRowsWritten, Label: "Rows written", Unit: "rows", Quantity: u.RowsWritten},
-		{Meter: MeterRowsRead, Label: "Rows read", Unit: "rows", Quantity: u.RowsRead},
-		{Meter: MeterStored, Label: "SQLite stored", Unit: "GB-months", Quantity: u.StoredGB},
-		{Meter: MeterKVReads, Label: "Key-value reads", Unit: "units", Quantity: u.KVReadUnits},
-		{Meter: MeterKVWrites, Label: "Key-value writes", Unit: "units", Quantity: u.KVWriteUnits},
-		{Meter: MeterKVDeletes, Label: "Key-value deletes", Unit: "requests", Quantity: u.KVDeletes},
-		{Meter: MeterKVStored, Label: "Key-value stored", Unit: "GB-months", Quantity: u.KVStoredGB},
-		{Meter: MeterWorkerRequests, Label: "Worker requests", Unit: "requests", Quantity: u.WorkerRequests},
-		{Meter: MeterWorkerCPU, Label: "Worker CPU", Unit: "ms", Quantity: u.WorkerCPUMs},
-	}
-	for i, charge := range charges {
-		charges[i].ListUSD = p.Meters[charge.Meter].cost(charge.Quantity)
-	}
-	return charges
+// Completed returns the list with the built-in price of each meter that it lacks, and with a log's size.
+func (p Prices) Completed() Prices {
+	meters := maps.Clone(builtIn.Meters)
+	maps.Copy(meters, p.Meters)
+	p.Meters = meters
+	p.LogBytes = p.logBytes()
+	return p
 }
 
 // ListCost prices usage with no allowance, rounding or plan. It is linear, so

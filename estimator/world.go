@@ -110,6 +110,7 @@ func (p Prices) EstimateWorld(w World, g Game) (Estimate, error) {
 			length(g.WakeSeconds), length(w.updateEvery())),
 		fmt.Sprintf("Rows written for each save: %g, every %s while ticking.", g.RowsPerSave, length(g.SaveEverySeconds)),
 	})
+	e.NotPriced = append([]string{beyondTheModel}, e.NotPriced...)
 	for _, name := range strategies {
 		month, staleness := w.month(g, name)
 		bill := p.Bill(month)

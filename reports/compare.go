@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
@@ -46,7 +45,7 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 		notable = append(notable, prefix+money.Doubt+": a fall in it is no saving.")
 	}
 	for _, meter := range money.Meters {
-		name, verdict := strings.ToLower(meter.Label)+" for each "+money.Each, ""
+		name, verdict := inSentence(meter.Meter, meter.Label)+" for each "+money.Each, ""
 		if meter.Notable {
 			verdict = format.Either(meter.New > meter.Old, "rose", "fell")
 			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.",
@@ -57,6 +56,12 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 	// Other prices move the cost and no meter.
 	if len(notable) == 0 && math.Abs(money.Percent) > 5 {
 		notable = append(notable, fmt.Sprintf("%slist cost for each %s went from %s to %s.", prefix, money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD)))
+	}
+	// So does usage that belongs to the month and to no match.
+	monthMoved := money.MonthlyChangeUSD != nil && math.Abs(*money.MonthlyChangeUSD) > *money.OldMonthlyUSD/20
+	if len(notable) == 0 && monthMoved {
+		notable = append(notable, fmt.Sprintf("%sthe month went from %s to %s.",
+			prefix, format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD)))
 	}
 	t.add(cells(prefix+"list cost for each "+money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD), signed(money.Percent, percent), ""))
 	if money.MonthlyChangeUSD != nil {

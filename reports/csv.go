@@ -63,7 +63,9 @@ var csvFigures = strings.Fields(`rooms players joins.ok joins.failed joinMs.p50 
 	frameGapMs.p50 frameGapMs.p99 frameGapMs.max sentKbPerSecond.median wireKbPerSecond.median
 	commands.sent commands.acked commands.rejected commands.unanswered commandMs.p50 commandMs.p95 commandMs.p99 commandMs.max
 	usage.awakeSeconds usage.requests usage.messagesIn usage.rowsWritten usage.rowsRead usage.workerRequests
-	listCostUsd roomHourUsd playerHourUsd matchUsd monthlyUsd runtime.cpuPercent runtime.cpuMsPerTick generator.lagMs.p99`)
+	listCostUsd roomHourUsd playerHourUsd matchUsd monthlyUsd runtime.cpuPercent runtime.cpuMsPerTick generator.lagMs.p99
+	usage.d1RowsRead usage.d1RowsWritten usage.workersKvReads usage.workersKvWrites usage.workersKvDeletes
+	usage.workersKvLists usage.r2ClassA usage.r2ClassB usage.queueOperations usage.logEvents usage.logGb`)
 
 // WriteRunCSV writes a row for each result. A figure that was not measured is an empty cell.
 func WriteRunCSV(w io.Writer, run *runs.Run) error {

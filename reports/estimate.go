@@ -23,27 +23,45 @@ func Estimate(e estimator.Estimate) Page {
 	if m := e.Match; m != nil {
 		p.summary = append(p.summary, fmt.Sprintf("At list price a match costs %s, and a player-hour %s.", format.USD(m.ListUSD), format.USD(m.PlayerHourUSD)))
 	}
-	p.summary = append(p.summary, describeFreePlan(e.FreePlan))
+	p.summary = append(p.summary, describeLogSizes(e)...)
+	p.summary = append(p.summary, describeFreePlan(e.FreePlan)+describeDroppedLogs(e.FreePlan), describeNotPriced(e.NotPriced))
 	p.addItems("Warnings", e.Warnings)
-	p.addTable("The bill", billTable(e.Bill), "Each Durable Object meter's excess is rounded up to the next million.")
+	p.addTable("The bill", billTable(e.Bill), describeRounding(e.Bill))
 	p.addCharts("Charts", billCharts(e))
 	addChoices(&p, e)
 	addHosts(&p, e)
-	p.addItems("Assumptions", append(e.Assumptions, "Not priced: "+strings.Join(e.NotPriced, ", ")+"."))
+	p.addItems("Assumptions", e.Assumptions)
 	return p
 }
 
 func describeFreePlan(free estimator.FreePlan) string {
 	text := format.Either(free.Fits, "It fits the Free plan.", "It does not fit the Free plan.")
+	label := inSentence(free.First, free.Label)
 	switch {
 	case free.Unavailable:
-		return text + " That plan has no " + strings.ToLower(free.Label) + "."
+		return text + " That plan has no " + label + "."
 	case free.MatchesPerDay != nil:
-		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, strings.ToLower(free.Label), format.Count(*free.MatchesPerDay)+" matches")
+		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, label, format.Count(*free.MatchesPerDay)+" matches")
 	case free.Label != "":
-		return fmt.Sprintf("%s The limit on %s goes first: this uses %s of it.", text, strings.ToLower(free.Label), format.Percent(free.Share))
+		return fmt.Sprintf("%s The limit on %s goes first: this uses %s of it.", text, label, format.Percent(free.Share))
 	}
 	return text
+}
+
+func describeDroppedLogs(free estimator.FreePlan) string {
+	if free.LogsDropped == 0 {
+		return ""
+	}
+	return " That plan would drop " + format.Percent(free.LogsDropped) + " of the logs, which stops nothing."
+}
+
+func describeRounding(bill estimator.Bill) string {
+	for _, line := range bill.Lines {
+		if line.Quantity > 0 && line.Meter.Product() == "R2" {
+			return "Each Durable Object and R2 meter's excess is rounded up to the next million."
+		}
+	}
+	return "Each Durable Object meter's excess is rounded up to the next million."
 }
 
 func billTable(bill estimator.Bill) *table {
@@ -52,6 +70,9 @@ func billTable(bill estimator.Bill) *table {
 	for _, line := range bill.Lines {
 		if line.Quantity > 0 {
 			per := strings.TrimSpace(strings.NewReplacer("1 M", "million", "1 ", "unit").Replace(humanize.SIWithDigits(line.Per, 0, "")))
+			if line.Per == 1 {
+				per = strings.TrimSuffix(line.Unit, "s")
+			}
 			t.add(cells(line.Label, format.Number(line.Quantity), line.Unit, format.Count(line.Included),
 				format.USD(line.PriceUSD)+"/"+per, format.USD(line.UnroundedUSD), format.USD(line.USD)))
 		}

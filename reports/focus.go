@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"maps"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/analytics"
-	"github.com/roomscope/roomscope/estimator"
 )
 
 // focusColumns are the 21 that FOCUS 1.2 makes mandatory, the others that apply, and our own.
@@ -21,6 +21,13 @@ var focusColumns = strings.Fields(`BilledCost BillingAccountId BillingAccountNam
 
 var focusUnits = map[string]string{
 	"requests": "Requests", "GB-s": "GB-Seconds", "rows": "Rows", "GB-months": "GB-Months", "units": "Units", "ms": "Milliseconds",
+	"keys": "Keys", "operations": "Operations", "GB": "GB",
+}
+
+// focusCategories has the products whose category is not Compute.
+var focusCategories = map[string]string{
+	"D1": "Databases", "Workers KV": "Databases", "R2": "Storage", "Queues": "Integration",
+	"Workers Logs": "Management and Governance",
 }
 
 // WriteRoomsFOCUS writes an account's estimated bill as FinOps FOCUS 1.2: a row for the plan and one for each meter used.
@@ -64,13 +71,11 @@ func focusCharges(r *analytics.Report) []map[string]string {
 		if line.Quantity == 0 {
 			continue
 		}
-		service := "Durable Objects"
-		if line.Meter == estimator.MeterWorkerRequests || line.Meter == estimator.MeterWorkerCPU {
-			service = "Workers"
-		}
+		service := line.Meter.Product()
 		charges = append(charges, map[string]string{
 			"ChargeCategory": "Usage", "ChargeFrequency": "Usage-Based", "ChargeDescription": line.Label, "ServiceName": service,
-			"BilledCost": money(line.USD), "EffectiveCost": money(line.USD), "ContractedCost": money(line.ListUSD), "ListCost": money(line.ListUSD),
+			"ServiceCategory": cmp.Or(focusCategories[service], "Compute"),
+			"BilledCost":      money(line.USD), "EffectiveCost": money(line.USD), "ContractedCost": money(line.ListUSD), "ListCost": money(line.ListUSD),
 			"ListUnitPrice": money(line.PriceUSD / line.Per), "SkuId": string(line.Meter), "SkuPriceId": string(line.Meter),
 			"PricingQuantity": decimal(line.Quantity), "PricingUnit": focusUnits[line.Unit],
 			"ConsumedQuantity": decimal(line.Quantity), "ConsumedUnit": focusUnits[line.Unit],

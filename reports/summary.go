@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
@@ -28,7 +29,15 @@ func inShort(run *runs.Run) (sentences []string) {
 		}
 	}
 	if len(run.Results) > 0 {
-		sentences = append(sentences, describeCost(leading(run.Results)))
+		result := leading(run.Results)
+		cost := []string{describeCost(result)}
+		if result.Estimate != nil {
+			cost = append(cost, describeLogSizes(*result.Estimate)...)
+		}
+		if result.RoomHourUSD != nil {
+			cost = append(cost, describeNotPriced(run.NotPriced(result)))
+		}
+		sentences = append(sentences, strings.Join(cost, " "))
 	}
 	return sentences
 }

@@ -36,18 +36,29 @@ func addUsage(p *Page, run *runs.Run) {
 		t.add(nameOf(result), usageCells(result.Usage),
 			cells(optional(result.ListCostUSD, format.USD), optional(result.RoomHourUSD, format.USD), optional(result.PlayerHourUSD, format.USD)))
 	}
-	p.addTable("Usage and cost", t, "Usage is "+source+". Costs are estimates at the list prices of "+run.Versions.Prices+", before allowances.")
+	notes := []string{
+		"Usage is " + source + ". Costs are estimates at the list prices of " + run.Versions.Prices + ", before allowances.",
+	}
+	// A month's bill has this note beneath it instead.
+	if len(run.Results) > 0 {
+		if result := leading(run.Results); result.Usage != nil && result.Estimate == nil {
+			notes = append(notes, describeNotPriced(run.NotPriced(result)))
+		}
+	}
+	p.addTable("Usage and cost", t, notes...)
 }
 
-func addMonth(p *Page, results []runs.Result) {
+func addMonth(p *Page, run *runs.Run) {
+	results := run.Results
 	billed := slices.DeleteFunc(slices.Clone(results), func(result runs.Result) bool { return result.Estimate == nil })
 	hint := "For the assumptions, and what would save the most: roomscope estimate --run RUN" + format.Either(len(billed) > 1, " --result NAME", "")
 	if len(results) > 0 && results[0].Refused && results[0].Played != nil && p.inShort == nil {
 		p.summary = append(p.summary, describeCost(results[0]))
 	}
 	for _, result := range billed {
-		e := result.Estimate
-		month := Estimate(*e)
+		e := *result.Estimate
+		e.NotPriced = run.NotPriced(result)
+		month := Estimate(e)
 		if p.inShort == nil {
 			p.summary = append(p.summary, describeCost(result))
 		}

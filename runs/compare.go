@@ -72,7 +72,7 @@ func (c *Comparison) warnOfDifferences(before, after *Run) {
 	warn(!reflect.DeepEqual(scenarios[0], scenarios[1]), "The scenarios differ, so a change may be the test's and not the game's.")
 	warn(before.Machine != after.Machine, "The machines differ, so timings may not be comparable.")
 	warn(before.Target.Kind != after.Target.Kind || before.Versions.Workerd != after.Versions.Workerd, "The rooms ran on different runtimes.")
-	warn(before.Versions.Prices != after.Versions.Prices || !reflect.DeepEqual(before.Prices, after.Prices),
+	warn(before.Versions.Prices != after.Versions.Prices || !reflect.DeepEqual(before.PriceList(), after.PriceList()),
 		"The runs were priced differently, so a change in cost may be the prices' and not the game's.")
 	profiled := func(result Result) bool { return len(result.Profiles) > 0 }
 	warn(slices.ContainsFunc(before.Results, profiled) != slices.ContainsFunc(after.Results, profiled), "Only one run was profiled, which slowed it.")

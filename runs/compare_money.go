@@ -78,7 +78,9 @@ func compareMoney(before, after Result, oldPrices, prices estimator.Prices) *Mon
 		if monthly {
 			meter.MonthlyChangeUSD = new(billed(after, charge.Meter) - billed(before, charge.Meter))
 		}
-		if meter.Notable {
+		if meter.Notable && before.predates(charge.Meter) {
+			meter.Cause = "the old run was saved before this was counted"
+		} else if meter.Notable {
 			meter.Cause = causeOf(charge.Meter, old, current, before.PerMatch, after.PerMatch)
 		}
 		money.Meters = append(money.Meters, meter)
@@ -103,6 +105,8 @@ func causeOf(meter estimator.Meter, old, current estimator.Usage, before, after 
 		return fmt.Sprintf("incoming messages went from %.0f to %.0f", old.MessagesIn, current.MessagesIn)
 	case meter == estimator.MeterRequests && moved(old.Alarms, current.Alarms):
 		return fmt.Sprintf("alarms went from %.0f to %.0f", old.Alarms, current.Alarms)
+	case meter == estimator.MeterLogs && moved(old.LogEvents, current.LogEvents):
+		return fmt.Sprintf("logs went from %.0f to %.0f", old.LogEvents, current.LogEvents)
 	case before == nil || after == nil || after.EndsByItself:
 		return ""
 	case meter == estimator.MeterDuration && moved(before.PerSecond.AwakeSeconds, after.PerSecond.AwakeSeconds):

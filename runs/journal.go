@@ -92,8 +92,8 @@ func catchUp(dir string, run *Run) error {
 	for i := range run.Results {
 		// Without its rooms a soak could not be told from a play, and was held to its rate.
 		run.Results[i].KeptUp = nil
-		run.Results[i].Derive(run.PriceList())
 	}
+	run.Derive()
 	return err
 }
 

@@ -60,7 +60,7 @@ func Merge(shards []*Run, prices *estimator.Prices) (*Run, error) {
 	merged.warnOfDifferences(shards)
 	prices = cmp.Or(prices, new(model.PriceList()))
 	merged.PricedAt(*prices)
-	merged.addResults(shards, *prices)
+	merged.addResults(shards)
 	return &merged, nil
 }
 
@@ -78,7 +78,7 @@ func mismatch(model, run *Run) string {
 		return "target"
 	case !slices.Equal(run.Budgets, model.Budgets):
 		return "set of budgets"
-	case !reflect.DeepEqual(run.Prices, model.Prices):
+	case !reflect.DeepEqual(run.PriceList(), model.PriceList()):
 		return "list of prices"
 	}
 	return ""
@@ -126,7 +126,7 @@ func (r *Run) warnOfDifferences(shards []*Run) {
 	}
 }
 
-func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
+func (r *Run) addResults(shards []*Run) {
 	awakeAlone := finding.AwakeAlone.Code
 	longest := map[string]float64{}
 	unwatched := map[string]bool{}
@@ -160,7 +160,7 @@ func (r *Run) addResults(shards []*Run, prices estimator.Prices) {
 		// Shards play side by side, so their windows do not add up.
 		result.Steady.Seconds = longest[result.Name]
 		result.Refused = 2*refusedRooms[result.Name] > result.Rooms
-		result.Derive(prices)
+		r.derive(result)
 		// Any one room may be the one that stays awake, so one shard does not clear another's.
 		if unwatched[result.Name] && result.Checks[awakeAlone] == Clear {
 			result.Checks[awakeAlone] = NotChecked

@@ -79,6 +79,9 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	}
 	count := float64(len(completed))
 	match := estimator.Measured{EndsByItself: true, Seconds: max(r.Matches.Seconds, 0.001)}
+	if r.PerMatch != nil {
+		match.EachMonth = r.PerMatch.EachMonth
+	}
 	for _, room := range completed {
 		match.Players += float64(room.Joined) / count
 		if room.Usage != nil {
@@ -102,10 +105,12 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	return &match
 }
 
-// sharedUsage is what the objects that belong to no room used, and one completed match's part of it.
+// sharedUsage is what belongs to no room, and one completed match's part of it. That is the use of objects
+// such as a lobby, and of other products by the Worker in front and by queue consumers.
 func (r *Result) sharedUsage(match estimator.Measured) (shared, part estimator.Usage) {
 	shared = *r.Usage
 	shared.WorkerRequests = 0
+	shared.LogGB = 0
 	var seconds, joined float64
 	for _, room := range r.RoomRows {
 		seconds += room.PlayedSeconds
@@ -115,9 +120,12 @@ func (r *Result) sharedUsage(match estimator.Measured) (shared, part estimator.U
 		}
 	}
 	byTime, byJoins := r.Matches.share(match.Seconds, seconds), r.Matches.share(match.Players, joined)
-	// Storage may be used at any point of a match, so it takes the dearer reading: that cut-short matches used none.
+	// Storage and other products may be used at any point of a match, often at its end, so they take the dearer
+	// reading: that cut-short matches used none.
 	part = shared.Times(1 / float64(r.Matches.Completed))
 	part.AwakeSeconds, part.MessagesIn, part.Alarms = shared.AwakeSeconds*byTime, shared.MessagesIn*byTime, shared.Alarms*byTime
+	// Logs come with requests and with messages, so they take the dearer of those two parts.
+	part.LogEvents = shared.LogEvents * max(byTime, byJoins)
 	part.Requests = part.Alarms + (shared.Requests-shared.Alarms)*byJoins
 	return shared, part
 }
@@ -130,6 +138,7 @@ func meanMatch(weight float64) func(a, b estimator.Measured) estimator.Measured 
 		a.Habits = meanHabits(a.Habits, b.Habits, weight)
 		a.Doubts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Doubts, b.Doubts))))
 		a.Once, a.PerSecond = meanUsage(a.Once, b.Once), meanUsage(a.PerSecond, b.PerSecond)
+		a.EachMonth = meanUsage(a.EachMonth, b.EachMonth)
 		a.WakesOnce, a.WakesPerSecond = mean(a.WakesOnce, b.WakesOnce), mean(a.WakesPerSecond, b.WakesPerSecond)
 		a.Objects, a.Players, a.Seconds = mean(a.Objects, b.Objects), mean(a.Players, b.Players), min(a.Seconds, b.Seconds)
 		return a

@@ -158,6 +158,7 @@ type Room struct {
 // Derive works out the figures that follow from the others: costs, CPU for each tick and spread.
 func (r *Result) Derive(prices estimator.Prices) {
 	if r.Usage != nil {
+		r.Usage = new(prices.SizeLogs(*r.Usage))
 		r.ListCostUSD = new(prices.ListCost(*r.Usage))
 		r.CostByMeter = slices.DeleteFunc(prices.Charges(*r.Usage), func(charge estimator.Charge) bool { return charge.Quantity == 0 })
 	}

@@ -171,15 +171,29 @@ func Judge(findings []Finding) Verdict {
 func (r *Run) PricedAt(prices estimator.Prices) {
 	r.Versions.Prices = prices.AsOf
 	r.Prices = nil
-	if !reflect.DeepEqual(prices, estimator.ListPrices()) {
+	if !reflect.DeepEqual(prices.Completed(), estimator.ListPrices()) {
 		r.Prices = &prices
 	}
 }
 
-// PriceList is the run's own prices, or else today's built-in ones.
+// PriceList is the run's own prices, or else today's built-in ones. A meter that is newer than the run has today's.
 func (r *Run) PriceList() estimator.Prices {
 	if r.Prices == nil {
 		return estimator.ListPrices()
 	}
-	return *r.Prices
+	return r.Prices.Completed()
+}
+
+// Derive works out the figures of every result at the run's prices, and names what each bill leaves out.
+func (r *Run) Derive() {
+	for i := range r.Results {
+		r.derive(&r.Results[i])
+	}
+}
+
+func (r *Run) derive(result *Result) {
+	result.Derive(r.PriceList())
+	if result.Estimate != nil {
+		result.Estimate.NotPriced = r.NotPriced(*result)
+	}
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/spf13/cobra"
-
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/input/yamlfile"
@@ -25,23 +23,6 @@ func DecodeFile(path string, into any, check func() error) error {
 		return document.ErrorAt(bad.Field, bad)
 	}
 	return err
-}
-
-// AddPricesFlag gives a command the --prices flag.
-func AddPricesFlag(command *cobra.Command, path *string) {
-	command.Flags().StringVar(path, "prices", "",
-		"take prices from a YAML or JSON `FILE`; those that it leaves out stay as built in")
-}
-
-// ReadPrices returns the list prices, with those in the file at path, if there is one, in their place.
-func ReadPrices(path string) (estimator.Prices, error) {
-	prices := estimator.ListPrices()
-	if path == "" {
-		return prices, nil
-	}
-	prices.AsOf = "your own file"
-	err := DecodeFile(path, &prices, func() error { return prices.Check() })
-	return prices, err
 }
 
 // WriteJSON prints a value as --json does.

@@ -15,7 +15,8 @@ func Bill(
 	model estimator.Measured, doubts []pricing.Doubt, played estimator.Played, prices estimator.Prices,
 ) (j Judgement) {
 	bill := func(m estimator.Measured) float64 {
-		return prices.Bill(m.Match(played).Times(played.MatchesPerDay * estimator.DaysInMonth)).UnroundedUSD
+		matches := m.Match(played).Times(played.MatchesPerDay * estimator.DaysInMonth)
+		return prices.Bill(matches.Plus(m.EachMonth)).UnroundedUSD
 	}
 	priced := bill(model)
 	weigh := func(text, otherwise string, other estimator.Measured) {

@@ -27,8 +27,8 @@ func Merged(run *runs.Run) {
 			run.Findings = append(run.Findings, found)
 		}
 		result.Refused = play.Unplayed()
-		result.Derive(run.PriceList())
 	}
+	run.Derive()
 }
 
 // budgets judges each result by each budget. A shard is judged only once it is merged.

@@ -176,9 +176,7 @@ func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	for _, result := range unfinished {
 		run.Results = runs.With(run.Results, result)
 	}
-	for i := range run.Results {
-		run.Results[i].Derive(r.Prices)
-	}
+	run.Derive()
 	err := runs.Write(r.Dir, &run)
 	r.saveErr = cmp.Or(r.saveErr, err)
 	return err
@@ -212,9 +210,7 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 	run.StartedAt = run.StartedAt.UTC().Round(time.Millisecond)
 	r.saveErr = cmp.Or(r.saveErr, r.journal.Replay(run), r.journal.Close())
 	r.addCountsToRows()
-	for i := range run.Results {
-		run.Results[i].Derive(r.Prices)
-	}
+	run.Derive()
 	if ctx.Err() != nil {
 		judge.Tidy(run)
 		return run, releaseErr

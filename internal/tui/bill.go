@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
@@ -13,9 +14,13 @@ import (
 
 func billPanel(e estimator.Estimate, size draw.Size) string {
 	lines := slices.DeleteFunc(slices.Clone(e.Lines), func(line estimator.Line) bool { return line.Quantity == 0 })
-	// The dearest come first, so that a short panel leaves out only what costs least.
-	slices.SortStableFunc(lines, func(a, b estimator.Line) int { return cmp.Compare(b.USD, a.USD) })
+	// The dearest come first, so that a short panel joins only what costs least.
+	slices.SortStableFunc(lines, func(a, b estimator.Line) int {
+		return cmp.Or(cmp.Compare(b.USD, a.USD), cmp.Compare(b.ListUSD, a.ListUSD))
+	})
 	lines = slices.Insert(lines, 0, estimator.Line{Charge: estimator.Charge{Label: "The plan"}, USD: e.PlanUSD})
+	rows, _ := size.Inside().Top(size.Inside().Height - 1)
+	lines = joinLast(lines, rows.Height-1)
 	barWidth := max(1, size.Inside().Width/5)
 	table := draw.Table{
 		Columns: []draw.Column{{Title: "Meter"}, {Title: "Quantity", Width: 28, Right: true, From: 90}, {Width: barWidth}, {Title: "Billed", Width: 11, Right: true}},
@@ -31,9 +36,38 @@ func billPanel(e estimator.Estimate, size draw.Size) string {
 	free := "Does not fit the Free plan"
 	if e.FreePlan.Fits {
 		free = draw.Good.Render("Fits the Free plan")
+	} else if why := free + ": " + e.FreePlan.Label; len(why) <= size.Inside().Width {
+		free = why
 	}
-	rows, _ := size.Inside().Top(size.Inside().Height - 1)
 	return draw.Panel(fmt.Sprintf("%s a month, %s unrounded", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)), draw.Stack(table.View(nil, rows), free), size)
+}
+
+// joinLast makes one line of those that do not fit, so that the lines shown still add up to the bill.
+func joinLast(lines []estimator.Line, most int) []estimator.Line {
+	if len(lines) <= most || most < 2 {
+		return lines
+	}
+	var rest estimator.Line
+	rest.Label = fmt.Sprintf("%d more", len(lines)-most+1)
+	for _, line := range lines[most-1:] {
+		rest.USD += line.USD
+	}
+	return append(lines[:most-1], rest)
+}
+
+// notPricedLine names as much of what the bill leaves out as fits, and counts the rest.
+func notPricedLine(e estimator.Estimate, width int) string {
+	var line string
+	for shown := len(e.NotPriced); shown > 0; shown-- {
+		line = "Not priced: " + format.Text(strings.Join(e.NotPriced[:shown], "; "))
+		if shown < len(e.NotPriced) {
+			line += fmt.Sprintf("; %d more (o)", len(e.NotPriced)-shown)
+		}
+		if len(line) <= width {
+			break
+		}
+	}
+	return draw.Muted.Render(line)
 }
 
 func leversPanel(e estimator.Estimate, size draw.Size) string {

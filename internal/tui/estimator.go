@@ -49,6 +49,7 @@ func (s *estimatorScreen) price() (priced bool) {
 	var err error
 	if s.measured != nil {
 		estimate, err = s.chosen.run.PriceList().EstimateMeasured(*s.measured.PerMatch, s.played, s.peak)
+		estimate.NotPriced = s.chosen.run.NotPriced(*s.measured)
 	} else {
 		estimate, err = estimator.ListPrices().EstimateGame(s.game, s.peak)
 	}
@@ -164,15 +165,20 @@ func (s *estimatorScreen) caution() string {
 	case len(s.estimate.Warnings) > 0:
 		return draw.Warn.Render(format.Plural(len(s.estimate.Warnings), "warning") + " (press o): " + format.Text(s.estimate.Warnings[0]))
 	}
-	return draw.Muted.Render("An estimate at the prices of " + s.estimate.PricesAsOf + ", not an invoice.")
+	text := "An estimate at the prices of " + s.estimate.PricesAsOf + ", not an invoice."
+	if s.estimate.LogBytes > 0 {
+		text += " A log is ~" + format.Count(s.estimate.LogBytes) + " bytes."
+	}
+	return draw.Muted.Render(text)
 }
 
 func (s *estimatorScreen) View(size draw.Size) string {
-	size, _ = size.Top(size.Height - 1)
-	upper, lower := size.Top(min(12, max(8, size.Height-12)))
+	size, _ = size.Top(size.Height - 2)
+	upper, lower := size.Top(min(12, max(8, size.Height-11)))
 	inputs, bill := upper.Left(min(44, size.Width*9/20))
 	top := draw.Beside(s.dialsPanel(inputs), billPanel(s.estimate, bill))
-	caution := draw.Pad(" "+s.caution(), size.Width)
+	caution := draw.Stack(draw.Pad(" "+notPricedLine(s.estimate, size.Width-1), size.Width),
+		draw.Pad(" "+s.caution(), size.Width))
 	if lower.Height >= 24 {
 		tables, chart := lower.Top(8)
 		levers, hosts := tables.Left(size.Width / 2)
@@ -180,6 +186,10 @@ func (s *estimatorScreen) View(size draw.Size) string {
 	}
 	if s.charting {
 		return draw.Stack(top, billChartPanel(s.estimate, lower), caution)
+	}
+	// Two panels do not fit the shortest terminals.
+	if lower.Height < 8 {
+		return draw.Stack(top, leversPanel(s.estimate, lower), caution)
 	}
 	levers, hosts := lower.Top(max(4, lower.Height-7))
 	return draw.Stack(top, leversPanel(s.estimate, levers), hostsPanel(s.estimate, hosts), caution)

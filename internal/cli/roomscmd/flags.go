@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/analytics"
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/input/suggest"
 )
@@ -20,11 +21,12 @@ type options struct {
 	command *cobra.Command
 	query   analytics.Query
 	top     int
+	prices  cli.PriceFlags
 
-	since, until, month, run, prices, format, out string
-	mailTo                                        []string
-	mailFrom, eml                                 string
-	json, collect, resend                         bool
+	since, until, month, run, format, out string
+	mailTo                                []string
+	mailFrom, eml                         string
+	json, collect, resend                 bool
 }
 
 var (
@@ -44,7 +46,7 @@ func (o *options) addFlags() {
 	flags.StringVar(&o.run, "run", "", "report on a saved `RUN`, which needs no account")
 	flags.StringArrayVar(&q.Expected, "expected", nil,
 		"the `NAME` of a class or room, or an object id, that has no connections by design; may be repeated")
-	cli.AddPricesFlag(o.command, &o.prices)
+	o.prices.Add(o.command)
 	flags.Var(cli.Whole(&o.top), "top", "how many rooms to list; CSV always has them all")
 	flags.StringVar(&o.format, "format", "",
 		"the `FORMAT`: "+strings.Join(formats, ", ")+" (default: table, or as --out ends)")
@@ -69,7 +71,7 @@ func (o *options) settle(now time.Time) (err error) {
 		return fmt.Errorf("--top is %d; it must be 0 or more", o.top)
 	}
 	o.query.Progress = o.say
-	o.query.Prices, err = cli.ReadPrices(o.prices)
+	o.query.Prices, err = o.prices.Or(estimator.ListPrices())
 	return err
 }
 
@@ -98,6 +100,8 @@ func (o *options) checkCombination() error {
 		}
 	}
 	switch {
+	case o.run == "" && o.command.Flags().Changed("log-bytes"):
+		return errors.New("--log-bytes needs --run, since an account's logs are not read")
 	case o.resend && len(o.mailTo) == 0:
 		return errors.New("--resend needs --mail-to")
 	case o.mailFrom != "" && len(o.mailTo) == 0 && o.eml == "":

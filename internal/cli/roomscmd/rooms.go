@@ -72,8 +72,8 @@ func (o *options) read(ctx context.Context) (*analytics.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.prices == "" {
-		o.query.Prices = run.PriceList()
+	if o.query.Prices, err = o.prices.Or(run.PriceList()); err != nil {
+		return nil, err
 	}
 	return analytics.FromRun(run, o.query.Prices)
 }

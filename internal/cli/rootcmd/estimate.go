@@ -11,6 +11,7 @@ import (
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -20,8 +21,9 @@ type estimateFlags struct {
 	game    estimator.Game
 	world   estimator.World
 	peak    float64
+	prices  cli.PriceFlags
 
-	preset, usage, run, result, prices, turnClock string
+	preset, usage, run, result, turnClock string
 }
 
 func newEstimate() *cobra.Command {
@@ -39,7 +41,7 @@ func newEstimate() *cobra.Command {
 	o.addFlags()
 	output := cli.AddOutputFlags(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		prices, err := cli.ReadPrices(o.prices)
+		prices, err := o.prices.Or(estimator.ListPrices())
 		if err != nil {
 			return err
 		}
@@ -48,6 +50,10 @@ func newEstimate() *cobra.Command {
 			return fmt.Errorf("--%s %s", flagOf(bad.Field), bad.Problem)
 		} else if err != nil {
 			return err
+		}
+		if o.given("log-bytes") && estimate.LogBytes == 0 {
+			why := format.Either(estimate.Usage.LogGB > 0, "logGb gives the size of the logs", "this usage has no logs")
+			estimate.Warnings = append(estimate.Warnings, "--log-bytes changes nothing, since "+why+".")
 		}
 		return output.Show(reports.Estimate(estimate), estimate)
 	}
@@ -59,7 +65,7 @@ func (o *estimateFlags) estimate(prices estimator.Prices) (estimator.Estimate, e
 	case o.usage != "":
 		return o.fromUsage(prices)
 	case o.run != "":
-		return o.fromRun(prices)
+		return o.fromRun()
 	}
 	if err := o.applyPreset(); err != nil {
 		return estimator.Estimate{}, err
@@ -113,7 +119,7 @@ func (o *estimateFlags) fromUsage(prices estimator.Prices) (estimator.Estimate, 
 	return prices.EstimateUsage(usage)
 }
 
-func (o *estimateFlags) fromRun(prices estimator.Prices) (estimator.Estimate, error) {
+func (o *estimateFlags) fromRun() (estimator.Estimate, error) {
 	allowed := []string{"run", "result", "matches-per-day", "match-length", "wake", "peak"}
 	if err := o.only("--run", allowed); err != nil {
 		return estimator.Estimate{}, err
@@ -122,8 +128,9 @@ func (o *estimateFlags) fromRun(prices estimator.Prices) (estimator.Estimate, er
 	if err != nil {
 		return estimator.Estimate{}, err
 	}
-	if o.prices == "" {
-		prices = run.PriceList()
+	prices, err := o.prices.Or(run.PriceList())
+	if err != nil {
+		return estimator.Estimate{}, err
 	}
 	result, err := o.pickResult(run)
 	if err != nil {
@@ -146,6 +153,7 @@ func (o *estimateFlags) fromRun(prices estimator.Prices) (estimator.Estimate, er
 		return estimator.Estimate{}, errors.New("--match-length is needed, and must be above 0")
 	}
 	estimate, err := prices.EstimateMeasured(*result.PerMatch, played, o.peak)
+	estimate.NotPriced = run.NotPriced(result)
 	if run.Verdict != runs.Pass {
 		estimate.Warnings = append(estimate.Warnings, fmt.Sprintf(
 			"The run's verdict is %s. What a room that stays awake would cost is not in this bill.", run.Verdict))

@@ -53,7 +53,7 @@ func (o *estimateFlags) addFlags() {
 	flags.Var(cli.Seconds(&w.UpdateEverySeconds), "update-every", "worlds: the fixed alarm (default: once a game day)")
 	flags.StringVar(&w.Strategy, "strategy", w.Strategy,
 		"worlds: the `NAME` of the one to bill in full: tick, alarm, visit or back-off")
-	cli.AddPricesFlag(o.command, &o.prices)
+	o.prices.Add(o.command)
 }
 
 var capital = regexp.MustCompile(`[A-Z]`)
@@ -74,7 +74,7 @@ const fromPreset = "preset"
 
 // only fails if the user gave a flag that has no meaning beside chosen.
 func (o *estimateFlags) only(chosen string, allowed []string) (err error) {
-	allowed = append(allowed, "prices", "json", "format", "out", "plots")
+	allowed = append(allowed, "prices", "log-bytes", "json", "format", "out", "plots")
 	if o.usage == "" && o.run == "" {
 		allowed = append(allowed, "preset")
 	}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/job/fleet"
+	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -210,7 +212,11 @@ func Merge() *cobra.Command {
 	var output output
 	output.addFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		prices, err := output.readPrices()
+		usual := estimator.ListPrices()
+		if cli.Changed(command, "log-bytes") != "" {
+			usual = pricesOf(args)
+		}
+		prices, err := output.readPrices(usual)
 		if err != nil {
 			return err
 		}
@@ -220,6 +226,16 @@ func Merge() *cobra.Command {
 		return output.finish(merger.MergeSaved(command.Context(), args))
 	}
 	return command
+}
+
+// pricesOf returns the prices of the first shard that opens. The merge itself reports those that do not.
+func pricesOf(shards []string) estimator.Prices {
+	for _, name := range shards {
+		if shard, err := runs.Read(name); err == nil {
+			return shard.PriceList()
+		}
+	}
+	return estimator.ListPrices()
 }
 
 // Agent returns the agent command.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/job"
@@ -158,7 +159,7 @@ func (f *runFlags) read() error {
 	}
 	f.spec.Out = f.output.dir
 	var err error
-	f.spec.Prices, err = f.output.readPrices()
+	f.spec.Prices, err = f.output.readPrices(estimator.ListPrices())
 	return cmp.Or(f.readPlayers(), f.readWhere(), f.readProject(), f.readSpread(), err)
 }
 

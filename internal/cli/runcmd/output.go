@@ -21,10 +21,11 @@ import (
 
 // output is the flags that say how a run is priced, saved and printed.
 type output struct {
-	command     *cobra.Command
-	dir, prices string
-	files       files
-	json        bool
+	command *cobra.Command
+	dir     string
+	prices  cli.PriceFlags
+	files   files
+	json    bool
 	// namesReport ends the printed run with the path of its HTML report.
 	namesReport bool
 }
@@ -36,15 +37,15 @@ func (o *output) addFlags(command *cobra.Command) {
 	flags.BoolVar(&o.json, "json", false, "print run.json, and nothing else, on standard output")
 	flags.StringVar(&o.files.junit, "junit", "", "write the outcome as JUnit XML to `FILE`")
 	flags.StringVar(&o.files.plots, "plots", "", "also write each chart into `DIR`, as SVG and PNG")
-	cli.AddPricesFlag(command, &o.prices)
+	o.prices.Add(command)
 }
 
-// readPrices returns nil unless --prices names a file.
-func (o *output) readPrices() (*estimator.Prices, error) {
-	if o.prices == "" {
+// readPrices returns nil unless a flag changes the usual prices.
+func (o *output) readPrices(usual estimator.Prices) (*estimator.Prices, error) {
+	if !o.prices.Given() {
 		return nil, nil
 	}
-	prices, err := cli.ReadPrices(o.prices)
+	prices, err := o.prices.Or(usual)
 	return &prices, err
 }
 

@@ -121,7 +121,8 @@ func checkPath(t reflect.Type, path []string) error {
 }
 
 // zeroWhenAbsent are the quantities that are left out when none was used. Any other that is left out was not measured.
-var zeroWhenAbsent = regexp.MustCompile(`^(alarms|wakes|kv(Read|Write)Units|kvDeletes)$`)
+var zeroWhenAbsent = regexp.MustCompile(`^(alarms|wakes|kv(Read|Write)Units|kvDeletes|d1Rows(Read|Written)|` +
+	`workersKv(Reads|Writes|Deletes|Lists)|r2Class[AB]|queueOperations|logEvents)$`)
 
 func lookUp(value reflect.Value, path []string) (number float64, measured bool) {
 	switch {
@@ -143,6 +144,10 @@ func lookUp(value reflect.Value, path []string) (number float64, measured bool) 
 	field, _ := fieldNamed(value.Type(), path[0])
 	member := value.FieldByIndex(field.Index)
 	omitted := strings.Contains(field.Tag.Get("json"), ",omit") && member.IsZero()
+	// The size of logs is 0 where there were none, and is worked out only for a whole result and its bill.
+	if omitted && path[0] == "logGb" {
+		return 0, value.FieldByName("LogEvents").IsZero()
+	}
 	if omitted && (member.Kind() == reflect.Struct || member.CanFloat() && !zeroWhenAbsent.MatchString(path[0])) {
 		return 0, false
 	}

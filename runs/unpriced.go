@@ -1,0 +1,112 @@
+package runs
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/roomscope/roomscope/estimator"
+)
+
+// unmetered has the kinds of binding whose use is in no bill even when they work locally, as a mocked one does.
+// Each is the start of a label in Target, with the name of its product.
+var unmetered = []struct{ kind, product string }{
+	{"AI", "Workers AI"},
+	{"Analytics Engine", "Analytics Engine"},
+	{"Browser", "Browser Rendering"},
+	{"container", "Containers"},
+	{"dispatch namespace", "Workers for Platforms"},
+	{"Email", "Email"},
+	{"Hyperdrive", "the database behind Hyperdrive"},
+	{"Images", "Images"},
+	{"Pipeline", "Pipelines"},
+	{"Vectorize", "Vectorize"},
+	{"Worker Loader", "Dynamic Workers"},
+	{"Workflow", "Workflows"},
+}
+
+func productOf(label string) string {
+	for _, known := range unmetered {
+		if strings.HasPrefix(label, known.kind+" ") {
+			return known.product
+		}
+	}
+	return ""
+}
+
+func appendNew(names []string, name string) []string {
+	if name == "" || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// notPriced names the project's bindings whose use the meter does not count.
+func (t Target) notPriced() (names []string) {
+	for _, label := range slices.Concat(t.Unavailable, t.StandIns) {
+		names = appendNew(names, productOf(label))
+	}
+	for _, label := range t.Unavailable {
+		if productOf(label) == "" {
+			names = appendNew(names, label)
+		}
+	}
+	for _, label := range t.StandIns {
+		// This is the first release's stand-in, which counted nothing.
+		if strings.HasPrefix(label, "KV ") && strings.HasSuffix(label, "(empty, in memory)") {
+			names = appendNew(names, "Workers KV")
+		}
+	}
+	return names
+}
+
+// mockedHosts names the outside APIs that the scenario answers for. A mocked binding is among the target's.
+func (r *Run) mockedHosts() (names []string) {
+	var scenario struct {
+		Mocks []struct{ Fetch string }
+	}
+	// A run with no scenario has no mocks.
+	_ = json.Unmarshal(r.Scenario, &scenario)
+	for _, mock := range scenario.Mocks {
+		if mock.Fetch != "" {
+			names = appendNew(names, callsTo(mock.Fetch))
+		}
+	}
+	return names
+}
+
+// callsTo names an outside API by the host in an address, or in a pattern for one.
+func callsTo(address string) string {
+	if _, rest, found := strings.Cut(address, "://"); found {
+		address = rest
+	}
+	if end := strings.IndexAny(address, "/?#"); end >= 0 {
+		address = address[:end]
+	}
+	host := address[strings.LastIndex(address, "@")+1:]
+	if strings.Trim(host, "*") == "" {
+		return "calls to outside APIs"
+	}
+	return "calls to " + strings.TrimSuffix(host, "*")
+}
+
+// NotPriced names what the project uses that is not in the costs of one of the run's results.
+func (r *Run) NotPriced(result Result) []string {
+	names := append(r.Target.notPriced(), r.mockedHosts()...)
+	if r.Target.Kind == "project" && result.predates(estimator.MeterLogs) {
+		names = append(names, "any logs, which this run did not count")
+	}
+	switch {
+	case result.PerMatch != nil:
+		return append(names, result.PerMatch.NotPriced()...)
+	case result.Usage != nil:
+		return append(names, result.Usage.NotPriced()...)
+	}
+	return names
+}
+
+// predates reports whether the result's bill was made before there was such a meter.
+func (r Result) predates(meter estimator.Meter) bool {
+	isMeter := func(line estimator.Line) bool { return line.Meter == meter }
+	return r.Estimate != nil && !slices.ContainsFunc(r.Estimate.Lines, isMeter)
+}
