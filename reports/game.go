@@ -67,10 +67,17 @@ func addWorker(p *Page, run *runs.Run) {
 		for _, said := range []struct {
 			verb   string
 			counts map[string]int64
-		}{{"Threw", result.Worker.Exceptions}, {"Printed", result.Worker.Console}} {
+		}{
+			{"Threw", result.Worker.Exceptions}, {"Printed", result.Worker.Console},
+			{"Was blocked", result.Worker.Blocked}, {"Had no stand-in", result.Worker.Unavailable},
+			{"Mocked", result.Worker.Mocked},
+		} {
 			for _, text := range format.ByCount(said.counts)[:min(len(said.counts), mostListed)] {
 				items = append(items, said.verb+" "+format.Count(said.counts[text])+" × "+text)
 			}
+		}
+		if points := result.Worker.AnalyticsPoints; points > 0 {
+			items = append(items, "Wrote "+format.Plural(points, "data point")+" to Analytics Engine")
 		}
 	}
 	p.addItems("The Worker", items)

@@ -72,11 +72,21 @@ type Worker struct {
 	Events int64 `json:"events,omitempty"`
 	// CloseExceptions is the part of Exceptions that was thrown on hearing of a close.
 	CloseExceptions int64 `json:"closeExceptions,omitempty"`
+	// Blocked counts the outbound requests that went nowhere, by origin, whether or not the game caught the error.
+	Blocked map[string]int64 `json:"blocked,omitempty"`
+	// Unavailable counts, by name, the uses of bindings that threw for want of a stand-in or a mock.
+	Unavailable map[string]int64 `json:"unavailable,omitempty"`
+	// Mocked counts the calls that each of the scenario's mocks took, by its address or binding.
+	Mocked map[string]int64 `json:"mocked,omitempty"`
+	// AnalyticsPoints counts what was written to Analytics Engine, which has no price yet.
+	AnalyticsPoints int64 `json:"analyticsPoints,omitempty"`
 }
 
 func (w Worker) plus(other Worker) Worker {
 	return Worker{
 		Exceptions: addCounts(w.Exceptions, other.Exceptions), Console: addCounts(w.Console, other.Console),
 		Events: w.Events + other.Events, CloseExceptions: w.CloseExceptions + other.CloseExceptions,
+		Blocked: addCounts(w.Blocked, other.Blocked), Unavailable: addCounts(w.Unavailable, other.Unavailable),
+		Mocked: addCounts(w.Mocked, other.Mocked), AnalyticsPoints: w.AnalyticsPoints + other.AnalyticsPoints,
 	}
 }

@@ -9,6 +9,10 @@ import (
 	"github.com/roomscope/roomscope/estimator"
 )
 
+// unanswered goes with the model, so that every bill that is made from it says so.
+const unanswered = "Calls to a host or a binding failed at once for want of a mock, " +
+	"so the wait for them, and what follows an answer, are not in this bill."
+
 // derivePerMatch completes the model of a match from the rooms' rows, and prices the month.
 func (r *Result) derivePerMatch(prices estimator.Prices) {
 	rooms := r.RoomRows
@@ -26,6 +30,9 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 		return
 	}
 	model := *r.PerMatch
+	if w := r.Worker; w != nil && len(w.Blocked)+len(w.Unavailable) > 0 && !slices.Contains(model.Doubts, unanswered) {
+		model.Doubts = append(slices.Clone(model.Doubts), unanswered)
+	}
 	if model.EndsByItself {
 		r.RoomHourUSD = new(prices.ListCost(model.Once) / model.Seconds * 3600)
 		r.PlayerHourUSD = new(*r.RoomHourUSD / model.Players)

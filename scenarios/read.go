@@ -111,6 +111,7 @@ func (s *Scenario) check() error {
 		keysOf(s.Protocol).check(s),
 		s.checkTogether(),
 		checkAccept(s.Accept),
+		checkMocks(s.Mocks),
 	}
 	for i, stage := range s.Stages {
 		errs = append(errs, within(fmt.Sprint("stages.", i, ".players"), float64(stage.Players), 0, MaxPlayersInRoom))

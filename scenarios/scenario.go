@@ -24,6 +24,7 @@ type Scenario struct {
 	Keepalive    *Keepalive        `json:"keepalive,omitempty" doc:"A text that each player sends now and then"`
 	Reconnect    bool              `json:"reconnect,omitempty" doc:"Come back after a lost connection"`
 	Setup        Setup             `json:"setup,omitzero" doc:"HTTP steps before the WebSocket"`
+	Mocks        []Mock            `json:"mocks,omitempty" doc:"Answers for the hosts and bindings that a local Worker cannot reach"`
 
 	Script
 	Kinds []Kind `json:"groups,omitempty" doc:"Kinds of player, whose results are given apart"`

@@ -38,7 +38,8 @@ var (
 		"A figure broke a bound from `--budget` or the scenario's `budgets`.").timed()
 	NotHibernating = declare("not-hibernating", Warning, Game,
 		"A room was awake for 80% of the time that players were in it, though its events needed less than half of "+
-			"that. Use `ctx.acceptWebSocket()`, alarms in place of timers, and an auto-response for keepalives.").symptom()
+			"that. Use `ctx.acceptWebSocket()`, alarms in place of timers, and an auto-response for keepalives, "+
+			"and keep no RPC stub of a function or an `RpcTarget`.").symptom()
 	Stall = declare("stall", Warning, Game,
 		"Players waited for over 400 ms, and four times as long as the room usually takes. Stalls that keep a "+
 			"period point to a save, an alarm or a clean-up. `--profile cpu` names the function.")

@@ -38,7 +38,8 @@ var (
 			"byte. It was not sent, so this is not the play that was meant. The message names the step.")
 	BillInDoubt = declare("bill-in-doubt", Warning, Scenario,
 		"The run was too short to be sure of something that moves the month's bill by over 5%. The message gives "+
-			"both prices. Run for longer.").symptom()
+			"both prices. Run for longer. It is also raised when a request was blocked or a binding threw, and then "+
+			"has the mock to paste into the scenario.").symptom()
 	RuntimeShared = declare("runtime-shared", Inconclusive, Scenario,
 		"Several local rooms filled over 90% of the one thread that they share, which they need not share on "+
 			"Cloudflare (Linux only). Play fewer at once. One room that fills the thread is a true result.").spoilsTiming()

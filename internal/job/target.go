@@ -100,9 +100,12 @@ func (m *targetMaker) lookupEnv(name string) (string, bool) {
 
 // make sends no request. scenario is nil for the bench's players.
 func (m *targetMaker) make(ctx context.Context, scenario *scenarios.Scenario) (target.Target, error) {
+	if m.Project == nil && scenario != nil && len(scenario.Mocks) > 0 {
+		m.say("the scenario's mocks are for a local project, and answer nothing in this run")
+	}
 	switch {
 	case m.Project != nil:
-		return m.project(scenario.Tickflare.SecretEnv)
+		return m.project(scenario)
 	case m.Cloudflare != nil:
 		return m.cloudflare(ctx)
 	case m.URL != nil:
@@ -118,7 +121,8 @@ func (m *targetMaker) make(ctx context.Context, scenario *scenarios.Scenario) (t
 }
 
 // project gives the Worker the secret that the players sign with, if the environment has it.
-func (m *targetMaker) project(secretName string) (target.Target, error) {
+func (m *targetMaker) project(scenario *scenarios.Scenario) (target.Target, error) {
+	secretName := scenario.Tickflare.SecretEnv
 	options := *m.Project
 	if options.Dir == "" && options.Config == "" && m.ScenarioFile != nil {
 		options.Dir = filepath.Dir(m.ScenarioFile.Path)
@@ -130,6 +134,9 @@ func (m *targetMaker) project(secretName string) (target.Target, error) {
 	}
 	loaded, err := project.Load(options)
 	if err != nil {
+		return nil, err
+	}
+	if err := addMocks(loaded, scenario); err != nil {
 		return nil, err
 	}
 	m.workerVars = loaded.Vars

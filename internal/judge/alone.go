@@ -80,6 +80,8 @@ var curesForAwake = map[string]string{
 		"goes, and count only sockets that are OPEN.",
 	meter.BecauseAcceptedSocket: "A socket taken with accept() is still open: close it when its player goes, " +
 		"or use ctx.acceptWebSocket().",
+	meter.BecauseStub: "An RPC stub, such as a callback that another object keeps, is still live: dispose of it " +
+		"when the last player leaves.",
 	meter.BecauseOutboundRequest: "An outbound request or socket is still open: end it when the last player leaves.",
 	meter.BecauseHandler:         "A handler has not returned: look for a promise that never settles.",
 	"":                           "It did sleep in the end: stop its timers sooner, or allow for this time.",

@@ -17,6 +17,8 @@ var curesForIdle = map[string]string{
 	meter.BecauseAcceptedSocket: "Its sockets are taken with accept(): use ctx.acceptWebSocket() and the " +
 		"webSocketMessage handler.",
 	meter.BecauseTimer: "A timer is pending: use an alarm for timeouts, and setWebSocketAutoResponse() for keepalives.",
+	meter.BecauseStub: "A live RPC stub, such as a callback that another object keeps, holds both objects in " +
+		"memory: dispose of it, and call the object through its namespace instead.",
 }
 
 // Hibernation warns of an object that was awake with nothing to do. The object is as it was just before the players

@@ -1,9 +1,7 @@
 package judge
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
@@ -54,24 +52,6 @@ func (j Judgement) Unplayed() bool { return slices.ContainsFunc(j.Findings, IsUn
 
 // IsUnplayed reports whether a finding says that play did not happen.
 func IsUnplayed(found runs.Finding) bool { return !found.Accepted && isOf(found, unplayed...) }
-
-// blameWhatIsNotLocal takes a failure off the game if it may have come of something that we could not give it.
-func (j *Judgement) blameWhatIsNotLocal(worker *runs.Worker) {
-	if worker == nil || !j.Unplayed() {
-		return
-	}
-	for _, text := range slices.Concat(format.ByCount(worker.Exceptions), format.ByCount(worker.Console)) {
-		if missing := notLocal.FindString(text); missing != "" {
-			last := &j.Findings[len(j.Findings)-1]
-			effect, _, _ := strings.Cut(last.Message, ". ")
-			*last = New(finding.NotLocal, "Play failed after %s. %s.", missing, strings.TrimSuffix(effect, "."))
-			return
-		}
-	}
-}
-
-// notLocal matches what the stand-ins in target/project/edge print and throw.
-var notLocal = regexp.MustCompile(`the binding .* has no local stand-in|the request to \S+ was blocked`)
 
 func (j *Judgement) lesserShortfalls(result runs.Result) {
 	turnout := result.Turnout

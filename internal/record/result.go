@@ -39,20 +39,28 @@ func (t *Trial) snapshot() runs.Result {
 	return result
 }
 
-// workerOutput is nil unless a user's Worker has said or thrown something.
+// workerOutput is nil unless a user's Worker has said or thrown something, or used what does not run here.
 func (t *Trial) workerOutput(reading meter.Reading) *runs.Worker {
 	printed := t.Site.Console()
-	if printed == nil || len(printed)+len(reading.Exceptions) == 0 {
+	outside := reading.Outside
+	kinds := len(printed) + len(reading.Exceptions) + len(outside.Blocked) + len(outside.Unavailable) + len(outside.Mocked)
+	if printed == nil || kinds == 0 && reading.AnalyticsPoints == 0 {
 		return nil
 	}
-	worker := &runs.Worker{
-		Exceptions: map[string]int64{}, Console: printed,
+	return &runs.Worker{
+		Exceptions: t.withoutSecrets(reading.Exceptions), Console: printed,
 		Events: int64(reading.Events), CloseExceptions: int64(reading.CloseExceptions),
+		Blocked: t.withoutSecrets(outside.Blocked), Unavailable: t.withoutSecrets(outside.Unavailable),
+		Mocked: t.withoutSecrets(outside.Mocked), AnalyticsPoints: int64(reading.AnalyticsPoints),
 	}
-	for message, count := range reading.Exceptions {
-		worker.Exceptions[t.recorder.Secrets.Text(message)] += int64(count)
+}
+
+func (t *Trial) withoutSecrets(counts map[string]int) map[string]int64 {
+	hidden := map[string]int64{}
+	for text, count := range counts {
+		hidden[t.recorder.Secrets.Text(text)] += int64(count)
 	}
-	return worker
+	return hidden
 }
 
 // finish completes the result, and has it judged.
@@ -77,6 +85,9 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))
 	if result.PerMatch != nil && result.Played != nil && !result.Refused {
 		t.keep(judge.Bill(*result.PerMatch, doubts, *result.Played, prices))
+	}
+	if !result.Refused {
+		t.keep(judge.Unanswered(result.Worker))
 	}
 	t.keep(judge.Machine(result, t.askedTicks, t.Spec.RoomsAtOnce))
 	t.keep(play)

@@ -34,7 +34,7 @@ func TestStorageIsCountedExactly(t *testing.T) {
 			{"ROOM", "a", "migration", estimator.Usage{RowsWritten: 4, RowsRead: 1}},
 			{"ROOM", "a", "syncKeys", estimator.Usage{RowsWritten: 3, RowsRead: 3}},
 			{"ROOM", "a", "keys", estimator.Usage{RowsWritten: 5, RowsRead: 8}},
-			{"ROOM", "a", "deleteAll", estimator.Usage{RowsWritten: 8}},
+			{"ROOM", "a", "deleteAll", estimator.Usage{}},
 			{"PLAIN", "b", "keys", estimator.Usage{KVWriteUnits: 6, KVReadUnits: 10, KVDeletes: 2}},
 			{"PLAIN", "b", "deleteAll", estimator.Usage{KVDeletes: 3}},
 		} {

@@ -10,6 +10,7 @@ import (
 const (
 	BecauseTimer           = "timer"
 	BecauseAcceptedSocket  = "accepted socket"
+	BecauseStub            = "RPC stub"
 	BecauseOutboundRequest = "outbound request"
 	BecauseHandler         = "handler"
 )
@@ -34,6 +35,9 @@ type Reading struct {
 	Exceptions map[string]int
 	// CloseExceptions is the part of them that was thrown on hearing that a socket had closed or failed.
 	CloseExceptions int
+	// AnalyticsPoints counts what was written to Analytics Engine, which Cloudflare does not bill yet.
+	AnalyticsPoints float64
+	Outside         Outside
 }
 
 // Object is what one Durable Object has used, over all its incarnations.

@@ -24,17 +24,26 @@ type batch struct {
 	At             int64
 	Objects        []report
 	WorkerRequests float64
+	// WorkerCounts is what code outside any object used of other products.
+	WorkerCounts used
+	Outside      Outside
 	// OtherEvents counts timer callbacks and requests to the Worker.
 	OtherEvents     float64
 	Exceptions      map[string]int
 	CloseExceptions int
 }
 
+// used is what has a price, and what has none yet.
+type used struct {
+	estimator.Usage
+	AnalyticsPoints float64
+}
+
 // report is one incarnation's part of a batch.
 type report struct {
 	Class, ID, Name string
 	Counts          struct {
-		estimator.Usage
+		used
 		Events, Wakes      float64
 		Starts, Exceptions int
 	}
@@ -66,6 +75,8 @@ type totals struct {
 	objects         objects
 	exceptions      map[string]int
 	closeExceptions int
+	analyticsPoints float64
+	outside         Outside
 }
 
 func newTotals() totals {
@@ -100,6 +111,9 @@ func (t *totals) addAnswer(worker int, answer drained) {
 		t.cursors[worker] = cursor{answer.Epoch, batch.Sequence}
 		t.at = time.UnixMilli(batch.At)
 		t.total.WorkerRequests += batch.WorkerRequests
+		t.total = t.total.Plus(batch.WorkerCounts.Usage)
+		t.analyticsPoints += batch.WorkerCounts.AnalyticsPoints
+		t.outside.add(batch.Outside)
 		t.events += batch.OtherEvents
 		t.closeExceptions += batch.CloseExceptions
 		for _, report := range batch.Objects {
@@ -119,6 +133,7 @@ func (t *totals) addReport(r report) {
 	usage := r.Counts.Usage
 	usage.Source = estimator.SourceLocal
 	t.total = t.total.Plus(usage)
+	t.analyticsPoints += r.Counts.AnalyticsPoints
 	t.byClass[r.Class] = t.byClass[r.Class].Plus(usage)
 
 	object := t.objects.byID[r.ID]
@@ -163,5 +178,6 @@ func (t *totals) reading() Reading {
 	return Reading{
 		At: t.at, Total: t.total, Wakes: t.wakes, Events: t.events, CloseExceptions: t.closeExceptions,
 		ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
+		AnalyticsPoints: t.analyticsPoints, Outside: t.outside.clone(),
 	}
 }

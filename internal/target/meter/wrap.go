@@ -34,11 +34,18 @@ var wrapper embed.FS
 
 // Wrap returns config with the meter around each Worker's main module, which must
 // be an ES module, and around every class that it exports. config is not changed.
-func Wrap(config workerd.Config) workerd.Config {
+// settings go by the Worker's index, and one that has none has no logs and no mocks.
+func Wrap(config workerd.Config, settings ...Settings) workerd.Config {
 	wrapped := config
 	wrapped.Workers = nil
 	for index := range config.Workers {
 		wrapped.Workers = append(wrapped.Workers, wrapWorker(config, index))
+	}
+	for index, own := range settings {
+		modules := wrapped.Workers[index].Modules
+		if at := slices.IndexFunc(modules, func(m workerd.Module) bool { return m.Name == settingsModule }); at >= 0 {
+			modules[at] = own.module()
+		}
 	}
 	return wrapped
 }
@@ -85,7 +92,7 @@ func entrySource(config workerd.Config, index int) []byte {
 	if len(config.Workers) > 1 {
 		fmt.Fprintf(&source, "import %s;\n", jsString("./"+identityModule))
 	}
-	fmt.Fprintf(&source, `import { drain, meterClass, meterWorker, watchWorker } from "./%s/index.js";
+	fmt.Fprintf(&source, `import { drain, logEntrypoints, meterClass, meterWorker, watchWorker } from "./%s/index.js";
 import * as main from %[2]s;
 export * from %[2]s;
 export { drain as %s };
@@ -94,6 +101,7 @@ export default watchWorker(main.default);
 `, ModulePrefix, jsString("./"+worker.Modules[0].Name), drainEntrypoint, billedEntrypoint,
 		jsString(cmp.Or(worker.Entry, "default")))
 
+	source.WriteString("logEntrypoints(main);\n")
 	for i, namespace := range worker.Classes() {
 		backend := "sqlite"
 		if namespace.KeyValue {

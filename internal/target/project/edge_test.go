@@ -45,7 +45,7 @@ func TestStandIns(t *testing.T) {
 	equal(t, r.get(t, "/api/edge", "CF-Connecting-IP", "198.51.100.7"), `["198.51.100.7","US","duel",8,36]`)
 	equal(t, r.get(t, "/rules.txt"), "rules")
 	equal(t, r.get(t, "/some/page"), "home")
-	r.awaitOutput(t, "the binding Vectorize INDEX")
+	equal(t, r.read(t).Outside, meter.Outside{Unavailable: map[string]int{"INDEX": 1}})
 
 	// Assets, stand-ins and the Worker's call to itself cost nothing.
 	used := r.read(t).Total
@@ -100,7 +100,7 @@ func TestOutbound(t *testing.T) {
 	equal(t, blocked.get(t, "/api/outbound", "Outside", outside.URL),
 		`"the request to `+outside.Listener.Addr().String()+` was blocked, because outbound requests are off"`)
 	equal(t, requests.Load(), 0)
-	blocked.awaitOutput(t, "was blocked")
+	equal(t, blocked.read(t).Outside, meter.Outside{Blocked: map[string]int{outside.URL: 1}})
 
 	allowed := start(t, load(t, Options{Dir: game.Dir, AllowOutbound: true}))
 	equal(t, allowed.get(t, "/api/outbound", "Outside", outside.URL), `"no error: reached"`)

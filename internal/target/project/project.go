@@ -44,9 +44,10 @@ type Project struct {
 	// migrated holds, by D1 database, the names of the migrations that it gets.
 	migrated map[string][]string
 
-	// configs, Bundles and config.Workers are in the same order.
-	configs []*config
-	config  workerd.Config
+	// configs, metering, Bundles and config.Workers are in the same order.
+	configs  []*config
+	metering []meter.Settings
+	config   workerd.Config
 	// worker is the one of config.Workers that is being loaded.
 	worker *workerd.Worker
 }
@@ -77,6 +78,7 @@ func (p *Project) loadWorker(c *config, options Options) error {
 		p.setCompatibility,
 		p.addClasses,
 		p.addBindings,
+		p.addLogs,
 		func(c *config) error { return p.addVariables(c, options.Vars) },
 		func(c *config) error { return p.addCode(c, options.Defines) },
 	} {
@@ -100,7 +102,7 @@ func (p *Project) Variables(yield func(name, value string) bool) {
 
 // Config is ready for workerd.Start and then meter.Watch: the meter is already
 // in it. The caller may set Output and Inspector, and must change nothing else.
-func (p *Project) Config() workerd.Config { return meter.Wrap(p.config) }
+func (p *Project) Config() workerd.Config { return meter.Wrap(p.config, p.metering...) }
 
 func (p *Project) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))

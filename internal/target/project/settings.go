@@ -40,6 +40,8 @@ type settings struct {
 	Queues    queues     `json:"queues" toml:"queues"`
 	Triggers  triggers   `json:"triggers" toml:"triggers"`
 
+	Observability observability `json:"observability" toml:"observability"`
+
 	Env map[string]settings `json:"env" toml:"env"`
 	// TargetEnvironment is the one that a build flattened into this config.
 	TargetEnvironment string `json:"targetEnvironment" toml:"-"`

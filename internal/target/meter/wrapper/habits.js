@@ -10,7 +10,8 @@ const ALARM = "alarm";
 
 /** @typedef {{ at: number, continues: boolean, counts: Record<string, number> }} Occasion */
 
-const BILLED = new Set(["requests", "alarms", "rowsWritten", "rowsRead", "kvReadUnits", "kvWriteUnits", "kvDeletes"]);
+/** All else that is counted has a price, and can be a habit's doing. */
+const LEFT_OUT = new Set(["awakeSeconds", "messagesIn", "events", "wakes", "starts", "exceptions", "analyticsPoints"]);
 
 /** @type {Map<string, number>} A number for each callback's code, the same in every incarnation. */
 const codes = new Map();
@@ -91,7 +92,7 @@ export class Habit {
    * @param {number} amount
    */
   count(quantity, amount) {
-    if (amount === 0 || !BILLED.has(quantity)) return;
+    if (amount === 0 || LEFT_OUT.has(quantity)) return;
     const at = now();
     // An alarm's handler may wait for a long time, and all that it does is still that alarm's.
     const continues =

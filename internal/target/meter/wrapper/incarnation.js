@@ -6,12 +6,17 @@ import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
 
 /** What keeps an object awake, from the most telling to the least. */
-const REASONS = /** @type {const} */ (["timer", "accepted socket", "outbound request", "handler"]);
+const REASONS = /** @type {const} */ (["timer", "accepted socket", "RPC stub", "outbound request", "handler"]);
 
 /** @typedef {typeof REASONS[number]} Reason */
-/** @typedef {ReturnType<typeof noCounts>} Counts */
+/**
+ * @typedef {"d1RowsRead" | "d1RowsWritten" | "workersKvReads" | "workersKvWrites" | "workersKvDeletes"
+ *   | "workersKvLists" | "r2ClassA" | "r2ClassB" | "queueOperations" | "analyticsPoints" | "logEvents"
+ * } OfOtherProducts These are in a report only once they are counted.
+ */
+/** @typedef {keyof ReturnType<typeof noCounts> | OfOtherProducts} Quantity */
 
-/** @type {AsyncLocalStorage<Incarnation>} */
+/** @type {AsyncLocalStorage<Incarnation | undefined>} */
 const running = new AsyncLocalStorage();
 
 /** @typedef {{ count(quantity: string, amount: number): void } | undefined} Cause Is told what its code uses. */
@@ -21,6 +26,15 @@ const causes = new AsyncLocalStorage();
 /** The incarnation whose code is running, or undefined in the Worker's own code. */
 export function currentIncarnation() {
   return running.getStore();
+}
+
+/**
+ * Runs code of the meter's own, whose timers belong to no object.
+ * @template T
+ * @param {() => T} code
+ */
+export function outsideObjects(code) {
+  return running.run(undefined, code);
 }
 
 /** @type {Map<string, Incarnation>} Those that were awake when last seen, by class and id. */
@@ -55,13 +69,16 @@ export class Incarnation {
   /** @type {Map<number, import("./habits.js").Habit>} Its pending timers, by id. */
   timers = new Map();
   habits = new Habits();
+  /** @type {Set<import("./loans.js").Loan>} The live RPC stubs that it has lent or been lent. */
+  loans = new Set();
 
   #identity;
   #key;
   #label;
+  /** @type {Record<string, number>} */
   #counts = noCounts();
   /** @type {Record<Reason, number>} */
-  #holds = { timer: 0, "accepted socket": 0, "outbound request": 0, handler: 0 };
+  #holds = { timer: 0, "accepted socket": 0, "RPC stub": 0, "outbound request": 0, handler: 0 };
   #holdCount = 0;
   /** Awake time is counted up to here. */
   #countedUntil = now();
@@ -86,6 +103,10 @@ export class Incarnation {
     this.count("wakes");
   }
 
+  get id() {
+    return this.#identity.id;
+  }
+
   get awake() {
     return this.#holdCount > 0 && !this.#ended;
   }
@@ -99,9 +120,9 @@ export class Incarnation {
     noteActive(this);
   }
 
-  /** @param {keyof Counts} quantity */
+  /** @param {Quantity} quantity */
   count(quantity, amount = 1) {
-    this.#counts[quantity] += amount;
+    this.#counts[quantity] = (this.#counts[quantity] ?? 0) + amount;
     causes.getStore()?.count(quantity, amount);
     noteActive(this);
   }
@@ -229,6 +250,8 @@ export class Incarnation {
   end() {
     if (this.awake) this.#fallAsleep();
     this.#ended = true;
+    // The objects at the other ends are free to sleep.
+    for (const loan of this.loans) loan.end();
   }
 
   /** Ends this life at the game's own wish, so what its handlers then throw is no fault. */

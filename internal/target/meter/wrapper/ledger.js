@@ -1,5 +1,6 @@
 // What has happened since the last drain. Go keeps the totals, so nothing here grows with the length of a run.
 
+import { takeOutsideCalls } from "./outside.js";
 import { takeExceptions } from "./uncaught.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
@@ -9,6 +10,19 @@ const active = new Set();
 let workerRequests = 0;
 let otherEvents = 0;
 let closeExceptions = 0;
+/** @type {Record<string, number>} */
+let workerCounts = {};
+
+/** Pays for the calls of code that runs in no object. */
+export const theWorker = {
+  /**
+   * @param {string} quantity
+   * @param {number} amount
+   */
+  count(quantity, amount) {
+    workerCounts[quantity] = (workerCounts[quantity] ?? 0) + amount;
+  },
+};
 
 // Taken before the Worker's own code can replace it.
 const wallClock = Date.now;
@@ -60,7 +74,17 @@ export function takeBatch() {
     objects.push(incarnation.takeReport(at));
     if (!incarnation.awake) active.delete(incarnation);
   }
-  const batch = { at, objects, workerRequests, otherEvents, closeExceptions, exceptions: takeExceptions() };
+  const batch = {
+    at,
+    objects,
+    workerRequests,
+    workerCounts,
+    otherEvents,
+    closeExceptions,
+    exceptions: takeExceptions(),
+    outside: takeOutsideCalls(),
+  };
+  workerCounts = {};
   workerRequests = 0;
   otherEvents = 0;
   closeExceptions = 0;

@@ -1,10 +1,11 @@
-import { RpcTarget } from "cloudflare:workers";
+import { meterBindings } from "./bindings.js";
 import { facade } from "./facade.js";
 import { Incarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { runCloseHandler } from "./ledger.js";
+import { logInvocation } from "./logs.js";
 import { meterStubs } from "./outbound.js";
-import { meterSession } from "./sessions.js";
+import { receiveCall } from "./sessions.js";
 import { meterStorage } from "./storage.js";
 import { leaveTrail } from "./trail.js";
 
@@ -22,6 +23,7 @@ export function meterClass(className, Class, backend) {
   }
   return new Proxy(Class, {
     construct(_, [ctx, env]) {
+      meterBindings(env);
       meterStubs(env, Reflect.get(ctx, "exports"));
       const incarnation = new Incarnation(className, ctx.id);
       meterState(incarnation, ctx);
@@ -70,10 +72,14 @@ function meterState(incarnation, ctx) {
  * Counts and runs one call from the runtime.
  * @param {Incarnation} incarnation
  * @param {string} name
- * @param {() => unknown} call
+ * @param {() => unknown} handler
  * @param {any[]} [args]
  */
-function dispatch(incarnation, name, call, args) {
+function dispatch(incarnation, name, handler, args) {
+  const call = () => {
+    logInvocation();
+    return handler();
+  };
   switch (name) {
     case "webSocketMessage":
       incarnation.count("messagesIn");
@@ -87,7 +93,7 @@ function dispatch(incarnation, name, call, args) {
       return handleFetch(incarnation, call, args?.[0]);
     default:
       incarnation.count("requests");
-      return handleRpc(incarnation, call);
+      return receiveCall(incarnation, name, () => incarnation.handle(call));
   }
 }
 
@@ -124,14 +130,4 @@ async function handleAlarm(incarnation, call) {
     incarnation.alarmAt ||= due || Date.now();
     throw error;
   }
-}
-
-/**
- * @param {Incarnation} incarnation
- * @param {() => unknown} call
- */
-async function handleRpc(incarnation, call) {
-  const result = await incarnation.handle(call);
-  if (result instanceof RpcTarget) meterSession(incarnation, result);
-  return result;
 }

@@ -1,5 +1,6 @@
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { watchStubsOf } from "./stubs.js";
 
 let stubsMetered = false;
 
@@ -23,9 +24,11 @@ export function meterStubs(env, exports = {}) {
   const namespace = [...Object.values(env), ...Object.values(exports)].find((binding) =>
     binding?.constructor?.name?.endsWith("DurableObjectNamespace"),
   );
-  let owner = namespace?.get(namespace.newUniqueId());
+  if (!namespace) return;
+  let owner = namespace.get(namespace.newUniqueId());
   while (owner && !Object.hasOwn(owner, "fetch")) owner = Object.getPrototypeOf(owner);
   intercept(owner, "fetch", holdWhilePending);
+  watchStubsOf(namespace);
 }
 
 /**

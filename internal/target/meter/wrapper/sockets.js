@@ -1,6 +1,7 @@
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { runCloseHandler } from "./ledger.js";
+import { noteOutboundSocket } from "./mocks.js";
 
 /** @type {WeakMap<WebSocket, import("./incarnation.js").Incarnation>} */
 const owners = new WeakMap();
@@ -24,7 +25,11 @@ export function meterSockets() {
 
   // A socket made with `new WebSocket(url)` is accepted from the start.
   const MeteredWebSocket = new Proxy(WebSocket, {
-    construct: (target, args, newTarget) => adopt(Reflect.construct(target, args, newTarget)),
+    construct(target, args, newTarget) {
+      const socket = Reflect.construct(target, args, newTarget);
+      noteOutboundSocket(socket);
+      return adopt(socket);
+    },
   });
   Object.defineProperty(WebSocket.prototype, "constructor", { value: MeteredWebSocket });
   Object.defineProperty(globalThis, "WebSocket", { value: MeteredWebSocket, writable: true, configurable: true });

@@ -1,4 +1,6 @@
+import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
+import { describeStatement } from "./statements.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 
@@ -13,14 +15,15 @@ const meteredPrototypes = new WeakSet();
  */
 export function meterSql(incarnation, sql) {
   intercept(sql, "exec", (exec, args) => {
-    if (!/;\s*\S/.test(args[0])) return follow(incarnation, exec(...args));
+    const charge = openCharge(describeStatement(args[0]), incarnation);
+    if (!/;\s*\S/.test(args[0])) return follow(charge, exec(...args));
     // A cursor knows only of the last statement. SQLite's own total has the others' rows, though not their indexes.
     const changes = () => exec("SELECT total_changes() AS n").one().n;
     const before = changes();
-    const cursor = follow(incarnation, exec(...args));
+    const cursor = follow(charge, exec(...args));
     const inLastStatement = cursor.rowsWritten > 0 ? exec("SELECT changes() AS n").one().n : 0;
     const inEarlierStatements = changes() - before - (endsWithChange(args[0]) ? inLastStatement : 0);
-    incarnation.count("rowsWritten", Math.max(0, inEarlierStatements));
+    charge("rowsWritten", Math.max(0, inEarlierStatements));
     return cursor;
   });
 }
@@ -35,16 +38,16 @@ function endsWithChange(query) {
 
 /**
  * A cursor does its work as it is read, and cannot be asked from outside its object, so it is counted at each step.
- * @param {Incarnation} incarnation
+ * @param {import("./charges.js").Charge} charge
  * @param {SqlStorageCursor<any>} cursor
  */
-function follow(incarnation, cursor) {
+function follow(charge, cursor) {
   let read = 0;
   let written = 0;
   const tally = () => {
     const { rowsRead, rowsWritten } = cursor;
-    incarnation.count("rowsRead", rowsRead - read);
-    incarnation.count("rowsWritten", rowsWritten - written);
+    charge("rowsRead", rowsRead - read);
+    charge("rowsWritten", rowsWritten - written);
     read = rowsRead;
     written = rowsWritten;
   };
@@ -84,20 +87,4 @@ function passOnTally(iterate, args, rows) {
   const iterator = iterate(...args);
   const tally = tallies.get(rows);
   return tally ? tallyOnEachStep(iterator, tally) : iterator;
-}
-
-/**
- * Counts the rows in the object's own tables.
- * @param {SqlStorage["exec"]} unmeteredExec
- */
-export function countTableRows(unmeteredExec) {
-  const tables = unmeteredExec(
-    `SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'
-     AND lower(name) NOT GLOB '_cf_*' AND name NOT GLOB 'sqlite_*'`,
-  ).toArray();
-  let rows = 0;
-  for (const { name } of tables) {
-    rows += Number(unmeteredExec(`SELECT count(*) AS n FROM "${String(name).replaceAll('"', '""')}"`).one().n);
-  }
-  return rows;
 }

@@ -1,7 +1,9 @@
+import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
-import { countTableRows, meterSql } from "./sql.js";
+import { meterSql } from "./sql.js";
 import { keyValueTariff, sqliteTariff } from "./tariffs.js";
 
+/** @typedef {import("./charges.js").Charge} Charge */
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 /** @typedef {import("./tariffs.js").Tariff} Tariff */
 
@@ -36,28 +38,29 @@ export function meterStorage(incarnation, storage, backend) {
  * @param {Tariff} tariff
  */
 function meterAsyncKeys(incarnation, store, tariff) {
-  /** @type {(name: string, note: (result: any, args: any[]) => void) => void} */
+  /** @type {(name: string, note: (charge: Charge, result: any, args: any[]) => void) => void} */
   const onSuccess = (name, note) =>
-    intercept(store, name, (proceed, args) =>
-      proceed(...args).then((/** @type {unknown} */ result) => {
-        note(result, args);
+    intercept(store, name, (proceed, args) => {
+      const charge = openCharge(`storage.${name}`, incarnation);
+      return proceed(...args).then((/** @type {unknown} */ result) => {
+        note(charge, result, args);
         return result;
-      }),
-    );
-  onSuccess("get", (result, [keys]) => {
-    if (Array.isArray(keys)) incarnation.count(...tariff.get([...result], keys.length));
-    else incarnation.count(...tariff.get(result === undefined ? [] : [[keys, result]], 1));
+      });
+    });
+  onSuccess("get", (charge, result, [keys]) => {
+    if (Array.isArray(keys)) charge(...tariff.get([...result], keys.length));
+    else charge(...tariff.get(result === undefined ? [] : [[keys, result]], 1));
   });
-  onSuccess("list", (found) => incarnation.count(...tariff.list([...found])));
-  onSuccess("put", (_, [key, value]) => {
+  onSuccess("list", (charge, found) => charge(...tariff.list([...found])));
+  onSuccess("put", (charge, _, [key, value]) => {
     const entries = typeof key === "object" ? key : { [key]: value };
-    incarnation.count(...tariff.put(Object.entries(entries).filter((entry) => entry[1] !== undefined)));
+    charge(...tariff.put(Object.entries(entries).filter((entry) => entry[1] !== undefined)));
   });
-  onSuccess("delete", (found, [keys]) => {
-    incarnation.count(...tariff.delete(Number(found), Array.isArray(keys) ? keys.length : 1));
+  onSuccess("delete", (charge, found, [keys]) => {
+    charge(...tariff.delete(Number(found), Array.isArray(keys) ? keys.length : 1));
   });
-  onSuccess("setAlarm", (_, [time]) => {
-    incarnation.count(...tariff.setAlarm);
+  onSuccess("setAlarm", (charge, _, [time]) => {
+    charge(...tariff.setAlarm);
     incarnation.alarmAt = Math.floor(Number(time));
   });
   onSuccess("deleteAlarm", () => {
@@ -70,39 +73,37 @@ function meterAsyncKeys(incarnation, store, tariff) {
  * @param {SyncKvStorage} kv
  */
 function meterSyncKeys(incarnation, kv) {
-  /** @type {(name: string, note: (result: any) => void) => void} */
+  /** @type {(name: string, note: (charge: Charge, result: any) => void) => void} */
   const onSuccess = (name, note) =>
     intercept(kv, name, (proceed, args) => {
       const result = proceed(...args);
-      note(result);
+      note(openCharge(`storage.kv.${name}`, incarnation), result);
       return result;
     });
-  onSuccess("get", () => incarnation.count("rowsRead"));
-  onSuccess("put", () => incarnation.count("rowsWritten"));
-  onSuccess("delete", (found) => incarnation.count("rowsWritten", Number(found)));
-  onSuccess("list", (entries) =>
+  onSuccess("get", (charge) => charge("rowsRead"));
+  onSuccess("put", (charge) => charge("rowsWritten"));
+  onSuccess("delete", (charge, found) => charge("rowsWritten", Number(found)));
+  onSuccess("list", (charge, entries) =>
     intercept(entries, "next", (next) => {
       const step = next();
-      if (!step.done) incarnation.count("rowsRead");
+      if (!step.done) charge("rowsRead");
       return step;
     }),
   );
 }
 
 /**
- * Cloudflare says that deletes count as rows written and names no exception for deleteAll, so every key and row
- * that it removes is counted.
+ * With SQLite, deleteAll removes the database's file and writes no row. The key-value backend deletes each key.
  * @param {Incarnation} incarnation
  * @param {DurableObjectStorage} storage
  * @param {Tariff} tariff
  */
 function meterDeleteAll(incarnation, storage, tariff) {
-  const list = storage.list.bind(storage);
-  const exec = tariff === sqliteTariff ? storage.sql.exec.bind(storage.sql) : undefined;
+  const list = tariff === keyValueTariff ? storage.list.bind(storage) : undefined;
   intercept(storage, "deleteAll", async (deleteAll, args) => {
-    const rows = exec ? countTableRows(exec) : 0;
-    const [keys] = await Promise.all([list(), deleteAll(...args)]);
-    incarnation.count(...tariff.delete(rows + keys.size, Math.max(1, keys.size)));
+    const charge = openCharge("storage.deleteAll", incarnation);
+    const [keys] = await Promise.all([list?.(), deleteAll(...args)]);
+    if (keys) charge(...tariff.delete(keys.size, Math.max(1, keys.size)));
     if (Cloudflare.compatibilityFlags.delete_all_deletes_alarm) incarnation.alarmAt = 0;
   });
 }

@@ -1,14 +1,14 @@
 // What a key-value call costs on each of the two storage backends.
 
-/** @typedef {[quantity: keyof import("./incarnation.js").Counts, amount: number]} Charge */
+/** @typedef {[quantity: import("./incarnation.js").Quantity, amount: number]} Cost */
 /** @typedef {[key: string, value: unknown][]} Entries */
 /**
  * @typedef {object} Tariff
- * @property {(found: Entries, asked: number) => Charge} get
- * @property {(found: Entries) => Charge} list
- * @property {(entries: Entries) => Charge} put
- * @property {(found: number, asked: number) => Charge} delete
- * @property {Charge} setAlarm
+ * @property {(found: Entries, asked: number) => Cost} get
+ * @property {(found: Entries) => Cost} list
+ * @property {(entries: Entries) => Cost} put
+ * @property {(found: number, asked: number) => Cost} delete
+ * @property {Cost} setAlarm
  */
 
 const UNIT_BYTES = 4096;
@@ -54,7 +54,7 @@ function entryBytes([key, value]) {
  * @param {Set<object>} seen
  * @returns {number}
  */
-function serializedBytes(value, seen) {
+export function serializedBytes(value, seen) {
   if (typeof value === "string") return tagged(/[\u0100-\uffff]/.test(value) ? value.length * 2 : value.length);
   if (typeof value === "number") return (value | 0) === value ? 1 + varintBytes(Math.abs(value) * 2) : 9;
   if (typeof value !== "object" || value === null) return 1;

@@ -1,5 +1,7 @@
 // Counts and prints the errors that the Worker does not catch, of which workerd itself says nothing.
 
+import { logException } from "./logs.js";
+
 const MAX_KINDS = 100;
 const MAX_LENGTH = 300;
 const OTHER_KINDS = "(other exceptions)";
@@ -66,6 +68,7 @@ function count(error) {
   let message = describe(error);
   if (!counts.has(message) && counts.size >= MAX_KINDS) message = OTHER_KINDS;
   if (isPassedOn(error, message)) return;
+  logException();
   // Once between drains is enough to read, and a flood would slow the rooms.
   if (!counts.has(message)) printUncaught(error);
   counts.set(message, (counts.get(message) ?? 0) + 1);

@@ -1,16 +1,21 @@
+import { meterBindings } from "./bindings.js";
 import { facade } from "./facade.js";
 import { noteOtherEvent, noteWorkerRequest } from "./ledger.js";
+import { logInvocation } from "./logs.js";
+import { chargeRetries } from "./queues.js";
 import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
+
+const HANDLERS = ["fetch", "queue", "scheduled"];
 
 /**
  * Returns the export for requests from outside, which are billed.
  * @param {any} handler
  */
 export function meterWorker(handler = {}) {
-  return aroundFetch(handler, (call) => {
-    noteWorkerRequest();
-    return noteFailure(call);
+  return aroundHandlers(handler, (name, args, call) => {
+    if (name === "fetch") noteWorkerRequest();
+    return serve(name, args, call);
   });
 }
 
@@ -19,27 +24,48 @@ export function meterWorker(handler = {}) {
  * @param {any} handler
  */
 export function watchWorker(handler = {}) {
-  return aroundFetch(handler, noteFailure);
+  return aroundHandlers(handler, serve);
 }
 
 /**
  * @param {any} handler An object or a WorkerEntrypoint class.
- * @param {(call: () => unknown) => unknown} serve
+ * @param {typeof serve} around
  */
-function aroundFetch(handler, serve) {
+function aroundHandlers(handler, around) {
   if (typeof handler === "function") {
     return new Proxy(handler, {
-      construct: (_, args) =>
-        facade(new handler(...args), (name, call, code) => {
+      construct(_, [ctx, env]) {
+        meterBindings(env);
+        return facade(new handler(ctx, env), (name, call, code, args = []) => {
           const named = () => onTrail("", name, code, call);
-          return name === "fetch" ? serve(named) : noteFailure(named);
-        }),
+          return HANDLERS.includes(name) ? around(name, args, named) : noteFailure(named);
+        });
+      },
     });
   }
-  if (typeof handler?.fetch !== "function") return handler;
-  const fetch = (/** @type {unknown[]} */ ...args) =>
-    serve(() => onTrail("", "fetch", handler.fetch, () => handler.fetch(...args)));
-  return Object.create(handler, { fetch: { value: fetch, enumerable: true } });
+  if (Object(handler) !== handler) return handler;
+  const watched = Object.create(handler);
+  for (const name of HANDLERS.filter((name) => typeof handler[name] === "function")) {
+    const value = (/** @type {any[]} */ ...args) => {
+      meterBindings(args[1]);
+      logInvocation();
+      return around(name, args, () => onTrail("", name, handler[name], () => handler[name](...args)));
+    };
+    Object.defineProperty(watched, name, { value, enumerable: true });
+  }
+  return watched;
+}
+
+/**
+ * Runs a handler and notes its failure. A batch from a queue and a cron are Worker requests, whoever delivers them.
+ * @param {string} name
+ * @param {any[]} args
+ * @param {() => unknown} call
+ */
+function serve(name, args, call) {
+  if (name !== "fetch") noteWorkerRequest();
+  if (name === "queue") chargeRetries(args[0]);
+  return noteFailure(call);
 }
 
 /** @param {() => unknown} call */

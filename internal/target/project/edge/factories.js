@@ -1,25 +1,26 @@
 // workerd calls these to make bindings, which it then puts in every env that the Worker can reach.
 
+/** The meter puts a function of its own here, which counts each call and answers it from the mocks. */
+const ANSWER = Symbol.for("roomscope.answer");
+
 /**
  * Returns a binding that may be looked at and passed around, and throws once anything in it is called or used as text.
  * @param {{props: {label: string}}} env
  */
 export function unavailable({ props: { label } }) {
-  const message = `the binding ${label} has no local stand-in, so it cannot be used in this run`;
-  let reported = false;
+  /** @type {(method?: string, args?: unknown[]) => unknown} */
   const fail = () => {
-    // The Worker may catch the error and play on, at less than its true cost.
-    if (!reported) console.error(message);
-    reported = true;
-    throw new Error(message);
+    throw new Error(`the binding ${label} has no local stand-in, so it cannot be used in this run`);
   };
+  const binding = { [ANSWER]: fail };
   /** @type {ProxyHandler<object>} */
   const members = {
     get(target, name) {
       const askedOfAnyObject = typeof name === "symbol" || name === "then" || name === "toJSON";
-      return askedOfAnyObject || name in Object.prototype ? Reflect.get(target, name) : member;
+      if (askedOfAnyObject || name in Object.prototype) return Reflect.get(target, name);
+      const call = (/** @type {unknown[]} */ ...args) => binding[ANSWER](name, args);
+      return new Proxy(Object.assign(call, { [Symbol.toPrimitive]: () => binding[ANSWER]() }), members);
     },
   };
-  const member = new Proxy(Object.assign(fail, { [Symbol.toPrimitive]: fail }), members);
-  return new Proxy({}, members);
+  return new Proxy(binding, members);
 }

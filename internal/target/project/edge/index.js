@@ -48,21 +48,11 @@ export default {
   },
 };
 
-const MAX_REPORTED_HOSTS = 20;
-/** @type {Set<string>} */
-const reportedHosts = new Set();
-
 /** Gets the Worker's outbound requests while they are off, so that not even a name is looked up. */
 export const blocked = {
   /** @param {Request} request */
   fetch(request) {
     const { host } = new URL(request.url);
-    const message = `the request to ${host} was blocked, because outbound requests are off`;
-    // The Worker may catch the error and say nothing.
-    if (!reportedHosts.has(host) && reportedHosts.size < MAX_REPORTED_HOSTS) {
-      reportedHosts.add(host);
-      console.error(message);
-    }
-    throw new Error(message);
+    throw new Error(`the request to ${host} was blocked, because outbound requests are off`);
   },
 };

@@ -1,0 +1,82 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// unanswered is a host or a binding whose calls failed because it does not run here.
+type unanswered struct {
+	// what completes "Play failed after…".
+	what string
+	// mock is what to paste, and empty if no mock can answer it.
+	mock string
+}
+
+// unansweredCalls lists the bindings and then the hosts, each from the most called.
+func unansweredCalls(worker *runs.Worker) (all []unanswered) {
+	if worker == nil {
+		return nil
+	}
+	for _, name := range format.ByCount(worker.Unavailable) {
+		all = append(all, unanswered{
+			what: fmt.Sprintf("the binding %s, which has no local stand-in, threw", name),
+			mock: fmt.Sprintf("{binding: %s, delay: 800ms, json: {}}", name),
+		})
+	}
+	for _, origin := range format.ByCount(worker.Blocked) {
+		call := unanswered{what: fmt.Sprintf("a request to %s was blocked", origin)}
+		if strings.HasPrefix(origin, "http") {
+			call.mock = fmt.Sprintf("{fetch: %q, delay: 300ms, status: 200, json: {}}", origin+"/*")
+		}
+		all = append(all, call)
+	}
+	return all
+}
+
+// cure says how to have the calls answered.
+func cure(calls ...unanswered) string {
+	var mocks []string
+	for _, call := range calls {
+		if call.mock != "" {
+			mocks = append(mocks, call.mock)
+		}
+	}
+	if len(mocks) == 0 {
+		return "--allow-outbound lets it through."
+	}
+	return "Add this to the scenario, with the real delay and answer: mocks: [" + strings.Join(mocks, ", ") + "]"
+}
+
+// Unanswered puts the bill in doubt if a host was blocked or a binding threw, though the game played on.
+func Unanswered(worker *runs.Worker) (j Judgement) {
+	calls := unansweredCalls(worker)
+	if len(calls) == 0 {
+		return j
+	}
+	var happened []string
+	for _, call := range calls {
+		happened = append(happened, call.what)
+	}
+	found := j.raise(finding.BillInDoubt,
+		"The bill may be too low, because %s. The wait for an answer, and what follows one, are not in it. %s",
+		strings.Join(happened, "; "), cure(calls...))
+	found.Cause = strings.Join(happened, "; ")
+	return j
+}
+
+// blameWhatIsNotLocal takes a failure off the game if it may have come of something that we could not give it.
+func (j *Judgement) blameWhatIsNotLocal(worker *runs.Worker) {
+	calls := unansweredCalls(worker)
+	if len(calls) == 0 || !j.Unplayed() {
+		return
+	}
+	last := &j.Findings[len(j.Findings)-1]
+	effect, _, _ := strings.Cut(last.Message, ". ")
+	*last = New(finding.NotLocal, "Play failed after %s. %s. %s",
+		calls[0].what, strings.TrimSuffix(effect, "."), cure(calls...))
+}

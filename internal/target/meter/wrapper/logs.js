@@ -1,0 +1,49 @@
+// Counts what Workers Logs would take in. With sampling, each log counts as its chance of being kept.
+
+import { WorkerEntrypoint } from "cloudflare:workers";
+import { openCharge } from "./charges.js";
+import { intercept } from "./intercept.js";
+import { settings } from "./settings.js";
+
+const { logShare = 0 } = settings;
+const logsInvocations = logShare > 0 && settings.invocationLogs;
+
+export function meterConsole() {
+  if (logShare === 0) return;
+  for (const level of ["debug", "error", "info", "log", "warn"]) {
+    const what = `console.${level}`;
+    intercept(console, level, (print, args) => {
+      openCharge(what)("logEvents", logShare);
+      return print(...args);
+    });
+  }
+}
+
+/** Counts the log of an error that the game did not catch. */
+export function logException() {
+  if (logShare > 0) openCharge("uncaught exception")("logEvents", logShare);
+}
+
+/** Counts the log that Cloudflare writes of the handler that is beginning. */
+export function logInvocation() {
+  if (logsInvocations) openCharge("invocation log")("logEvents", logShare);
+}
+
+/**
+ * Counts the invocations of each WorkerEntrypoint class, of which the runtime makes an instance for every one.
+ * A module cannot export anything in place of names that it does not know, so the count is in the call to super().
+ * @param {object} exports
+ */
+export function logEntrypoints(exports) {
+  if (!logsInvocations) return;
+  for (const Class of new Set(Object.values(exports))) {
+    if (!(Class?.prototype instanceof WorkerEntrypoint)) continue;
+    const parent = new Proxy(Object.getPrototypeOf(Class), {
+      construct(Parent, args, newTarget) {
+        if (newTarget === Class) logInvocation();
+        return Reflect.construct(Parent, args, newTarget);
+      },
+    });
+    Object.setPrototypeOf(Class, parent);
+  }
+}

@@ -1,0 +1,36 @@
+package project
+
+import (
+	"cmp"
+
+	"github.com/roomscope/roomscope/internal/target/meter"
+)
+
+// observability is the config's key of that name. What logs says takes the place of what stands above it.
+type observability struct {
+	Enabled *bool
+	Rate    *float64 `json:"head_sampling_rate" toml:"head_sampling_rate"`
+	Logs    struct {
+		Enabled     *bool
+		Rate        *float64 `json:"head_sampling_rate" toml:"head_sampling_rate"`
+		Invocations *bool    `json:"invocation_logs" toml:"invocation_logs"`
+		// Persist is false when logs only go on to another service.
+		Persist *bool
+	}
+}
+
+// addLogs tells the meter which of a Worker's logs Cloudflare would take in.
+func (p *Project) addLogs(c *config) error {
+	all, logs := c.Observability, c.Observability.Logs
+	rate := *cmp.Or(logs.Rate, all.Rate, new(1.0))
+	if inRange := rate >= 0 && rate <= 1; !inRange {
+		return c.errorAt("head_sampling_rate", "head_sampling_rate is %g; it must be from 0 to 1", rate)
+	}
+	settings := meter.Settings{OutboundBlocked: !p.config.AllowOutbound}
+	if *cmp.Or(logs.Enabled, all.Enabled, new(false)) && *cmp.Or(logs.Persist, new(true)) {
+		settings.LogShare = rate
+		settings.InvocationLogs = *cmp.Or(logs.Invocations, new(true))
+	}
+	p.metering = append(p.metering, settings)
+	return nil
+}
