@@ -1,0 +1,30 @@
+package meter
+
+import "github.com/roomscope/roomscope/estimator"
+
+// Entry is what one place in the game's source has used in one object, for one reason.
+type Entry struct {
+	Account
+	Usage estimator.Usage
+	// Wakes counts the events that found the object asleep.
+	Wakes float64
+}
+
+// Account tells one entry from the others.
+type Account struct {
+	// File is relative to the project, and is empty where no line of the game's can be named.
+	File string
+	Line int
+	// What is the statement without its values, the call, or what held the object awake.
+	What string
+	// Cause is what set it off: a kind of message, a route, a timer, an alarm or a host that was waited for.
+	Cause string
+	// Class and Object, which is an id, are empty for the Worker's own code.
+	Class, Object string
+	// Root is the id of the object whose alarm or repeating timer began the work, even if another object did it.
+	// It is RootCron for a cron, and empty for all that a player began.
+	Root string
+}
+
+// RootCron is the Root of the work that a cron began.
+const RootCron = "cron"
