@@ -41,7 +41,8 @@ func describeFreePlan(free estimator.FreePlan) string {
 	case free.Unavailable:
 		return text + " That plan has no " + label + "."
 	case free.MatchesPerDay != nil:
-		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, label, format.Count(*free.MatchesPerDay)+" matches")
+		matches := format.Count(*free.MatchesPerDay) + format.Either(*free.MatchesPerDay == 1, " match", " matches")
+		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, label, matches)
 	case free.Label != "":
 		return fmt.Sprintf("%s The limit on %s goes first: this uses %s of it.", text, label, format.Percent(free.Share))
 	}

@@ -57,6 +57,8 @@ type Target struct {
 	// StandIns and Unavailable list a project's bindings that are imitated locally, and that throw when used.
 	StandIns    []string `json:"standIns,omitempty"`
 	Unavailable []string `json:"unavailable,omitempty"`
+	// Unmetered names what a project's config switches on that has a price and no meter, such as "traces".
+	Unmetered []string `json:"unmetered,omitempty"`
 	// Fault is how the bench was made to misbehave.
 	Fault string `json:"fault,omitempty"`
 }

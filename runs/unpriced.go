@@ -41,7 +41,7 @@ func appendNew(names []string, name string) []string {
 	return append(names, name)
 }
 
-// notPriced names the project's bindings whose use the meter does not count.
+// notPriced names the project's bindings and settings whose use the meter does not count.
 func (t Target) notPriced() (names []string) {
 	for _, label := range slices.Concat(t.Unavailable, t.StandIns) {
 		names = appendNew(names, productOf(label))
@@ -52,12 +52,15 @@ func (t Target) notPriced() (names []string) {
 		}
 	}
 	for _, label := range t.StandIns {
+		if binding, mocked := strings.CutSuffix(label, " (mocked)"); mocked && productOf(label) == "" {
+			names = appendNew(names, binding)
+		}
 		// This is the first release's stand-in, which counted nothing.
 		if strings.HasPrefix(label, "KV ") && strings.HasSuffix(label, "(empty, in memory)") {
 			names = appendNew(names, "Workers KV")
 		}
 	}
-	return names
+	return append(names, t.Unmetered...)
 }
 
 // mockedHosts names the outside APIs that the scenario answers for. A mocked binding is among the target's.

@@ -22,7 +22,9 @@ type Project struct {
 
 // Describe implements Target.
 func (p Project) Describe() runs.Target {
-	return runs.Target{Kind: "project", Name: p.Name, StandIns: p.StandIns, Unavailable: p.Unavailable}
+	return runs.Target{
+		Kind: "project", Name: p.Name, StandIns: p.StandIns, Unavailable: p.Unavailable, Unmetered: p.Unmetered,
+	}
 }
 
 // Open implements Target.

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/roomscope/roomscope/internal/target/meter"
 )
@@ -17,6 +18,7 @@ type observability struct {
 		// Persist is false when logs only go on to another service.
 		Persist *bool
 	}
+	Traces struct{ Enabled bool }
 }
 
 // addLogs tells the meter which of a Worker's logs Cloudflare would take in.
@@ -32,5 +34,24 @@ func (p *Project) addLogs(c *config) error {
 		settings.InvocationLogs = *cmp.Or(logs.Invocations, new(true))
 	}
 	p.metering = append(p.metering, settings)
+	p.noteUnmetered(c)
 	return nil
+}
+
+// noteUnmetered lists the other ways to watch a Worker, which Cloudflare bills too.
+func (p *Project) noteUnmetered(c *config) {
+	note := func(name string) {
+		if !slices.Contains(p.Unmetered, name) {
+			p.Unmetered = append(p.Unmetered, name)
+		}
+	}
+	if c.Observability.Traces.Enabled {
+		note("traces")
+	}
+	if c.Logpush {
+		note("Logpush")
+	}
+	for _, consumer := range c.TailConsumers {
+		note("the Tail Worker " + consumer.Service)
+	}
 }

@@ -33,7 +33,9 @@ type Project struct {
 	StandIns []string
 	// Unavailable lists the bindings that throw when used, such as "AI MODEL".
 	Unavailable []string
-	Warnings    []string
+	// Unmetered names what the configs switch on that has a price and no meter, such as "traces".
+	Unmetered []string
+	Warnings  []string
 	// Vars holds the text variables and secrets as the Workers see them. Of two with one name it has the first.
 	Vars map[string]string
 	// Secrets holds the values that did not come from the config, longest first, for redaction.

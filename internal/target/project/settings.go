@@ -40,7 +40,9 @@ type settings struct {
 	Queues    queues     `json:"queues" toml:"queues"`
 	Triggers  triggers   `json:"triggers" toml:"triggers"`
 
-	Observability observability `json:"observability" toml:"observability"`
+	Observability observability              `json:"observability" toml:"observability"`
+	Logpush       bool                       `json:"logpush" toml:"logpush"`
+	TailConsumers []struct{ Service string } `json:"tail_consumers" toml:"tail_consumers"`
 
 	Env map[string]settings `json:"env" toml:"env"`
 	// TargetEnvironment is the one that a build flattened into this config.

@@ -1,6 +1,6 @@
 // Joins the two ends of an RPC call between objects, so that what one lends in it holds the other awake too.
 
-import { currentIncarnation } from "./incarnation.js";
+import { currentIncarnation, outsideObjects } from "./incarnation.js";
 import { lend } from "./loans.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
@@ -31,7 +31,8 @@ export function sendCall(callee, method, args, send) {
   const lent = args.map((arg) => lend(caller, arg, call.loans));
   let answer;
   try {
-    answer = send(lent);
+    // The runtime runs a disposer in the context of the send, and loans.js knows its calls by their having none.
+    answer = outsideObjects(() => send(lent));
   } catch (error) {
     for (const loan of call.loans) loan.end();
     throw error;

@@ -1,0 +1,1 @@
+CREATE TABLE scores (id INTEGER PRIMARY KEY, points INTEGER);
