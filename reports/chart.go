@@ -2,11 +2,7 @@ package reports
 
 import (
 	"bytes"
-	"fmt"
 	"image/color"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -186,32 +182,4 @@ func shorten(label string, width vg.Length) string {
 
 func fillBox(canvas draw.Canvas, fill color.Color, left, bottom, right, top vg.Length) {
 	canvas.FillPolygon(fill, []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
-}
-
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// WritePlots writes each of the page's charts into a folder, as SVG and as PNG, and returns how many there are.
-func (p Page) WritePlots(dir string) (count int, err error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return 0, err
-	}
-	for _, s := range p.sections {
-		for _, c := range s.charts {
-			count++
-			subject, _, _ := strings.Cut(strings.ToLower(c.title), ",")
-			name := filepath.Join(dir, fmt.Sprintf("%02d-%.50s", count, strings.Trim(notInName.ReplaceAllString(subject, "-"), "-")))
-			for extension, render := range map[string]func() ([]byte, error){
-				".svg": func() ([]byte, error) { return c.svg(wideChart) }, ".png": func() ([]byte, error) { return c.png(wideChart) },
-			} {
-				data, err := render()
-				if err == nil {
-					err = os.WriteFile(name+extension, data, 0o644)
-				}
-				if err != nil {
-					return count, err
-				}
-			}
-		}
-	}
-	return count, nil
 }

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,6 +95,24 @@ func TestPlotsAreWrittenInBothFormats(t *testing.T) {
 	count, err := Estimate(*estimate).WritePlots(dir)
 	if files, _ := os.ReadDir(dir); err != nil || count != 2 || len(files) != 4 {
 		t.Errorf("%d charts in %v: %v", count, files, err)
+	}
+}
+
+func TestPlotsReplaceEarlierOnesAndNothingElse(t *testing.T) {
+	dir := t.TempDir()
+	theirs := []string{"01-logo.png", "01-logo.svg"}
+	for _, name := range theirs {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("<svg/>"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, page := range []Page{Estimate(*runOf(t, 1).Results[0].Estimate), {}} {
+		if _, err := page.WritePlots(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, theirs) {
+		t.Errorf("a page with no chart left %q", left)
 	}
 }
 
