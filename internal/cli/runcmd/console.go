@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -143,7 +144,9 @@ func (p *progress) Finding(finding runs.Finding) {
 		board.Finding(finding)
 		return
 	}
-	p.Say(fmt.Sprintf("%s: %s %s %s", finding.Result, finding.Severity, finding.Code, finding.Room))
+	// A finding of the whole run has no result, and one of a whole result has no room.
+	line := fmt.Sprintf("%s: %s %s %s", cmp.Or(finding.Result, "run"), finding.Severity, finding.Code, finding.Room)
+	p.Say(strings.TrimSpace(line))
 }
 
 func (p *progress) Status(status record.Status) {
