@@ -47,7 +47,8 @@ func Parse(path string, text []byte) (*Scenario, error) {
 		s.Duration = usualDuration
 	}
 	s.fillDefaults(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	err = cmp.Or(checkSizesWritten(document, "", s.Groups()), s.checkListsWritten(document), s.check())
+	err = cmp.Or(checkSizesWritten(document, "", s.Groups()), s.checkListsWritten(document),
+		s.checkReconnectWritten(document), s.check())
 	return s, place(document, err)
 }
 

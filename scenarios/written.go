@@ -22,6 +22,14 @@ func checkSizesWritten(document *yamlfile.Document, prefix string, groups []Grou
 	return nil
 }
 
+// checkReconnectWritten refuses a false that the protocol would overrule.
+func (s *Scenario) checkReconnectWritten(document *yamlfile.Document) error {
+	if s.Protocol == TickflareProtocol && !s.Reconnect && document.Has("reconnect") {
+		return invalid("reconnect", "cannot be false with protocol tickflare, whose players always come back; remove it")
+	}
+	return nil
+}
+
 // checkListsWritten refuses a group's list that has no value, since it could mean none or the scenario's.
 func (s *Scenario) checkListsWritten(document *yamlfile.Document) error {
 	for i, kind := range s.Kinds {

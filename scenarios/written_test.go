@@ -19,6 +19,7 @@ func TestWhatWouldVanishIsRefusedByName(t *testing.T) {
 		{"groups: {name: none, seats: 0}", `2:29: seats is 0, so the group "none" has no player`},
 		{"groups: [{name: none, share: 0%}]", "share is 0"},
 		{acts + "groups:\n- name: idle\n  actions:", "actions has no value; write [] for none"},
+		{"protocol: tickflare\nreconnect: false", "3:12: reconnect cannot be false"},
 		{"players:", "2:1: players has no value"},
 		{"until:", "until has no value"},
 		{"tickAt: ''", "tickAt has no value"},

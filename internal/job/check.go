@@ -90,11 +90,16 @@ func (s Spec) checkSearch() error {
 	if !s.HasScenario() && len(s.Rows) != 1 {
 		return fmt.Errorf("a search of the bench takes one row, not %d", len(s.Rows))
 	}
-	return cmp.Or(
+	first := s.firstPlayers(UsualFirstPlayers)
+	err := cmp.Or(
 		quantity.Between("max-players", s.MaxPlayers, 1, scenarios.MaxPlayersInRoom),
-		quantity.Between("start", s.firstPlayers(UsualFirstPlayers), 1, s.MaxPlayers),
+		quantity.Between("start", first, 1, scenarios.MaxPlayersInRoom),
 		quantity.Between("target", s.Share, 0.01, 1),
 	)
+	if err == nil && first > s.MaxPlayers {
+		return fmt.Errorf("--start is %d, and --max-players only %d; lower the one or raise the other", first, s.MaxPlayers)
+	}
+	return err
 }
 
 // checkPlayers checks who plays, and for how long.

@@ -46,6 +46,7 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 		{New(KindSoak), func(s *Spec) { s.SetCrowd(nameless) }, "name is missing"},
 		{New(KindSoak), func(s *Spec) { s.Project = &project.Options{Env: "test"} }, "--env needs a scenario"},
 		{New(KindLimits), func(s *Spec) { s.FirstPlayers = new(0) }, "--start is 0"},
+		{New(KindLimits), func(s *Spec) { s.FirstPlayers = new(s.MaxPlayers + 1) }, "and --max-players only"},
 		{New(KindMeasure), func(s *Spec) { s.MaxPlayers = 0 }, "--max-players is 0"},
 		{game, func(s *Spec) { s.Cloudflare = &Deployment{} }, "deploys only the bench"},
 		{game, func(s *Spec) { s.SetCrowd(scenarios.Crowd{}) }, "--crowd does not go"},

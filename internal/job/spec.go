@@ -179,7 +179,7 @@ func (s Spec) firstPlayers(usual int) int {
 	if s.FirstPlayers == nil {
 		return min(usual, s.MaxPlayers)
 	}
-	return min(*s.FirstPlayers, s.MaxPlayers)
+	return *s.FirstPlayers
 }
 
 func (s Spec) crowd() scenarios.Crowd {
