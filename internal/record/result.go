@@ -70,11 +70,10 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	}
 	result = t.snapshot()
 	result.Partial = cutShort || err != nil
-	var doubts []pricing.Doubt
 	if t.window.length > 0 {
 		t.window.addLoad(&result)
 		if !t.Spec.Rolling && t.window.addPhases(&result) {
-			result.PerMatch, doubts = pricing.Fit(result, t.window.first.reading, t.window.last.reading)
+			result.PerMatch = pricing.Fit(result, t.window.first.reading, t.window.last.reading)
 		}
 	}
 	t.saveProfile(&result)
@@ -83,9 +82,6 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	play := judge.Play(result, t.recorder.Accept)
 	result.Refused = play.Unplayed()
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))
-	if result.PerMatch != nil && result.Played != nil && !result.Refused {
-		t.keep(judge.Bill(*result.PerMatch, doubts, *result.Played, prices))
-	}
 	if !result.Refused {
 		t.keep(judge.Unanswered(result.Worker))
 	}

@@ -54,6 +54,13 @@ func (s *localSite) PlaceOf(code string) string {
 	return s.project.PlaceOf(code)
 }
 
+func (s *localSite) Entries() []meter.Entry {
+	if s.project == nil {
+		return nil
+	}
+	return s.meter.Entries()
+}
+
 func (s *localSite) Wait(ctx context.Context) error {
 	select {
 	case <-ctx.Done():

@@ -31,6 +31,9 @@ func (p Project) Describe() runs.Target {
 func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
 	printed := &console{hidden: p.Hidden, mapStack: p.MapStack, lines: map[string]int64{}}
 	config := p.Config()
+	if needs.Attribute {
+		config = p.AttributingConfig()
+	}
 	config.Output = printed.add
 	config.Inspector = needs.Profile
 	site, err := startLocal(ctx, config, p.Say)

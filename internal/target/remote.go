@@ -132,6 +132,7 @@ func remoteAt(address url.URL) remoteSite { return remoteSite{base{address}, met
 var errNotLocal = errors.New("the rooms do not run on a runtime of ours")
 
 func (remoteSite) Local() bool                            { return false }
+func (s remoteSite) Entries() []meter.Entry               { return nil }
 func (s remoteSite) Meter() *meter.Meter                  { return s.meter }
 func (remoteSite) Load() (workerd.Load, error)            { return workerd.Load{}, errNotLocal }
 func (remoteSite) StoredBytes() (map[string]int64, error) { return nil, errNotLocal }

@@ -39,6 +39,8 @@ type Needs struct {
 	Profile bool
 	// Class is that of a bench's rooms, and empty for its first.
 	Class string
+	// Attribute has the meter of a local project keep the entries that Site.Entries returns. It slows the runtime.
+	Attribute bool
 }
 
 // Site is a target that is ready for players. Its methods may be called at the same time.
@@ -49,6 +51,9 @@ type Site interface {
 	Local() bool
 	// Meter is never nil. Its readings are empty unless the site is local.
 	Meter() *meter.Meter
+	// Entries is all that has been used, as of the meter's last drain, by line and cause and without secrets.
+	// It is empty unless the site is a local project that was opened with Needs.Attribute.
+	Entries() []meter.Entry
 	// Load is what the runtime has used so far. It fails unless the site is local.
 	Load() (workerd.Load, error)
 	// StoredBytes is the size of each class's databases. It fails unless the site is local.

@@ -26,5 +26,37 @@ type Account struct {
 	Root string
 }
 
+// The values of What that name no call of the game's. The first six are what can hold an object awake.
+const (
+	WhatAcceptedSocket = "accept()ed socket"
+	WhatInterval       = "setInterval"
+	WhatTimeout        = "setTimeout"
+	WhatStub           = "RPC stub"
+	// WhatFetch is a wait for a host, a binding or another object, which Cause names.
+	WhatFetch   = "waiting for fetch"
+	WhatHandler = "handler"
+
+	WhatMessage = "incoming message"
+	// WhatRequest is a request to an object or to the Worker.
+	WhatRequest       = "request"
+	WhatAlarm         = "alarm"
+	WhatInvocationLog = "invocation log"
+	WhatException     = "uncaught exception"
+	// WhatOther stands for all that came after there were too many entries.
+	WhatOther = "other"
+)
+
+// The values of Cause that are no route, such as GET /rooms/:id, no host, and no kind of message, such as
+// message "move".
+const (
+	CauseMessage       = "message"
+	CauseBinaryMessage = "binary message"
+	CauseClose         = "close"
+	CauseTimer         = "timer"
+	CauseAlarm         = "alarm"
+	CauseQueue         = "queue"
+	CauseCron          = "cron"
+)
+
 // RootCron is the Root of the work that a cron began.
 const RootCron = "cron"

@@ -132,6 +132,9 @@ func (m *Meter) Objects(ids []string) ([]Object, time.Time) {
 	return m.totals.objects.copies(ids), m.totals.at
 }
 
+// Entries returns what has been used by line and cause. The wrapper reports none yet.
+func (m *Meter) Entries() []Entry { return nil }
+
 // Claimed returns the ids of a room's objects. Its work does not grow with the number of rooms.
 func (m *Meter) Claimed(room *claims.Set) []string {
 	m.mu.Lock()

@@ -60,9 +60,7 @@ func (o objects) copies(ids []string) []Object {
 	rows := make([]Object, 0, len(ids))
 	for _, id := range ids {
 		if object := o.byID[id]; object != nil {
-			row := *object
-			row.Habits = maps.Clone(object.Habits)
-			rows = append(rows, row)
+			rows = append(rows, *object)
 		}
 	}
 	slices.SortFunc(rows, func(a, b Object) int {

@@ -60,15 +60,4 @@ type Object struct {
 	// AlarmAt is when its pending alarm is due, and zero if it has none.
 	AlarmAt    time.Time
 	Exceptions int
-	// Born is when it first woke, to within a second.
-	Born time.Time
-	// Habits has the alarm if it has fired, and each timer that has used storage.
-	Habits map[string]Habit
-	Joins  Joins
-}
-
-// Joins is the part of an object's usage and wakes that came of upgrades and closes. It has no time awake.
-type Joins struct {
-	estimator.Usage
-	Wakes float64
 }

@@ -15,6 +15,8 @@ type Settings struct {
 	InvocationLogs bool `json:"invocationLogs"`
 	// OutboundBlocked says that a request which no mock answers goes nowhere.
 	OutboundBlocked bool `json:"outboundBlocked"`
+	// Attribute keeps an Entry for each line and cause. It takes a stack at each call, which slows the runtime.
+	Attribute bool `json:"attribute"`
 	// Mocks are tried in order.
 	Mocks []Mock `json:"mocks,omitempty"`
 }

@@ -47,8 +47,6 @@ type report struct {
 		Events, Wakes      float64
 		Starts, Exceptions int
 	}
-	Habits       []habitReport
-	Joins        Joins
 	AwakeBecause string
 	LastAwake    int64
 	// AlarmAt is nil when the incarnation knows nothing of the alarm.
@@ -138,18 +136,13 @@ func (t *totals) addReport(r report) {
 
 	object := t.objects.byID[r.ID]
 	if object == nil {
-		awake := time.Duration(usage.AwakeSeconds * float64(time.Second))
-		object = &Object{Class: r.Class, ID: r.ID, Born: time.UnixMilli(r.LastAwake).Add(-awake)}
+		object = &Object{Class: r.Class, ID: r.ID}
 		t.objects.byID[r.ID] = object
 	}
 	if object.Name == "" {
 		t.objects.setName(object, r.Name)
 	}
 	object.Usage = object.Usage.Plus(usage)
-	for _, habit := range r.Habits {
-		object.addHabit(habit)
-	}
-	object.Joins = Joins{object.Joins.Plus(r.Joins.Usage), object.Joins.Wakes + r.Joins.Wakes}
 	t.events += r.Counts.Events
 	t.wakes += r.Counts.Wakes
 	object.Events += r.Counts.Events

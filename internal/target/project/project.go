@@ -5,6 +5,7 @@ package project
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
@@ -105,6 +106,15 @@ func (p *Project) Variables(yield func(name, value string) bool) {
 // Config is ready for workerd.Start and then meter.Watch: the meter is already
 // in it. The caller may set Output and Inspector, and must change nothing else.
 func (p *Project) Config() workerd.Config { return meter.Wrap(p.config, p.metering...) }
+
+// AttributingConfig is Config with a meter that keeps entries.
+func (p *Project) AttributingConfig() workerd.Config {
+	metering := slices.Clone(p.metering)
+	for i := range metering {
+		metering[i].Attribute = true
+	}
+	return meter.Wrap(p.config, metering...)
+}
 
 func (p *Project) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))

@@ -1,6 +1,4 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { Habits } from "./habits.js";
-import { Joins } from "./joins.js";
 import { noteActive, now } from "./ledger.js";
 import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
@@ -18,10 +16,6 @@ const REASONS = /** @type {const} */ (["timer", "accepted socket", "RPC stub", "
 
 /** @type {AsyncLocalStorage<Incarnation | undefined>} */
 const running = new AsyncLocalStorage();
-
-/** @typedef {{ count(quantity: string, amount: number): void } | undefined} Cause Is told what its code uses. */
-/** @type {AsyncLocalStorage<Cause>} */
-const causes = new AsyncLocalStorage();
 
 /** The incarnation whose code is running, or undefined in the Worker's own code. */
 export function currentIncarnation() {
@@ -66,9 +60,8 @@ function noCounts() {
  * minimum: a handler of 0.1 ms reads as 1 ms one time in ten and otherwise as 0, which sums to the truth.
  */
 export class Incarnation {
-  /** @type {Map<number, import("./habits.js").Habit>} Its pending timers, by id. */
-  timers = new Map();
-  habits = new Habits();
+  /** @type {Set<number>} The ids of its pending timers. */
+  timers = new Set();
   /** @type {Set<import("./loans.js").Loan>} The live RPC stubs that it has lent or been lent. */
   loans = new Set();
 
@@ -83,7 +76,6 @@ export class Incarnation {
   /** Awake time is counted up to here. */
   #countedUntil = now();
   #awaitsFirstEvent = true;
-  #joins = new Joins();
   #ended = false;
   #aborted = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
@@ -123,7 +115,6 @@ export class Incarnation {
   /** @param {Quantity} quantity */
   count(quantity, amount = 1) {
     this.#counts[quantity] = (this.#counts[quantity] ?? 0) + amount;
-    causes.getStore()?.count(quantity, amount);
     noteActive(this);
   }
 
@@ -158,45 +149,16 @@ export class Incarnation {
   /**
    * Runs the handler of an event that came from outside.
    * @param {() => unknown} handler
-   * @param {Cause} [cause]
    */
-  handle(handler, cause) {
+  handle(handler) {
     // The first event has already woken the object, to construct it.
     if (!this.awake && !this.#awaitsFirstEvent) {
       this.#countedUntil = now();
       this.#counts.wakes++;
-      cause?.count("wakes", 1);
     }
     this.#awaitsFirstEvent = false;
     this.count("events");
-    return this.runBecause(cause, handler);
-  }
-
-  /**
-   * Like handle, for an upgrade or a close.
-   * @param {() => unknown} handler
-   */
-  handleJoin(handler) {
-    // The constructor ran for this event.
-    if (this.#awaitsFirstEvent) for (const counted of Object.entries(this.#counts)) this.#joins.count(...counted);
-    return this.#joins.during((cause) => this.handle(handler, cause));
-  }
-
-  /**
-   * Like run, for a listener that hears of a close.
-   * @param {() => unknown} listener
-   */
-  runLeave(listener) {
-    return this.#joins.during((cause) => this.runBecause(cause, listener));
-  }
-
-  /**
-   * Like run, and marks all that follows from the code as that cause's doing, or with no cause as play.
-   * @param {Cause} cause
-   * @param {() => unknown} code
-   */
-  runBecause(cause, code) {
-    return cause === causes.getStore() ? this.run(code) : causes.run(cause, () => this.run(code));
+    return this.run(handler);
   }
 
   /**
@@ -282,8 +244,6 @@ export class Incarnation {
     return {
       ...this.#identity,
       counts,
-      habits: this.habits.take(this.#countedUntil),
-      joins: this.#joins.take(),
       awakeBecause: this.awake ? REASONS.find((reason) => this.#holds[reason] > 0) : undefined,
       lastAwake: this.#countedUntil,
       alarmAt: this.#alarmAt,

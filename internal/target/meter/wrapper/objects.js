@@ -31,8 +31,8 @@ export function meterClass(className, Class, backend) {
       try {
         const construct = () => new Class(ctx, env);
         const [instance] = incarnation.run(() => [incarnation.call("the constructor", Class, construct)]);
-        return facade(instance, (name, call, code, args) =>
-          dispatch(incarnation, name, () => incarnation.call(name, code, call), args),
+        return facade(instance, (name, call, code) =>
+          dispatch(incarnation, name, () => incarnation.call(name, code, call)),
         );
       } catch (error) {
         incarnation.end();
@@ -73,9 +73,8 @@ function meterState(incarnation, ctx) {
  * @param {Incarnation} incarnation
  * @param {string} name
  * @param {() => unknown} handler
- * @param {any[]} [args]
  */
-function dispatch(incarnation, name, handler, args) {
+function dispatch(incarnation, name, handler) {
   const call = () => {
     logInvocation();
     return handler();
@@ -86,29 +85,16 @@ function dispatch(incarnation, name, handler, args) {
       return incarnation.handle(call);
     case "webSocketClose":
     case "webSocketError":
-      return incarnation.handleJoin(() => runCloseHandler(call));
+      return incarnation.handle(() => runCloseHandler(call));
     case "alarm":
       return handleAlarm(incarnation, call);
     case "fetch":
-      return handleFetch(incarnation, call, args?.[0]);
+      incarnation.count("requests");
+      return incarnation.handle(call);
     default:
       incarnation.count("requests");
       return receiveCall(incarnation, name, () => incarnation.handle(call));
   }
-}
-
-/**
- * @param {Incarnation} incarnation
- * @param {() => unknown} call
- * @param {Request} request
- */
-function handleFetch(incarnation, call, request) {
-  const counted = () => {
-    incarnation.count("requests");
-    return call();
-  };
-  const isUpgrade = request.headers.get("Upgrade")?.toLowerCase() === "websocket";
-  return isUpgrade ? incarnation.handleJoin(counted) : incarnation.handle(counted);
 }
 
 /**
@@ -124,7 +110,7 @@ async function handleAlarm(incarnation, call) {
       incarnation.count("alarms");
       incarnation.count("requests");
       return call();
-    }, incarnation.habits.alarm);
+    });
   } catch (error) {
     // The runtime will try again.
     incarnation.alarmAt ||= due || Date.now();

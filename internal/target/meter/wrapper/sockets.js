@@ -75,8 +75,7 @@ function standInFor(socket, listener) {
         const owner = owners.get(socket);
         if (!owner) return call();
         const named = () => owner.call("a socket's listener", listener, call);
-        if (event.type === "close") return owner.runLeave(() => runCloseHandler(named));
-        return owner.run(event.type === "error" ? () => runCloseHandler(named) : named);
+        return owner.run(event.type === "close" || event.type === "error" ? () => runCloseHandler(named) : named);
       },
     );
   }

@@ -3,7 +3,6 @@ import { intercept } from "./intercept.js";
 import { noteOtherEvent } from "./ledger.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
-/** @typedef {import("./habits.js").Habit} Habit */
 
 /** Makes a pending timer hold awake the object that set it. */
 export function meterTimers() {
@@ -34,19 +33,18 @@ export function meterTimers() {
  * @param {boolean} repeats
  */
 function startTimer(incarnation, set, callback, repeats) {
-  const habit = incarnation.habits.ofTimer(callback, repeats);
   const timer = set(
     /** @this {unknown} @param {unknown[]} args */
     function (...args) {
       noteOtherEvent();
-      return incarnation.runBecause(habit, () => {
+      return incarnation.run(() => {
         if (!repeats) timerEnded(incarnation, Number(timer));
         return incarnation.call("a timer", callback, () => Reflect.apply(callback, this, args));
       });
     },
   );
-  timerBegan(incarnation, Number(timer), habit);
-  if (typeof timer === "object") followNodeTimeout(incarnation, timer, habit);
+  timerBegan(incarnation, Number(timer));
+  if (typeof timer === "object") followNodeTimeout(incarnation, timer);
   return timer;
 }
 
@@ -54,14 +52,13 @@ function startTimer(incarnation, set, callback, repeats) {
  * With Node compatibility a timer is an object, which has more ways to stop and start.
  * @param {Incarnation} incarnation
  * @param {unknown} timer
- * @param {Habit} habit
  */
-function followNodeTimeout(incarnation, timer, habit) {
+function followNodeTimeout(incarnation, timer) {
   for (const name of ["close", Reflect.get(Symbol, "dispose"), "refresh"]) {
     intercept(timer, name, (proceed) => {
       timerEnded(incarnation, Number(timer));
       const result = proceed();
-      if (name === "refresh") timerBegan(incarnation, Number(timer), habit);
+      if (name === "refresh") timerBegan(incarnation, Number(timer));
       return result;
     });
   }
@@ -70,11 +67,9 @@ function followNodeTimeout(incarnation, timer, habit) {
 /**
  * @param {Incarnation} incarnation
  * @param {number} id
- * @param {Habit} habit
  */
-function timerBegan(incarnation, id, habit) {
-  incarnation.timers.set(id, habit);
-  habit.timerBegan();
+function timerBegan(incarnation, id) {
+  incarnation.timers.add(id);
   incarnation.hold("timer");
 }
 
@@ -83,7 +78,6 @@ function timerBegan(incarnation, id, habit) {
  * @param {number} id
  */
 function timerEnded(incarnation, id) {
-  incarnation.timers.get(id)?.timerEnded();
   // Code that awaited the timer runs first, and is counted.
   if (incarnation.timers.delete(id)) queueMicrotask(() => queueMicrotask(() => incarnation.release("timer")));
 }
