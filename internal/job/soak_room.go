@@ -99,6 +99,7 @@ func (r *soakRoom) departure(ctx context.Context) record.Departure {
 	case r.ending == endReset:
 		departure.How = "its players' connections were reset"
 		departure.Leave = r.Reset
+		departure.Resets = true
 	case r.ending == endSilent && silence > 0 && seesUsage:
 		departure.How = "its players went silent"
 		departure.Leave = r.GoSilent
@@ -107,6 +108,7 @@ func (r *soakRoom) departure(ctx context.Context) record.Departure {
 	case r.ending == endSilent:
 		// With no timeout to hold the room to, or no way to see it, it is judged from the sockets' end.
 		departure.How = "its silent players' connections were reset"
+		departure.Resets = true
 		departure.Leave = func() {
 			r.GoSilent()
 			clock.Sleep(ctx, max(shortestStay, silence+time.Second))

@@ -62,6 +62,23 @@ func AfterLeaving(stay Stay, how string, prices estimator.Prices) (j Judgement) 
 	return j
 }
 
+// MissedAReset reports whether a room was told of some of its connections' resets, and not of all. A busy workerd
+// now and then leaves such a socket open with no event, and the room then rightly takes its player to be there.
+// before has the room's objects just before the resets.
+func MissedAReset(before []meter.Object, after []Stay, resets int) bool {
+	closes := func(object meter.Object) float64 {
+		return object.Events - object.Usage.MessagesIn - object.Usage.Requests
+	}
+	var told float64
+	for _, stay := range after {
+		told += closes(stay.Object)
+	}
+	for _, object := range before {
+		told -= closes(object)
+	}
+	return told > 0 && told < float64(resets)
+}
+
 // AfterSleeping judges an object that slept when its players left, and that alarms may have woken since.
 func AfterSleeping(stay Stay, prices estimator.Prices) (j Judgement) {
 	// An object that rooms share has reason to keep its alarm while they use it.

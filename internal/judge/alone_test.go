@@ -47,3 +47,14 @@ func TestAnObjectIsJudgedByWhatItDidAlone(t *testing.T) {
 		expect(t, name, AfterSleeping(stay, prices), finding.AwakeAlone, test.want)
 	}
 }
+
+func TestARoomIsNotBlamedForAResetThatItWasNotToldOf(t *testing.T) {
+	before := meter.Object{Events: 44, Usage: estimator.Usage{MessagesIn: 40, Requests: 4}}
+	// A room with no close handler hears of none, and that is its own doing.
+	for closes, missed := range map[float64]bool{0: false, 3: true, 4: false} {
+		after := meter.Object{Events: 46 + closes, Usage: estimator.Usage{MessagesIn: 42, Requests: 4}}
+		if got := MissedAReset([]meter.Object{before}, []Stay{{Object: after}}, 4); got != missed {
+			t.Errorf("with %v of 4 closes, missed is %v", closes, got)
+		}
+	}
+}

@@ -55,6 +55,15 @@ func (c *leakCheck) check(stays []judge.Stay, departure Departure) {
 	}
 }
 
+// excuse keeps objects out of the check, since what keeps them awake is not the game's doing.
+func (c *leakCheck) excuse(stays []judge.Stay) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, stay := range stays {
+		c.follow(stay, followed{room: stay.Room, usage: stay.Usage, at: stay.Ended, reported: true})
+	}
+}
+
 func (c *leakCheck) follow(stay judge.Stay, object followed) {
 	if stay.Alone.Alarms > 0 && !stay.MayGoOn() {
 		c.stopping[stay.Class] = true

@@ -39,6 +39,8 @@ type Departure struct {
 	Linger time.Duration
 	// Silent is set if Leave keeps the sockets open. They are reset once the room has been watched.
 	Silent bool
+	// Resets is set if Leave ends the connections with a TCP reset.
+	Resets bool
 	// LastAlarm is set if an alarm that is still pending is known to set no other, so that nothing waits for it.
 	LastAlarm bool
 	// Ending names the way of leaving in a soak's table.
@@ -71,9 +73,11 @@ func (r *Room) AwaitAnswers(ctx context.Context) {
 func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan struct{}) {
 	r.AwaitAnswers(ctx)
 	var occupied []meter.Object
-	if slices.Contains(r.trial.Spec.Checks, finding.NotHibernating) && r.trial.drainMeter() == nil {
+	checksHibernation := slices.Contains(r.trial.Spec.Checks, finding.NotHibernating)
+	if (checksHibernation || departure.Resets) && r.trial.drainMeter() == nil {
 		occupied, _ = r.trial.Site.Meter().Objects(r.objectIDs())
 	}
+	connected := r.Connected()
 	if departure.Leave != nil {
 		departure.Leave()
 	} else {
@@ -95,8 +99,15 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 		}
 		r.save(report, departure, stays, judge.Turnout(report, r.Story, occupied, left))
 		r.awaitCount(report, departure, left)
-		if departure.How != "" && ctx.Err() == nil {
+		if departure.How == "" || ctx.Err() != nil {
+			return
+		}
+		if departure.Resets && judge.MissedAReset(occupied, stays, connected) {
+			r.trial.leaks.excuse(stays)
+		} else {
 			r.trial.leaks.check(stays, departure)
+		}
+		if checksHibernation {
 			r.trial.checkHibernation(occupied, r.name, report)
 		}
 	})

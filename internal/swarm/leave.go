@@ -16,6 +16,12 @@ const (
 
 func closeCleanly(conn *wsclient.Conn) { conn.Close(normalClosure) }
 
+// Connected returns how many of the players have a connection.
+func (r *Room) Connected() (count int) {
+	r.Do(func([]*Player) { count = r.connected })
+	return count
+}
+
 // Leave closes every connection cleanly, and waits for the room's answers or their deadline.
 func (r *Room) Leave() { r.leaveBy(closeCleanly) }
 
