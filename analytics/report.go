@@ -31,8 +31,10 @@ type Report struct {
 	// Bill is an estimate for this usage alone, after a whole month's allowances.
 	Bill       estimator.Bill `json:"bill"`
 	PricesAsOf string         `json:"pricesAsOf"`
-	Previous   *Previous      `json:"previousMonth,omitempty"`
-	Forecast   *Forecast      `json:"forecast,omitempty"`
+	// NotPriced names what a run's project uses that is not in the bill. What else an account uses is not known.
+	NotPriced []string  `json:"notPriced,omitempty"`
+	Previous  *Previous `json:"previousMonth,omitempty"`
+	Forecast  *Forecast `json:"forecast,omitempty"`
 
 	// Findings are the dearest first.
 	Findings []runs.Finding `json:"findings"`

@@ -36,6 +36,11 @@ func FromRun(run *runs.Run, prices estimator.Prices) (*Report, error) {
 			report.Gaps = append(report.Gaps, fmt.Sprintf("The run was cut short during %s.", name))
 		}
 		measured = true
+		for _, name := range run.NotPriced(result) {
+			if !slices.Contains(report.NotPriced, name) {
+				report.NotPriced = append(report.NotPriced, name)
+			}
+		}
 		report.Usage = report.Usage.Plus(prices.SizeLogs(*result.Usage))
 		rooms := roomsOfResult(result, run, prices)
 		unlisted := prices.ListCost(roomsOnly(prices.SizeLogs(*result.Usage)))

@@ -115,7 +115,7 @@ func productLevers(month Usage) []change {
 	fewerRows := month
 	fewerRows.D1RowsWritten /= 2
 	return []change{
-		{"Keep a tenth of the logs, with head_sampling_rate = 0.1", sampled},
+		{"Keep a tenth as many logs, with head_sampling_rate", sampled},
 		{"Write half as many keys to Workers KV", fewerKeys},
 		{"Write half as many rows to D1", fewerRows},
 	}

@@ -15,7 +15,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 		p.summary = []string{gate}
 	}
 	t := newTable(words("Figure"), figures("", "Old", "New", "Change"), words("Verdict"))
-	var notable []string
+	var notable, notPriced []string
 	for _, result := range c.Results {
 		prefix := format.Either(len(c.Results) > 1, result.Name+": ", "")
 		for _, figure := range result.Figures {
@@ -28,6 +28,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 		}
 		if result.Money != nil {
 			notable = append(notable, addMoney(t, prefix, *result.Money)...)
+			notPriced = append(notPriced, result.Money.NotPriced...)
 		}
 	}
 	if len(notable) == 0 {
@@ -36,7 +37,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 	p.addItems("Changes", notable)
 	p.addItems("New findings", findingItems(c.NewFindings))
 	p.addItems("Warnings", c.Warnings)
-	p.addTable("Figures", t)
+	p.addTable("Figures", t, notPricedNotes(notPriced)...)
 	return p
 }
 

@@ -40,6 +40,8 @@ func describeFreePlan(free estimator.FreePlan) string {
 	switch {
 	case free.Unavailable:
 		return text + " That plan has no " + label + "."
+	case free.MatchesPerDay != nil && *free.MatchesPerDay == 0:
+		return fmt.Sprintf("%s The limit on %s goes first, at under one match a day.", text, label)
 	case free.MatchesPerDay != nil:
 		matches := format.Count(*free.MatchesPerDay) + format.Either(*free.MatchesPerDay == 1, " match", " matches")
 		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, label, matches)

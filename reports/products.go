@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -47,6 +48,20 @@ func inSentence(meter estimator.Meter, label string) string {
 
 func describeNotPriced(names []string) string {
 	return "Not priced: " + strings.Join(names, "; ") + "."
+}
+
+// notPricedNotes is one note that has each name once, or none if there are no names.
+func notPricedNotes(names []string) []string {
+	var distinct []string
+	for _, name := range names {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	if len(distinct) == 0 {
+		return nil
+	}
+	return []string{describeNotPriced(distinct)}
 }
 
 // describeLogSizes is empty unless the assumed size of a log moves the bill.

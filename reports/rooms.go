@@ -211,6 +211,11 @@ func addRoomsBill(p *Page, r *analytics.Report) {
 		title += " for part of the account"
 		notes = append(notes, "The rest of the account shares the same allowances, so the real bill may be higher.")
 	}
+	if len(r.NotPriced) > 0 {
+		notes = append(notes, describeNotPriced(r.NotPriced))
+	} else {
+		notes = append(notes, "Only Durable Objects and their Workers are read, so no other product is in it.")
+	}
 	p.addTable(title, billTable(r.Bill), notes...)
 }
 

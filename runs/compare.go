@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,7 +43,8 @@ func Compare(before, after *Run) (Comparison, error) {
 		}
 		failed, money := compareFailures(old, result), compareMoney(old, result, before.PriceList(), after.PriceList())
 		if money != nil {
-			money.Doubt = doubtOfCost(failed)
+			money.Doubt = cmp.Or(doubtOfCost(failed), doubtOfCalls(old.Worker, result.Worker))
+			money.NotPriced = after.NotPriced(result)
 		}
 		c.Results = append(c.Results, ResultChange{result.Name, append(compareFigures(old, result), failed...), money})
 	}

@@ -22,6 +22,8 @@ type MoneyChange struct {
 	Meters           []MeterChange `json:"meters"`
 	// Doubt says why the new cost may be too low.
 	Doubt string `json:"doubt,omitempty"`
+	// NotPriced names what the new run uses that is not in its cost.
+	NotPriced []string `json:"notPriced,omitempty"`
 }
 
 // MeterChange is one meter in both runs.
@@ -78,14 +80,28 @@ func compareMoney(before, after Result, oldPrices, prices estimator.Prices) *Mon
 		if monthly {
 			meter.MonthlyChangeUSD = new(billed(after, charge.Meter) - billed(before, charge.Meter))
 		}
-		if meter.Notable && before.predates(charge.Meter) {
+		switch {
+		case !meter.Notable:
+		case before.predates(charge.Meter):
 			meter.Cause = "the old run was saved before this was counted"
-		} else if meter.Notable {
+		case charge.Meter == estimator.MeterLogs && oldPrices.LogBytes != prices.LogBytes:
+			meter.Cause = fmt.Sprintf("a log is taken to be %g bytes, where it was %g", prices.LogBytes, oldPrices.LogBytes)
+		default:
 			meter.Cause = causeOf(charge.Meter, old, current, before.PerMatch, after.PerMatch)
 		}
 		money.Meters = append(money.Meters, meter)
 	}
 	return money
+}
+
+// doubtOfCalls is empty unless the new run lacked an answer that the old one had, or did not need.
+func doubtOfCalls(before, after *Worker) string {
+	for _, name := range after.unanswered() {
+		if !slices.Contains(before.unanswered(), name) {
+			return fmt.Sprintf("calls to %s had no mock, so the new cost is without their wait", name)
+		}
+	}
+	return ""
 }
 
 func billed(result Result, meter estimator.Meter) float64 {

@@ -1,7 +1,7 @@
 package runs
 
 import (
-	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -63,19 +63,27 @@ func (t Target) notPriced() (names []string) {
 	return append(names, t.Unmetered...)
 }
 
-// mockedHosts names the outside APIs that the scenario answers for. A mocked binding is among the target's.
-func (r *Run) mockedHosts() (names []string) {
-	var scenario struct {
-		Mocks []struct{ Fetch string }
+// hostsCalled names the outside APIs whose calls were mocked or blocked. A mocked binding is among the target's.
+func (w *Worker) hostsCalled() (names []string) {
+	if w == nil {
+		return nil
 	}
-	// A run with no scenario has no mocks.
-	_ = json.Unmarshal(r.Scenario, &scenario)
-	for _, mock := range scenario.Mocks {
-		if mock.Fetch != "" {
-			names = appendNew(names, callsTo(mock.Fetch))
+	for _, calls := range []map[string]int64{w.Mocked, w.Blocked} {
+		for _, address := range slices.Sorted(maps.Keys(calls)) {
+			if calls[address] > 0 && strings.ContainsAny(address, ":*") {
+				names = appendNew(names, callsTo(address))
+			}
 		}
 	}
 	return names
+}
+
+// unanswered lists the origins that were blocked and the bindings that threw.
+func (w *Worker) unanswered() []string {
+	if w == nil {
+		return nil
+	}
+	return slices.Concat(slices.Sorted(maps.Keys(w.Blocked)), slices.Sorted(maps.Keys(w.Unavailable)))
 }
 
 // callsTo names an outside API by the host in an address, or in a pattern for one.
@@ -95,7 +103,7 @@ func callsTo(address string) string {
 
 // NotPriced names what the project uses that is not in the costs of one of the run's results.
 func (r *Run) NotPriced(result Result) []string {
-	names := append(r.Target.notPriced(), r.mockedHosts()...)
+	names := append(r.Target.notPriced(), result.Worker.hostsCalled()...)
 	if r.Target.Kind == "project" && result.predates(estimator.MeterLogs) {
 		names = append(names, "any logs, which this run did not count")
 	}

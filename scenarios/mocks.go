@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/input/quantity"
 )
@@ -17,11 +19,29 @@ type Mock struct {
 	Fetch   string `json:"fetch,omitempty" doc:"The address, in which * stands for anything. Any query matches"`
 	Binding string `json:"binding,omitempty" doc:"The name of a binding. Each of its methods gives this answer"`
 
-	Delay  Duration        `json:"delay,omitempty" doc:"How long the answer takes. A room is awake while it waits"`
+	Delay  MockDelay       `json:"delay,omitempty" doc:"How long it takes, such as 300ms. The room is awake meanwhile"`
 	Status int             `json:"status,omitempty" doc:"The status of a response (200)"`
 	JSON   json.RawMessage `json:"json,omitempty" doc:"The answer, as JSON"`
 	Body   string          `json:"body,omitempty" empty:"ok" doc:"The answer, as text"`
 }
+
+// MockDelay is a Duration that needs its unit. A bare 300 would be seconds, where most people mean milliseconds.
+type MockDelay Duration
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *MockDelay) UnmarshalText(text []byte) error {
+	written := strings.TrimSpace(string(text))
+	if number, err := strconv.ParseFloat(written, 64); err == nil && number > 0 {
+		return fmt.Errorf("%s has no unit; write %[2]sms or %[2]ss", quantity.Quote(written), written)
+	}
+	if strings.Contains(written, "..") {
+		return fmt.Errorf("%s is a range; write its mean, such as 300ms", quantity.Quote(written))
+	}
+	return (*Duration)(d).UnmarshalText(text)
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d MockDelay) MarshalText() ([]byte, error) { return Duration(d).MarshalText() }
 
 var mockAddress = regexp.MustCompile(`^((?i:https?)://[^/\s]|(https?)?\*)\S*$`)
 
@@ -56,5 +76,5 @@ func (m Mock) check(path string, earlier []Mock) error {
 	}
 	return cmp.Or(
 		within(path+".status", float64(cmp.Or(m.Status, http.StatusOK)), 200, 599),
-		secondsWithin(path+".delay", m.Delay, 0, day))
+		secondsWithin(path+".delay", Duration(m.Delay), 0, day))
 }

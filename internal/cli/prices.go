@@ -39,7 +39,7 @@ func (f *PriceFlags) Or(prices estimator.Prices) (_ estimator.Prices, err error)
 		return prices, nil
 	}
 	prices.LogBytes = f.logBytes
-	return prices, quantity.Between("--log-bytes", f.logBytes, 1, mostLogBytes)
+	return prices, quantity.Between("log-bytes", f.logBytes, 1, mostLogBytes)
 }
 
 // readPrices returns the list prices, with those in the file in their place.

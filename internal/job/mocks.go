@@ -12,7 +12,7 @@ import (
 func addMocks(loaded *project.Project, scenario *scenarios.Scenario) error {
 	for i, mock := range scenario.Mocks {
 		err := loaded.AddMock(meter.Mock{
-			Fetch: mock.Fetch, Binding: mock.Binding, DelayMs: 1000 * mock.Delay.Seconds(),
+			Fetch: mock.Fetch, Binding: mock.Binding, DelayMs: 1000 * scenarios.Duration(mock.Delay).Seconds(),
 			Status: mock.Status, JSON: string(mock.JSON), Body: mock.Body,
 		})
 		if err != nil {

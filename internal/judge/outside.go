@@ -39,7 +39,7 @@ func unansweredCalls(worker *runs.Worker) (all []unanswered) {
 }
 
 // cure says how to have the calls answered.
-func cure(calls ...unanswered) string {
+func cure(worker *runs.Worker, calls []unanswered) string {
 	var mocks []string
 	for _, call := range calls {
 		if call.mock != "" {
@@ -48,6 +48,10 @@ func cure(calls ...unanswered) string {
 	}
 	if len(mocks) == 0 {
 		return "--allow-outbound lets it through."
+	}
+	// A second mocks key would be an error.
+	if len(worker.Mocked) > 0 {
+		return "Add this to the scenario's mocks, with the real delay and answer: " + strings.Join(mocks, ", ")
 	}
 	return "Add this to the scenario, with the real delay and answer: mocks: [" + strings.Join(mocks, ", ") + "]"
 }
@@ -64,7 +68,7 @@ func Unanswered(worker *runs.Worker) (j Judgement) {
 	}
 	found := j.raise(finding.BillInDoubt,
 		"The bill may be too low, because %s. The wait for an answer, and what follows one, are not in it. %s",
-		strings.Join(happened, "; "), cure(calls...))
+		strings.Join(happened, "; "), cure(worker, calls))
 	found.Cause = strings.Join(happened, "; ")
 	return j
 }
@@ -78,5 +82,5 @@ func (j *Judgement) blameWhatIsNotLocal(worker *runs.Worker) {
 	last := &j.Findings[len(j.Findings)-1]
 	effect, _, _ := strings.Cut(last.Message, ". ")
 	*last = New(finding.NotLocal, "Play failed after %s. %s. %s",
-		calls[0].what, strings.TrimSuffix(effect, "."), cure(calls...))
+		calls[0].what, strings.TrimSuffix(effect, "."), cure(worker, calls))
 }
