@@ -11,11 +11,16 @@ import (
 	"github.com/roomscope/roomscope/scenarios"
 )
 
-// Target is where the rooms run. Project and URL each make one.
+// Target is where the rooms run. Project, Workers and URL each make one.
 type Target struct{ where job.Where }
 
 // Project is the wrangler project in a folder. It runs unchanged on a local workerd, which is metered and priced.
 func Project(dir string) Target { return Target{job.Where{Project: &project.Options{Dir: dir}}} }
+
+// Workers is a project of several Workers, each named by its wrangler config or its folder. Players reach the first.
+func Workers(first string, others ...string) Target {
+	return Target{job.Where{Project: &project.Options{Config: first, OtherConfigs: others}}}
+}
 
 // URL is a game that already runs, at an address such as wss://game.example.
 func URL(address string) Target { return Target{job.Where{URL: &address}} }

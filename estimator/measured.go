@@ -120,13 +120,17 @@ func (m Measured) assumptions(played Played) []string {
 	if m.EachMonth != (Usage{Source: m.EachMonth.Source}) {
 		said = append(said, "Part of the month's usage is the same for any number of matches, and is in no match's cost.")
 	}
+	if m.Once.D1StoredGB+m.Once.WorkersKVStoredGB+m.Once.R2StoredGB > 0 {
+		said = append(said, "Each match adds to D1, Workers KV and R2 what one did in the run, and a month's are priced "+
+			"as stored for a month. Unless that is deleted or expires, every later month adds as much again.")
+	}
 	if m.WakesOnce+m.WakesPerSecond > 0 {
 		said = append(said, fmt.Sprintf("Each wake of a sleeping room takes %s longer than it did locally.", length(played.WakeSeconds)))
 	}
 	if gb := m.StoredBytes * played.MatchesPerDay * DaysInMonth / 1e9; gb > 0 {
-		said = append(said, fmt.Sprintf("Storage is not in the bill. Unless rooms delete theirs, it grows by %.3g GB a month.", gb))
+		said = append(said, fmt.Sprintf("Rooms' storage is not in the bill. Unless they delete it, it grows by %.3g GB a month.", gb))
 	} else if m.EndsByItself && m.leavesStorage() {
-		said = append(said, "Storage is not in the bill, and what a completed match leaves is not measured. It grows each month unless rooms delete theirs.")
+		said = append(said, "Rooms' storage is not in the bill, and what a completed match leaves is not measured. It grows each month unless rooms delete theirs.")
 	}
 	return said
 }

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -61,6 +62,11 @@ func addWorker(p *Page, run *runs.Run) {
 		items = append(items, "Not available locally, and throws if used: "+strings.Join(names, "; "))
 	}
 	for _, result := range run.Results {
+		for _, cron := range result.Crons {
+			if line := describeCron(cron); line != "" {
+				items = append(items, line)
+			}
+		}
 		if result.Worker == nil {
 			continue
 		}
@@ -81,4 +87,22 @@ func addWorker(p *Page, run *runs.Run) {
 		}
 	}
 	p.addItems("The Worker", items)
+}
+
+// describeCron is empty for a cron that has no part in a result.
+func describeCron(cron runs.Cron) string {
+	fired := fmt.Sprintf("The cron %q fired %s during play.", cron.Schedule, format.Plural(cron.Fired, "time"))
+	if cron.Fired == 0 {
+		fired = fmt.Sprintf("The cron %q was not due during play.", cron.Schedule)
+	}
+	switch {
+	case cron.NotPriced != "":
+		return fmt.Sprintf("%s It is not in a month's bill: %s", fired, cron.NotPriced)
+	case cron.Each != nil:
+		return fmt.Sprintf("%s A month's bill has it %s times, each as it ran after the play, on that little data",
+			fired, format.Number(cron.PerMonth))
+	case cron.Fired > 0:
+		return strings.TrimSuffix(fired, ".")
+	}
+	return ""
 }

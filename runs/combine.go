@@ -19,6 +19,8 @@ func (r Result) Plus(other Result) Result {
 	r.Groups = addMaps(r.Groups, other.Groups, Play.Plus)
 	r.Regions = addMaps(r.Regions, other.Regions, Play.Plus)
 	r.Usage = addBoth(r.Usage, other.Usage, estimator.Usage.Plus)
+	r.CronUsage = r.CronUsage.Plus(other.CronUsage)
+	r.Crons = addCrons(r.Crons, other.Crons)
 	r.UsageByClass = addMaps(r.UsageByClass, other.UsageByClass, estimator.Usage.Plus)
 	r.UsageByPhase = addBoth(r.UsageByPhase, other.UsageByPhase, func(a, b Phases) Phases {
 		return Phases{a.Join.Plus(b.Join), a.Steady.Plus(b.Steady), a.Leave.Plus(b.Leave)}

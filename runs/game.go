@@ -1,5 +1,7 @@
 package runs
 
+import "cmp"
+
 // Relay is what became of the messages that a room was to pass on. Each receiver of each counts once.
 type Relay struct {
 	Expected  int64 `json:"expected"`
@@ -80,6 +82,8 @@ type Worker struct {
 	Mocked map[string]int64 `json:"mocked,omitempty"`
 	// AnalyticsPoints counts what was written to Analytics Engine, which has no price yet.
 	AnalyticsPoints int64 `json:"analyticsPoints,omitempty"`
+	// MissingTables has each table that D1 was asked for in vain, with the step of setup.run that would make it.
+	MissingTables map[string]string `json:"missingTables,omitempty"`
 }
 
 func (w Worker) plus(other Worker) Worker {
@@ -88,5 +92,6 @@ func (w Worker) plus(other Worker) Worker {
 		Events: w.Events + other.Events, CloseExceptions: w.CloseExceptions + other.CloseExceptions,
 		Blocked: addCounts(w.Blocked, other.Blocked), Unavailable: addCounts(w.Unavailable, other.Unavailable),
 		Mocked: addCounts(w.Mocked, other.Mocked), AnalyticsPoints: w.AnalyticsPoints + other.AnalyticsPoints,
+		MissingTables: addMaps(w.MissingTables, other.MissingTables, func(a, b string) string { return cmp.Or(a, b) }),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/estimator"
 )
@@ -12,6 +13,8 @@ import (
 // unanswered goes with the model, so that every bill that is made from it says so.
 const unanswered = "Calls to a host or a binding failed at once for want of a mock, " +
 	"so the wait for them, and what follows an answer, are not in this bill."
+
+const cutShortDoubt = "The run cut short"
 
 // derivePerMatch completes the model of a match from the rooms' rows, and prices the month.
 func (r *Result) derivePerMatch(prices estimator.Prices) {
@@ -88,6 +91,9 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	match := estimator.Measured{EndsByItself: true, Seconds: max(r.Matches.Seconds, 0.001)}
 	if r.PerMatch != nil {
 		match.EachMonth = r.PerMatch.EachMonth
+		// The doubt about matches that were cut short is worked out anew below.
+		isOld := func(doubt string) bool { return strings.HasPrefix(doubt, cutShortDoubt) }
+		match.Doubts = slices.DeleteFunc(slices.Clone(r.PerMatch.Doubts), isOld)
 	}
 	for _, room := range completed {
 		match.Players += float64(room.Joined) / count
@@ -98,16 +104,17 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	shared, part := r.sharedUsage(match)
 	match.Once = match.Once.Plus(part)
 	// The Worker's requests and the wakes are not counted by room, and follow what reached the rooms.
-	match.Once.WorkerRequests = r.Usage.WorkerRequests * r.Matches.share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
+	workerRequests := r.Usage.WorkerRequests - r.CronUsage.WorkerRequests
+	match.Once.WorkerRequests = workerRequests * r.Matches.share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
 	match.WakesOnce = r.Wakes * r.Matches.share(match.Once.Requests+match.Once.MessagesIn, r.Usage.Requests+r.Usage.MessagesIn)
 
 	// A cut-short match used between nothing and as much as a completed one.
 	cost, sharedCost, partCost := prices.ListCost(match.Once), prices.ListCost(shared), prices.ListCost(part)
 	less, more := max(0, partCost-sharedCost/float64(len(r.RoomRows))), max(0, sharedCost/count-partCost)
 	if less+more > 0.05*cost {
-		match.Doubts = []string{fmt.Sprintf("The run cut short %d of its %d matches, whose part of the usage that belongs to no room is not known: "+
+		match.Doubts = append(match.Doubts, fmt.Sprintf("%s %d of its %d matches, whose part of the usage that belongs to no room is not known: "+
 			"a match may cost from %.0f%% less to %.0f%% more. Run for longer, or name each object after its room.",
-			r.Matches.CutShort, len(r.RoomRows), 100*less/cost, 100*more/cost)}
+			cutShortDoubt, r.Matches.CutShort, len(r.RoomRows), 100*less/cost, 100*more/cost))
 	}
 	return &match
 }
@@ -115,7 +122,7 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 // sharedUsage is what belongs to no room, and one completed match's part of it. That is the use of objects
 // such as a lobby, and of other products by the Worker in front and by queue consumers.
 func (r *Result) sharedUsage(match estimator.Measured) (shared, part estimator.Usage) {
-	shared = *r.Usage
+	shared = r.Usage.Minus(r.CronUsage)
 	shared.WorkerRequests = 0
 	shared.LogGB = 0
 	var seconds, joined float64

@@ -64,3 +64,13 @@ func TestDeletedDatabasesAreNotStorage(t *testing.T) {
 		}
 	}
 }
+
+func TestACronThatFiredDuringPlayIsInNoMatch(t *testing.T) {
+	result := lane(true)
+	result.CronUsage = estimator.Usage{WorkerRequests: 2, D1RowsRead: 5000}
+	result.Usage = new(result.Usage.Plus(result.CronUsage))
+	result.Derive(estimator.ListPrices())
+	if once := result.PerMatch.Once; once.D1RowsRead != 0 || once.WorkerRequests != 3 {
+		t.Errorf("a match uses %+v", once)
+	}
+}

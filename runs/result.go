@@ -30,9 +30,11 @@ type Result struct {
 	Usage        *estimator.Usage           `json:"usage,omitempty"`
 	UsageByClass map[string]estimator.Usage `json:"usageByClass,omitempty"`
 	UsageByPhase *Phases                    `json:"usageByPhase,omitempty"`
-	Steady       Steady                     `json:"steady,omitzero"`
-	ListCostUSD  *float64                   `json:"listCostUsd,omitempty"`
-	CostByMeter  []estimator.Charge         `json:"costByMeter,omitempty"`
+	// CronUsage is the part of Usage that cron handlers used themselves. It is in no phase and no match.
+	CronUsage   estimator.Usage    `json:"cronUsage,omitzero"`
+	Steady      Steady             `json:"steady,omitzero"`
+	ListCostUSD *float64           `json:"listCostUsd,omitempty"`
+	CostByMeter []estimator.Charge `json:"costByMeter,omitempty"`
 	// The costs for each hour come from the steady phase alone.
 	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
@@ -51,6 +53,7 @@ type Result struct {
 
 	Matches    *Matches              `json:"matches,omitempty"`
 	LeftBehind map[string]LeftBehind `json:"leftBehind,omitempty"`
+	Crons      []Cron                `json:"crons,omitempty"`
 	Worker     *Worker               `json:"worker,omitempty"`
 
 	// Checks has the outcome of each detector, by the code of its finding.

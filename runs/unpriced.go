@@ -109,7 +109,7 @@ func (r *Run) NotPriced(result Result) []string {
 	}
 	switch {
 	case result.PerMatch != nil:
-		return append(names, result.PerMatch.NotPriced()...)
+		return slices.Concat(names, result.unpricedCrons(), result.PerMatch.NotPriced())
 	case result.Usage != nil:
 		return append(names, result.Usage.NotPriced()...)
 	}

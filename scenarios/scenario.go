@@ -82,8 +82,16 @@ type Keepalive struct {
 
 // Setup is what happens over HTTP before a player connects.
 type Setup struct {
-	Room   []Step `json:"room,omitempty" doc:"Once for each room, by its first player. Every player can use its captures"`
-	Player []Step `json:"player,omitempty" doc:"Once for each player"`
+	Run    []RunStep `json:"run,omitempty" doc:"Once, before any room, and in no bill. Every player can use its captures"`
+	Room   []Step    `json:"room,omitempty" doc:"Once for each room, by its first player. Every player can use its captures"`
+	Player []Step    `json:"player,omitempty" doc:"Once for each player"`
+}
+
+// RunStep is a step that is taken once in a run: an HTTP request, the naming of values, or SQL for a local D1 database.
+type RunStep struct {
+	SQL     string `json:"sql,omitempty" doc:"A file of SQL, or a folder of them, beside the scenario or in the project"`
+	Binding string `json:"binding,omitempty" doc:"The D1 database for sql, if the project has several"`
+	Step
 }
 
 // Step is one message, one HTTP request, or the naming of values.

@@ -23,6 +23,13 @@ type Game interface {
 	Forecast(stay time.Duration) target.Forecast
 }
 
+// Preparer is a Game that may have steps to take on a site before any room is seated there.
+type Preparer interface {
+	NeedsPreparing() bool
+	// Prepare is given an order that has no players, and is never called during play.
+	Prepare(ctx context.Context, order Order) error
+}
+
 // Traits is what a plan needs to know of a game.
 type Traits struct {
 	// LeastPlayers and MostPlayers bound the size of a room in a soak.

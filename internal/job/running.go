@@ -83,9 +83,14 @@ func (r *running) trial(
 	ctx context.Context, spec record.TrialSpec, played game.Game, play func(context.Context, playing) error,
 ) (record.Outcome, error) {
 	spec.TickAt = played.Traits().TickAt
+	client := target.NewClient(r.From...)
+	defer client.CloseIdleConnections()
+	if preparer, is := played.(game.Preparer); is && preparer.NeedsPreparing() {
+		spec.Prepare = func(ctx context.Context, site target.Site) error {
+			return preparer.Prepare(ctx, game.Order{Site: site, Client: client, Seed: r.Seed, Name: r.Tag})
+		}
+	}
 	return r.Trial(ctx, spec, func(ctx context.Context, trial *record.Trial) error {
-		client := target.NewClient(r.From...)
-		defer client.CloseIdleConnections()
 		return play(ctx, playing{trial, r, played, client})
 	})
 }

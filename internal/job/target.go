@@ -103,6 +103,9 @@ func (m *targetMaker) make(ctx context.Context, scenario *scenarios.Scenario) (t
 	if m.Project == nil && scenario != nil && len(scenario.Mocks) > 0 {
 		m.say("the scenario's mocks are for a local project, and answer nothing in this run")
 	}
+	if m.Project == nil && scenario != nil && hasSQL(scenario) {
+		m.say("the sql of setup.run is for a local project, and is not run here")
+	}
 	switch {
 	case m.Project != nil:
 		return m.project(scenario)
@@ -139,6 +142,10 @@ func (m *targetMaker) project(scenario *scenarios.Scenario) (target.Target, erro
 	if err := addMocks(loaded, scenario); err != nil {
 		return nil, err
 	}
+	seeds, err := m.readSeeds(loaded, scenario)
+	if err != nil {
+		return nil, err
+	}
 	m.workerVars = loaded.Vars
 	for name, value := range loaded.Variables {
 		if slices.Contains(loaded.Secrets, value) && !redact.IsSetting(name, value) {
@@ -148,7 +155,7 @@ func (m *targetMaker) project(scenario *scenarios.Scenario) (target.Target, erro
 	for _, warning := range loaded.Warnings {
 		m.say(warning)
 	}
-	return target.Project{Project: loaded, Hidden: m.secrets, Say: m.say}, nil
+	return target.Project{Project: loaded, Hidden: m.secrets, Seeds: seeds, Say: m.say}, nil
 }
 
 // cloudflare is a bench that is deleted soon after ctx ends, even if the players are slow to leave.

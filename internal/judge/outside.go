@@ -2,6 +2,8 @@ package judge
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -15,12 +17,19 @@ type unanswered struct {
 	what string
 	// mock is what to paste, and empty if no mock can answer it.
 	mock string
+	// step is what to add to setup.run instead, for a table that is missing.
+	step string
 }
 
-// unansweredCalls lists the bindings and then the hosts, each from the most called.
+// unansweredCalls lists the tables, the bindings and then the hosts, each from the most called.
 func unansweredCalls(worker *runs.Worker) (all []unanswered) {
 	if worker == nil {
 		return nil
+	}
+	for _, table := range slices.Sorted(maps.Keys(worker.MissingTables)) {
+		all = append(all, unanswered{
+			what: fmt.Sprintf(`D1 answered "no such table: %s"`, table), step: worker.MissingTables[table],
+		})
 	}
 	for _, name := range format.ByCount(worker.Unavailable) {
 		all = append(all, unanswered{
@@ -40,11 +49,18 @@ func unansweredCalls(worker *runs.Worker) (all []unanswered) {
 
 // cure says how to have the calls answered.
 func cure(worker *runs.Worker, calls []unanswered) string {
-	var mocks []string
+	var mocks, steps []string
 	for _, call := range calls {
+		if call.step != "" && !slices.Contains(steps, call.step) {
+			steps = append(steps, call.step)
+		}
 		if call.mock != "" {
 			mocks = append(mocks, call.mock)
 		}
+	}
+	if len(steps) > 0 {
+		return "A local database has only its migrations. Add the rest of its schema to the scenario: " +
+			"setup: {run: [" + strings.Join(steps, ", ") + "]}"
 	}
 	if len(mocks) == 0 {
 		return "--allow-outbound lets it through."
@@ -54,6 +70,15 @@ func cure(worker *runs.Worker, calls []unanswered) string {
 		return "Add this to the scenario's mocks, with the real delay and answer: " + strings.Join(mocks, ", ")
 	}
 	return "Add this to the scenario, with the real delay and answer: mocks: [" + strings.Join(mocks, ", ") + "]"
+}
+
+// Lacked says what a Worker needed that it does not have here, and how to supply it. It is empty if nothing.
+func Lacked(worker *runs.Worker) string {
+	calls := unansweredCalls(worker)
+	if len(calls) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Before that, %s. %s", calls[0].what, cure(worker, calls))
 }
 
 // Unanswered puts the bill in doubt if a host was blocked or a binding threw, though the game played on.

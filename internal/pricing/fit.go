@@ -19,7 +19,7 @@ func Fit(result runs.Result, first, last meter.Reading) *estimator.Measured {
 	}
 	steady := result.UsageByPhase.Steady
 	return &estimator.Measured{
-		Once:           result.Usage.Minus(steady).Times(1 / rooms),
+		Once:           result.Usage.Minus(result.CronUsage).Minus(steady).Times(1 / rooms),
 		PerSecond:      steady.Times(1 / seconds),
 		WakesOnce:      first.Wakes / rooms,
 		WakesPerSecond: (last.Wakes - first.Wakes) / seconds,

@@ -22,3 +22,14 @@ func TestFitCountsTheWindowBySecondAndTheRestOnce(t *testing.T) {
 		t.Errorf("%v rows in a match of %+v", match.RowsWritten, model)
 	}
 }
+
+func TestACronThatFiredDuringPlayIsInNoMatch(t *testing.T) {
+	steady, cron := estimator.Usage{D1RowsRead: 10}, estimator.Usage{D1RowsRead: 5000}
+	model := pricing.Fit(runs.Result{
+		Rooms: 1, Usage: new(steady.Plus(cron)), CronUsage: cron, UsageByPhase: &runs.Phases{Steady: steady},
+		Steady: runs.Steady{Seconds: 10, RoomSeconds: 10, PlayerSeconds: 10},
+	}, meter.Reading{}, meter.Reading{})
+	if rows := model.Match(estimator.Played{MatchSeconds: 600}).D1RowsRead; rows != 600 {
+		t.Errorf("a match reads %v rows, want 600", rows)
+	}
+}

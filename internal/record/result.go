@@ -1,6 +1,7 @@
 package record
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,7 @@ func (t *Trial) snapshot() runs.Result {
 	t.mutex.Lock()
 	result := t.result
 	result.Series = slices.Clone(result.Series)
+	result.Crons = slices.Clone(result.Crons)
 	result.Checks = maps.Clone(result.Checks)
 	t.mutex.Unlock()
 
@@ -33,6 +35,7 @@ func (t *Trial) snapshot() runs.Result {
 	if reading := t.Site.Meter().Totals(); !reading.At.IsZero() {
 		result.Usage = &reading.Total
 		result.UsageByClass = reading.ByClass
+		result.CronUsage = reading.Crons
 		result.Wakes = reading.Wakes
 		result.Worker = t.workerOutput(reading)
 	}
@@ -44,7 +47,7 @@ func (t *Trial) workerOutput(reading meter.Reading) *runs.Worker {
 	printed := t.Site.Console()
 	outside := reading.Outside
 	kinds := len(printed) + len(reading.Exceptions) + len(outside.Blocked) + len(outside.Unavailable) + len(outside.Mocked)
-	if printed == nil || kinds == 0 && reading.AnalyticsPoints == 0 {
+	if printed == nil || kinds+len(outside.MissingTables) == 0 && reading.AnalyticsPoints == 0 {
 		return nil
 	}
 	return &runs.Worker{
@@ -52,6 +55,7 @@ func (t *Trial) workerOutput(reading meter.Reading) *runs.Worker {
 		Events: int64(reading.Events), CloseExceptions: int64(reading.CloseExceptions),
 		Blocked: t.withoutSecrets(outside.Blocked), Unavailable: t.withoutSecrets(outside.Unavailable),
 		Mocked: t.withoutSecrets(outside.Mocked), AnalyticsPoints: int64(reading.AnalyticsPoints),
+		MissingTables: t.missingTables(outside.MissingTables),
 	}
 }
 
@@ -64,12 +68,13 @@ func (t *Trial) withoutSecrets(counts map[string]int) map[string]int64 {
 }
 
 // finish completes the result, and has it judged.
-func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
+func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, err error) {
 	if err = t.drainMeter(); err != nil {
 		err = fmt.Errorf("the meter could not be read, so usage is incomplete: %w", err)
 	}
 	result = t.snapshot()
 	result.Partial = cutShort || err != nil
+	t.addStored(&result)
 	if t.window.length > 0 {
 		t.window.addLoad(&result)
 		if !t.Spec.Rolling && t.window.addPhases(&result) {
@@ -81,6 +86,9 @@ func (t *Trial) finish(cutShort bool) (result runs.Result, err error) {
 	prices := t.recorder.Prices
 	play := judge.Play(result, t.recorder.Accept)
 	result.Refused = play.Unplayed()
+	if !result.Refused && !result.Partial {
+		t.addEachMonth(ctx, &result)
+	}
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))
 	if !result.Refused {
 		t.keep(judge.Unanswered(result.Worker))

@@ -46,6 +46,8 @@ type TrialSpec struct {
 	Rolling bool
 	// CountsMatches marks rooms that are played until their match ends.
 	CountsMatches bool
+	// Prepare, which may be nil, is called before the play. What it uses is in no figure.
+	Prepare func(context.Context, target.Site) error
 }
 
 // Outcome is one trial's part of a result.
@@ -70,6 +72,10 @@ type Trial struct {
 	frames atomic.Int64
 	// brokeDown is set once the runtime is known to be stuck or gone.
 	brokeDown atomic.Bool
+	// storedAtStart is what D1, KV and R2 held before the play.
+	storedAtStart estimator.Usage
+	// queuesBehind is set if consumers still had work when the trial ended.
+	queuesBehind bool
 
 	mutex      sync.Mutex
 	result     runs.Result
@@ -82,6 +88,8 @@ type Trial struct {
 	lastPlayed swarm.Report
 	// notHibernating holds the classes that have that finding, which is raised once for each.
 	notHibernating map[string]bool
+	// stepsForTables spares a second search of the project for a table that is missing.
+	stepsForTables map[string]string
 }
 
 // Trial opens the target, calls play, and records what it measured, even if play fails or ctx ends.
@@ -97,31 +105,36 @@ func (r *Recorder) Trial(
 		return Outcome{}, err
 	}
 	defer site.Close()
+	trial := r.newTrial(spec, site)
+	if err := trial.prepare(ctx); err != nil {
+		return Outcome{}, err
+	}
 	if err := r.startSaving(site); err != nil {
 		return Outcome{}, err
 	}
-	players, err := swarm.Start(swarm.Options{
+	trial.Swarm, err = swarm.Start(swarm.Options{
 		Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond,
 		Redact: r.Secrets.Text, From: r.From,
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer players.Stop()
+	defer trial.Swarm.Stop()
 
-	trial := r.newTrial(spec, site, players)
 	playErr := trial.watchOver(ctx, play)
-	result, meterErr := trial.finish(playErr != nil)
+	result, meterErr := trial.finish(ctx, playErr != nil)
 	r.Amend(func(run *runs.Run) { run.Results = runs.With(run.Results, result) })
 	result.Derive(r.Prices)
 	return Outcome{result, trial.findings}, cmp.Or(playErr, meterErr)
 }
 
-func (r *Recorder) newTrial(spec TrialSpec, site target.Site, players *swarm.Swarm) *Trial {
-	trial := &Trial{Spec: spec, Site: site, Swarm: players, recorder: r, notHibernating: map[string]bool{}}
+func (r *Recorder) newTrial(spec TrialSpec, site target.Site) *Trial {
+	trial := &Trial{Spec: spec, Site: site, recorder: r, notHibernating: map[string]bool{}}
+	trial.stepsForTables = map[string]string{}
 	trial.leaks = leakCheck{trial: trial, followed: map[string]followed{}, stopping: map[string]bool{}}
 	trial.result = runs.Result{Name: spec.Name, Shape: spec.Shape, Played: spec.Played, Checks: map[string]runs.Check{}}
 	trial.result.Turnout = runs.Turnout{RoomsPlanned: spec.RoomsAtOnce, TickAt: spec.TickAt}
+	trial.result.Crons = trial.cronRows()
 	for _, kind := range spec.Checks {
 		trial.result.Checks[kind.Code] = runs.NotChecked
 	}
@@ -147,8 +160,10 @@ func (t *Trial) watchOver(ctx context.Context, play func(context.Context, *Trial
 	watching.Go(func() { giveUp(t.awaitFailure(guarding)) })
 	watching.Go(func() { giveUp(t.breakDown(t.awaitSilence(guarding, interrupted))) })
 	watching.Go(func() { stop(t.sampleUntilDone(playing)) })
+	watching.Go(func() { t.keepCrons(playing) })
 	err := play(playing, t)
 	t.finishing.Wait()
+	t.awaitQueues(playing)
 	if t.drainMeter() != nil {
 		// A runtime that is dying drops its connections before its death is known.
 		clock.Sleep(guarding, usualSilence)

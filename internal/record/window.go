@@ -92,10 +92,11 @@ func (w window) addPhases(result *runs.Result) bool {
 	if first.At.IsZero() || last.At.IsZero() {
 		return false
 	}
+	joined, played := first.Total.Minus(first.Crons), last.Total.Minus(last.Crons)
 	result.UsageByPhase = &runs.Phases{
-		Join:   first.Total,
-		Steady: last.Total.Minus(first.Total),
-		Leave:  result.Usage.Minus(last.Total),
+		Join:   joined,
+		Steady: played.Minus(joined),
+		Leave:  result.Usage.Minus(result.CronUsage).Minus(played),
 	}
 	// A busy runtime is read late, so the play is scaled to the time between the readings.
 	scale := last.At.Sub(first.At).Seconds() / w.length.Seconds()

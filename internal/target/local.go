@@ -16,8 +16,9 @@ type localSite struct {
 	runtime *workerd.Runtime
 	meter   *meter.Meter
 	// These are set for a user's project.
-	console *console
-	project *project.Project
+	console  *console
+	project  *project.Project
+	platform *Platform
 }
 
 // startLocal runs a Worker that the meter has been wrapped around.
@@ -43,6 +44,7 @@ func (s *localSite) Local() bool                            { return true }
 func (s *localSite) Meter() *meter.Meter                    { return s.meter }
 func (s *localSite) Load() (workerd.Load, error)            { return s.runtime.Load() }
 func (s *localSite) StoredBytes() (map[string]int64, error) { return s.runtime.StoredBytes() }
+func (s *localSite) Platform() *Platform                    { return s.platform }
 func (s *localSite) Console() map[string]int64              { return s.console.counts() }
 func (s *localSite) RestartKind() string                    { return "kill" }
 func (s *localSite) Restart(ctx context.Context) error      { return s.meter.Restart(ctx) }

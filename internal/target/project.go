@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/target/project"
+	"github.com/roomscope/roomscope/internal/target/workerd"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -16,6 +17,8 @@ type Project struct {
 	uncounted
 	*project.Project
 	Hidden *redact.List
+	// Seeds holds the SQL of setup.run, by the index of its step.
+	Seeds map[int][]workerd.SQL
 	// Say is told of a download.
 	Say func(message string)
 }
@@ -42,6 +45,7 @@ func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
 	}
 	site.console = printed
 	site.project = p.Project
+	site.platform = p.platformOn(site, config)
 	return site, nil
 }
 

@@ -136,6 +136,7 @@ func (s remoteSite) Entries() []meter.Entry               { return nil }
 func (s remoteSite) Meter() *meter.Meter                  { return s.meter }
 func (remoteSite) Load() (workerd.Load, error)            { return workerd.Load{}, errNotLocal }
 func (remoteSite) StoredBytes() (map[string]int64, error) { return nil, errNotLocal }
+func (remoteSite) Platform() *Platform                    { return nil }
 func (remoteSite) Console() map[string]int64              { return nil }
 func (remoteSite) PlaceOf(string) string                  { return "" }
 func (remoteSite) RestartKind() string                    { return "" }

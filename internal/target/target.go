@@ -58,6 +58,8 @@ type Site interface {
 	Load() (workerd.Load, error)
 	// StoredBytes is the size of each class's databases. It fails unless the site is local.
 	StoredBytes() (map[string]int64, error)
+	// Platform is nil unless the site is a user's project, and local.
+	Platform() *Platform
 	// Console counts the lines that the Worker printed. It is nil unless that is a user's, and local.
 	Console() map[string]int64
 	// Profile takes a profile of the kind "cpu" or "heap" for some time, or until ctx ends.

@@ -70,6 +70,9 @@ func (a *actor) Lookup(name string) (template.Value, bool) {
 	if !found {
 		value, found = a.roomNames[name]
 	}
+	if !found && a.game.prepared != nil {
+		value, found = a.game.prepared.names[name]
+	}
 	return value, found
 }
 

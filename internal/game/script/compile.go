@@ -26,16 +26,18 @@ type Game struct {
 	Trace   func(line string) `json:"-"`
 	secrets *redact.List
 
-	protocol        protocol.Protocol
-	headers         map[string]*template.Text
-	subprotocols    []*template.Text
-	roomSetup       []*step
-	rejected, until *template.Pattern
-	keepalive       []byte
+	protocol            protocol.Protocol
+	headers             map[string]*template.Text
+	subprotocols        []*template.Text
+	runSetup, roomSetup []*step
+	rejected, until     *template.Pattern
+	keepalive           []byte
 	// readsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	readsBinary bool
 	// parts[0] is for the players of no group, and the rest follow the scenario's groups.
 	parts []*part
+	// prepared is nil until Prepare has succeeded.
+	prepared *prepared
 }
 
 // part is how one kind of player plays.
@@ -78,6 +80,7 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 		game.keepalive = c.keepalive("keepalive.send", scenario.Keepalive.Send)
 	}
 	game.protocol = newProtocol(c, scenario)
+	game.runSetup = c.runSteps(scenario.Setup.Run)
 	game.roomSetup = c.setupSteps("setup.room", scenario.Setup.Room)
 
 	base := c.part("", scenarios.Kind{Path: scenario.Path, Script: scenario.Script}, &part{})
@@ -110,6 +113,9 @@ func (c *compiler) Secret(name string) (string, error) {
 
 func capturedNames(scenario *scenarios.Scenario) (names []string) {
 	steps := slices.Concat(scenario.Setup.Room, scenario.Setup.Player)
+	for _, step := range scenario.Setup.Run {
+		steps = append(steps, step.Step)
+	}
 	for _, kind := range append([]scenarios.Kind{{Script: scenario.Script}}, scenario.Kinds...) {
 		steps = slices.Concat(steps, kind.Setup, kind.OnOpen)
 		for _, rule := range kind.Rules {

@@ -62,14 +62,18 @@ func (g *Game) takesTurns() bool {
 // Forecast implements game.Game.
 func (g *Game) Forecast(time.Duration) target.Forecast { return target.Forecast{Unknown: true} }
 
-// Seat implements game.Game.
-func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
+func (g *Game) newRoom(order game.Order) *room {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(order.Name))
-	r := &room{
+	return &room{
 		game: g, order: order, claims: claims.Of(order.Name), token: int64(hash.Sum32()),
 		roomNames: values{"room": {Text: order.Name}},
 	}
+}
+
+// Seat implements game.Game.
+func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
+	r := g.newRoom(order)
 	for seat, group := range scenarios.Seating(g.Groups(), order.Players) {
 		played := g.parts[group+1]
 		if order.Quiet {

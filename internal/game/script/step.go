@@ -34,13 +34,15 @@ type setting struct {
 }
 
 func (c *compiler) setupSteps(at string, sources []scenarios.Step) []*step {
-	steps := each(at, sources, c.step)
-	for _, step := range steps {
-		if step.send != nil {
-			c.Fail(step.at, errors.New("there is no socket to send on during setup; move this to onOpen"))
-		}
+	return each(at, sources, c.setupStep)
+}
+
+func (c *compiler) setupStep(at string, source scenarios.Step) *step {
+	step := c.step(at, source)
+	if step.send != nil {
+		c.Fail(at, errors.New("there is no socket to send on during setup; move this to onOpen"))
 	}
-	return steps
+	return step
 }
 
 // step compiles a step that answers no message, so that only its own request can give it something to capture.

@@ -162,6 +162,15 @@ func (m *Meter) Forget(id string) {
 	m.totals.objects.forget(id)
 }
 
+// StartOver drains, and then counts usage from zero, so that what was done to prepare a game is in no bill.
+func (m *Meter) StartOver(ctx context.Context) error {
+	err := m.Drain(ctx)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.totals.startOver()
+	return err
+}
+
 // Restart drains, then kills the runtime and starts it again. What happens in
 // the moment between the drain and the kill is not counted. If the drain fails,
 // nothing is killed.

@@ -22,7 +22,11 @@ type Reading struct {
 	At time.Time
 	// Total covers every object, forgotten ones included, and the Worker.
 	Total estimator.Usage
-	Wakes float64
+	// OutsideObjects is the part of Total that Workers used themselves, and Crons the part of that in cron handlers.
+	OutsideObjects, Crons estimator.Usage
+	// Deliveries counts the batches that queue consumers were handling at the drain.
+	Deliveries int
+	Wakes      float64
 	// Events counts every handler that was run: the events of all objects, forgotten ones included, their timers'
 	// callbacks, and the Worker's own requests.
 	Events float64

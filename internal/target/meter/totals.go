@@ -26,7 +26,10 @@ type batch struct {
 	WorkerRequests float64
 	// WorkerCounts is what code outside any object used of other products.
 	WorkerCounts used
-	Outside      Outside
+	// CronCounts is the part of the Worker's requests and counts that was for crons.
+	CronCounts estimator.Usage
+	Deliveries int
+	Outside    Outside
 	// OtherEvents counts timer callbacks and requests to the Worker.
 	OtherEvents     float64
 	Exceptions      map[string]int
@@ -61,12 +64,15 @@ type cursor struct {
 
 // totals adds batches up, each exactly once.
 type totals struct {
-	// cursors and eventsByWorker go by the Worker's index.
+	// cursors, eventsByWorker and deliveries go by the Worker's index.
 	cursors        map[int]cursor
 	eventsByWorker map[int]float64
+	deliveries     map[int]int
 
 	at              time.Time
 	total           estimator.Usage
+	outsideObjects  estimator.Usage
+	crons           estimator.Usage
 	wakes           float64
 	events          float64
 	byClass         map[string]estimator.Usage
@@ -81,6 +87,7 @@ func newTotals() totals {
 	return totals{
 		cursors:        map[int]cursor{},
 		eventsByWorker: map[int]float64{},
+		deliveries:     map[int]int{},
 		total:          estimator.Usage{Source: estimator.SourceLocal},
 		byClass:        map[string]estimator.Usage{},
 		objects:        objects{byID: map[string]*Object{}, byWord: map[string]map[string]bool{}},
@@ -108,8 +115,11 @@ func (t *totals) addAnswer(worker int, answer drained) {
 		}
 		t.cursors[worker] = cursor{answer.Epoch, batch.Sequence}
 		t.at = time.UnixMilli(batch.At)
-		t.total.WorkerRequests += batch.WorkerRequests
-		t.total = t.total.Plus(batch.WorkerCounts.Usage)
+		own := batch.WorkerCounts.Plus(estimator.Usage{WorkerRequests: batch.WorkerRequests})
+		t.total = t.total.Plus(own)
+		t.outsideObjects = t.outsideObjects.Plus(own)
+		t.crons = t.crons.Plus(batch.CronCounts)
+		t.deliveries[worker] = batch.Deliveries
 		t.analyticsPoints += batch.WorkerCounts.AnalyticsPoints
 		t.outside.add(batch.Outside)
 		t.events += batch.OtherEvents
@@ -166,9 +176,26 @@ func (t *totals) closeIncarnations() {
 	}
 }
 
+// startOver forgets all usage. It keeps the state of each object, and what went wrong.
+func (t *totals) startOver() {
+	t.total = estimator.Usage{Source: estimator.SourceLocal}
+	t.outsideObjects, t.crons = estimator.Usage{}, estimator.Usage{}
+	t.wakes, t.analyticsPoints = 0, 0
+	clear(t.byClass)
+	for _, object := range t.objects.byID {
+		object.Usage = estimator.Usage{}
+		object.Events, object.Wakes = 0, 0
+	}
+}
+
 // reading has no objects.
 func (t *totals) reading() Reading {
+	deliveries := 0
+	for _, count := range t.deliveries {
+		deliveries += count
+	}
 	return Reading{
+		OutsideObjects: t.outsideObjects, Crons: t.crons, Deliveries: deliveries,
 		At: t.at, Total: t.total, Wakes: t.wakes, Events: t.events, CloseExceptions: t.closeExceptions,
 		ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
 		AnalyticsPoints: t.analyticsPoints, Outside: t.outside.clone(),

@@ -64,8 +64,9 @@ func wantWarning(t *testing.T, p *Project, part string) {
 
 // running is a project on workerd.
 type running struct {
-	url   string
-	meter *meter.Meter
+	url     string
+	meter   *meter.Meter
+	runtime *workerd.Runtime
 
 	mu     sync.Mutex
 	output []string
@@ -84,6 +85,7 @@ func start(t *testing.T, p *Project) *running {
 	if err != nil {
 		t.Fatal(err)
 	}
+	r.runtime = runtime
 	r.url, r.meter = runtime.URL(), meter.Watch(runtime)
 	t.Cleanup(func() {
 		r.meter.Close()

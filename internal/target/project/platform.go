@@ -36,6 +36,7 @@ func (p *Project) addPlatform(c *config) error {
 		p.simulate(workerd.Binding{Name: dataset.Binding, Kind: workerd.AnalyticsEngine})
 		p.noteStandIn("Analytics Engine %s (keeps nothing)", dataset.Binding)
 	}
+	p.addCrons(c)
 	return cmp.Or(p.addDatabases(c), p.addProducers(c), p.addConsumers(c))
 }
 
@@ -47,5 +48,3 @@ func (p *Project) simulate(binding workerd.Binding) {
 }
 
 func (p *Project) platform() *workerd.Platform { return &p.config.Platform }
-
-type triggers struct{ Crons []string }

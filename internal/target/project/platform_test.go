@@ -3,7 +3,9 @@ package project
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
@@ -24,12 +26,28 @@ func TestThePlatform(t *testing.T) {
 			r.awaitOutput(t, line)
 		}
 	})
+	t.Run("a cron is metered apart", func(t *testing.T) {
+		if err := r.runtime.FireCron(t.Context(), p.Config().Platform.Crons[0], time.UnixMilli(300_000)); err != nil {
+			t.Fatal(err)
+		}
+		r.awaitOutput(t, "*/5 * * * * was due at 300000")
+		reading := r.read(t)
+		equal(t, reading.Crons, estimator.Usage{WorkerRequests: 1, WorkersKVReads: 1, WorkersKVWrites: 1})
+		equal(t, reading.Total.WorkersKVWrites, 1)
+	})
+	t.Run("a table is missing until the game makes it", func(t *testing.T) {
+		equal(t, r.get(t, "/probe"), `"probed"`)
+		equal(t, r.read(t).Outside.MissingTables, map[string]int{"lost": 1})
+	})
 	t.Run("stores outlive a kill", func(t *testing.T) {
 		equal(t, r.get(t, "/write"), `"done"`)
 		if err := r.meter.Restart(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		equal(t, r.get(t, "/read"), `[["migrated; once","written"],1000,5000]`)
+		equal(t, r.runtime.HeldBytes(workerd.KV), int64(1000+len("yes")))
+		equal(t, r.runtime.HeldBytes(workerd.R2), 5000)
+		equal(t, r.read(t).AnalyticsPoints, 1)
 	})
 }
 
@@ -85,4 +103,9 @@ func TestBadPlatformKeys(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", keys, err, want)
 		}
 	}
+}
+
+func TestABadCronIsAWarning(t *testing.T) {
+	p := load(t, Options{Dir: withKeys(`"triggers": {"crons": ["0 0 * * 0"]}`, files{}).write(t)})
+	wantWarning(t, p, `wrangler.json:2: the cron "0 0 * * 0" will not fire`)
 }

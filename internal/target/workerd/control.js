@@ -19,6 +19,16 @@ const routes = {
     return new Response(`its handler ended with the outcome "${outcome}"`, { status: outcome === "ok" ? 200 : 500 });
   },
 
+  /** Counts the messages that wait in a list of queues. */
+  async "/backlog"(request, _, env) {
+    let waiting = 0;
+    for (const queue of /** @type {string[]} */ (await request.json())) {
+      const response = await env.QUEUES.fetch("http://queues/metrics", { headers: { "MF-Namespace": queue } });
+      waiting += (await response.json()).backlogCount;
+    }
+    return Response.json(waiting);
+  },
+
   /** Prints what the queues warn of. Without the message's id, equal lines are counted as one. */
   async "/core/log"(request) {
     const line = await request.text();

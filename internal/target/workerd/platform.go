@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -27,8 +28,7 @@ type Platform struct {
 	Consumers  []Consumer
 	// DeliveryDelays holds, by queue, the seconds for which a message is held back.
 	DeliveryDelays map[string]int
-	// Scheduled names the Workers whose scheduled handler RunScheduled may call.
-	Scheduled []string
+	Crons          []Cron
 
 	kinds []BindingKind
 }
@@ -87,7 +87,7 @@ func (p *Platform) writeTo(ctx context.Context, folder string) error {
 }
 
 // socketCount is one if there is anything for Go to control.
-func (p *Platform) socketCount() int { return min(1, len(p.kinds)+len(p.Scheduled)) }
+func (p *Platform) socketCount() int { return min(1, len(p.kinds)+len(p.Crons)) }
 
 func (c Config) platformSockets() []string {
 	if c.Platform.socketCount() == 0 {
@@ -109,7 +109,14 @@ func (c Config) platformServices() []string {
 	if c.Platform.uses(D1) {
 		bindings = append(bindings, fmt.Sprintf(`(name = "D1", service = %q)`, simulators[D1].entryService()))
 	}
-	bindings = append(bindings, c.workerBindings("WORKER_", c.Platform.Scheduled)...)
+	if c.Platform.uses(Queue) {
+		bindings = append(bindings, fmt.Sprintf(`(name = "QUEUES", service = %q)`, simulators[Queue].entryService()))
+	}
+	var scheduled []string
+	for _, cron := range c.Platform.Crons {
+		scheduled = append(scheduled, cron.Worker)
+	}
+	bindings = append(bindings, c.workerBindings("WORKER_", scheduled)...)
 	return append(services, fmt.Sprintf(`(name = %q, worker = (modules = [(name = %[2]q, esModule = embed %[2]q)],
       compatibilityDate = "2025-09-01", compatibilityFlags = ["service_binding_extra_handlers"], bindings = %s))`,
 		controlService, controlFile, list(bindings)))
@@ -123,6 +130,24 @@ func (c Config) workerBindings(prefix string, workers []string) []string {
 		bindings = append(bindings, fmt.Sprintf("(name = %s, service = %q)", quote(prefix+name), service))
 	}
 	return bindings
+}
+
+// HasConsumers reports whether a queue that can be sent to has a consumer.
+func (r *Runtime) HasConsumers() bool {
+	return r.config.Platform.uses(Queue) && len(r.config.Platform.Consumers) > 0
+}
+
+// Backlog counts the messages that are ready for a consumer, and have not been handed to it.
+func (r *Runtime) Backlog(ctx context.Context) (int, error) {
+	var queues []string
+	for _, consumer := range r.config.Platform.Consumers {
+		queues = append(queues, consumer.Queue)
+	}
+	answer, err := r.control(ctx, "/backlog", jsonText(queues))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(string(answer))
 }
 
 // control posts to control.js, and returns its answer.

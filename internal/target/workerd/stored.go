@@ -33,6 +33,26 @@ func (r *Runtime) StoredBytes() (map[string]int64, error) {
 	return stored, nil
 }
 
+// HeldBytes returns the size of all D1 databases, or of all the values in KV or R2. It reads files only.
+func (r *Runtime) HeldBytes(kind BindingKind) (total int64) {
+	if !r.config.Platform.uses(kind) {
+		return 0
+	}
+	store := filepath.Join(r.folder.path, simulators[kind].store())
+	if kind == D1 {
+		total, _ = databasesSize(filepath.Join(store, simulators[D1].class))
+		return total
+	}
+	// Each value is a file, and one that is replaced may be deleted at any moment.
+	values, _ := fs.Glob(os.DirFS(store), "*/blobs/*")
+	for _, value := range values {
+		if info, err := os.Stat(filepath.Join(store, value)); err == nil {
+			total += info.Size()
+		}
+	}
+	return total
+}
+
 func databasesSize(folder string) (int64, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

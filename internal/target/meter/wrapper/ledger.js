@@ -1,5 +1,6 @@
 // What has happened since the last drain. Go keeps the totals, so nothing here grows with the length of a run.
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { takeOutsideCalls } from "./outside.js";
 import { takeExceptions } from "./uncaught.js";
 
@@ -12,6 +13,36 @@ let otherEvents = 0;
 let closeExceptions = 0;
 /** @type {Record<string, number>} */
 let workerCounts = {};
+/** @type {Record<string, number>} The part of the Worker's requests and counts that was for crons. */
+let cronCounts = {};
+/** The batches that the queue handler is dealing with. */
+let deliveries = 0;
+
+/** @type {AsyncLocalStorage<boolean>} */
+const inCron = new AsyncLocalStorage();
+
+/**
+ * Runs a cron's handler. What it uses is also counted apart, since no match is to pay for it.
+ * @template T
+ * @param {() => T} handler
+ */
+export function runCron(handler) {
+  return inCron.run(true, handler);
+}
+
+/**
+ * @param {string} quantity
+ * @param {number} amount
+ */
+function countIfInCron(quantity, amount) {
+  if (inCron.getStore()) cronCounts[quantity] = (cronCounts[quantity] ?? 0) + amount;
+}
+
+/** @param {() => Promise<unknown>} handler A queue's, which is counted as a delivery until it settles. */
+export function runDelivery(handler) {
+  deliveries++;
+  return handler().finally(() => deliveries--);
+}
 
 /** Pays for the calls of code that runs in no object. */
 export const theWorker = {
@@ -21,6 +52,7 @@ export const theWorker = {
    */
   count(quantity, amount) {
     workerCounts[quantity] = (workerCounts[quantity] ?? 0) + amount;
+    countIfInCron(quantity, amount);
   },
 };
 
@@ -41,6 +73,7 @@ export function noteActive(incarnation) {
 
 export function noteWorkerRequest() {
   workerRequests++;
+  countIfInCron("workerRequests", 1);
 }
 
 /** Counts a handler that is no event of an object: a timer's callback, or a request to the Worker. */
@@ -79,12 +112,15 @@ export function takeBatch() {
     objects,
     workerRequests,
     workerCounts,
+    cronCounts,
+    deliveries,
     otherEvents,
     closeExceptions,
     exceptions: takeExceptions(),
     outside: takeOutsideCalls(),
   };
   workerCounts = {};
+  cronCounts = {};
   workerRequests = 0;
   otherEvents = 0;
   closeExceptions = 0;

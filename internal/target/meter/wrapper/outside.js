@@ -4,7 +4,7 @@
 const MOST_NAMES = 20;
 const OTHER_NAMES = "other hosts";
 
-/** @typedef {"blocked" | "unavailable" | "mocked"} Outcome */
+/** @typedef {"blocked" | "unavailable" | "mocked" | "missingTables"} Outcome */
 
 /** @type {Partial<Record<Outcome, Record<string, number>>>} Since the last drain. */
 let calls = {};

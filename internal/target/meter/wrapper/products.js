@@ -4,6 +4,7 @@ import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
 import { awaitSimulator } from "./simulators.js";
 import { describeStatement } from "./statements.js";
+import { noteMadeTables, noteMissingTable } from "./tables.js";
 
 /** @typedef {import("./incarnation.js").Quantity} Quantity */
 
@@ -109,8 +110,14 @@ export function meterD1(database) {
  */
 function chargeRows(statements, send) {
   const charges = statements.map((statement) => openCharge(describeStatement(statement)));
-  return awaitSimulator(send(), (answer) => {
+  const answered = send().catch((error) => {
+    noteMissingTable(error);
+    throw error;
+  });
+  return awaitSimulator(answered, (answer) => {
+    noteMadeTables(statements);
     for (const [index, result] of [answer].flat().entries()) {
+      if (result?.error) noteMissingTable(result);
       const charge = charges[index] ?? charges.at(-1);
       charge?.("d1RowsRead", result?.meta?.rows_read ?? 0);
       charge?.("d1RowsWritten", result?.meta?.rows_written ?? 0);

@@ -1,6 +1,6 @@
 import { meterBindings } from "./bindings.js";
 import { facade } from "./facade.js";
-import { noteOtherEvent, noteWorkerRequest } from "./ledger.js";
+import { noteOtherEvent, noteWorkerRequest, runCron, runDelivery } from "./ledger.js";
 import { logInvocation } from "./logs.js";
 import { chargeRetries } from "./queues.js";
 import { onTrail } from "./trail.js";
@@ -38,7 +38,7 @@ function aroundHandlers(handler, around) {
         meterBindings(env);
         return facade(new handler(ctx, env), (name, call, code, args = []) => {
           const named = () => onTrail("", name, code, call);
-          return HANDLERS.includes(name) ? around(name, args, named) : noteFailure(named);
+          return HANDLERS.includes(name) ? begin(name, () => around(name, args, named)) : noteFailure(named);
         });
       },
     });
@@ -48,12 +48,24 @@ function aroundHandlers(handler, around) {
   for (const name of HANDLERS.filter((name) => typeof handler[name] === "function")) {
     const value = (/** @type {any[]} */ ...args) => {
       meterBindings(args[1]);
-      logInvocation();
-      return around(name, args, () => onTrail("", name, handler[name], () => handler[name](...args)));
+      return begin(name, () => {
+        logInvocation();
+        return around(name, args, () => onTrail("", name, handler[name], () => handler[name](...args)));
+      });
     };
     Object.defineProperty(watched, name, { value, enumerable: true });
   }
   return watched;
+}
+
+/**
+ * Runs all that is done for one event, so that a cron's usage and a queue's delivery are known for what they are.
+ * @param {string} name
+ * @param {() => Promise<unknown>} event
+ */
+function begin(name, event) {
+  if (name === "scheduled") return runCron(event);
+  return name === "queue" ? runDelivery(event) : event();
 }
 
 /**
