@@ -19,6 +19,9 @@ func Run(run *runs.Run) Page {
 		p.title = fmt.Sprintf("Roomscope %s, shard %d/%d: %s", run.Command, shard.Index, shard.Of, strings.ToUpper(string(run.Verdict)))
 		p.summary = append([]string{"These figures and this verdict are of one shard's rooms. Budgets are judged only when roomscope merge joins the shards."}, p.summary...)
 	}
+	if run.Command == "play" {
+		p.summary = append(p.summary, describeSlowRooms(run.Results)...)
+	}
 	p.addItems("Findings", findingItems(run.Findings))
 	addBudgets(&p, run.BudgetOutcomes)
 	p.highlights = highlightsOf(run)
@@ -47,6 +50,20 @@ func Run(run *runs.Run) Page {
 	addMethod(&p, run)
 	addMachine(&p, run)
 	return p
+}
+
+// describeSlowRooms names the results that fell short of their rate, which is no finding and so can hide behind a pass.
+func describeSlowRooms(results []runs.Result) (sentences []string) {
+	for _, result := range results {
+		if result.KeptUp == nil || *result.KeptUp || result.Refused {
+			continue
+		}
+		ticks := result.TicksPerSecond
+		sentences = append(sentences, fmt.Sprintf(
+			"The rooms of %s did not keep up: the median player had %s of %g ticks a second, in %s frames.",
+			result.Name, format.Number(ticks.Median), ticks.Asked, format.Number(result.FramesPerSecond.Median)))
+	}
+	return sentences
 }
 
 func describeTarget(run *runs.Run) string {

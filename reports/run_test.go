@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -131,6 +132,35 @@ func TestTheHintToEstimateNamesAResultOnlyWhereItMust(t *testing.T) {
 	run.Results[1].Estimate = run.Results[0].Estimate
 	if strings.Contains(one, "--result") || !strings.Contains(wordsOf(t, Run(run)), "estimate --run RUN --result NAME") {
 		t.Error("the hint does not follow the number of bills")
+	}
+}
+
+func TestPlaySaysWhenItsRoomsDidNotKeepUp(t *testing.T) {
+	run := runOf(t, 1)
+	run.Command = "play"
+	result := &run.Results[0]
+	result.TicksPerSecond.Asked = 10
+	result.TicksPerSecond.Median = 1.5
+	for _, kept := range []bool{true, false} {
+		result.KeptUp = &kept
+		if said := strings.Contains(wordsOf(t, Run(run)), "had 1.5 of 10 ticks a second"); said == kept {
+			t.Errorf("kept up: %t; said not to: %t", kept, said)
+		}
+	}
+}
+
+func TestASoaksNotesAreOfWhatItDid(t *testing.T) {
+	run := runOf(t, 1)
+	soak := `{"endings": {"clean": {"rooms": 1}}, "restarts": {"kill": {"count": 1}}}`
+	if err := json.Unmarshal([]byte(soak), &run.Results[0].Soak); err != nil {
+		t.Fatal(err)
+	}
+	text := wordsOf(t, Run(run))
+	if strings.Contains(text, "silent socket") || strings.Contains(text, "last save") {
+		t.Errorf("a note on what was not done: %s", text)
+	}
+	if !strings.Contains(text, "even if its match was lost") {
+		t.Errorf("no word of what was not checked: %s", text)
 	}
 }
 

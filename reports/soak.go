@@ -15,22 +15,31 @@ func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys
 func addSoaks(p *Page, results []runs.Result) {
 	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost in all"))
 	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Playing again, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
+	var endingNotes, restartNotes []string
 	for _, result := range results {
 		if result.Soak == nil {
 			continue
 		}
 		for _, name := range sortedKeys(result.Soak.Endings) {
 			ending := result.Soak.Endings[name]
+			if name == "silent" {
+				endingNotes = []string{"A silent socket may hold a room until the room's own timeout."}
+			}
 			endings.add(cells(name, format.Count(ending.Rooms), format.Seconds(ending.PlayedSeconds), optional(ending.AwakeSeconds, format.Seconds),
 				optional(ending.LongestAloneSeconds, format.Seconds), optional(ending.AloneCostUSD, format.USD)))
 		}
 		for _, kind := range sortedKeys(result.Soak.Restarts) {
 			all := result.Soak.Restarts[kind]
+			if all.LostCommands != nil {
+				restartNotes = []string{"A ticking room may lose the commands since its last save."}
+			} else if restartNotes == nil {
+				restartNotes = []string{"A player who is back in counts as playing again, even if its match was lost."}
+			}
 			restarts.add(cells(kind, format.Count(all.Count)), p50p99Max(all.RecoveryMs), cells(optional(all.LostCommands, format.Count)))
 		}
 	}
-	p.addTable("How rooms ended", endings, "A silent socket may hold a room until the room's own timeout.")
-	p.addTable("Restarts", restarts, "A ticking room may lose the commands since its last save.")
+	p.addTable("How rooms ended", endings, endingNotes...)
+	p.addTable("Restarts", restarts, restartNotes...)
 }
 
 func addChecks(p *Page, results []runs.Result) {
