@@ -26,6 +26,7 @@ func runUnsound(t *testing.T, command, mode, scenario string) *outcome {
 func TestPlayThatDidNotHappenGetsItsCauseAndNoBill(t *testing.T) {
 	t.Parallel()
 	const turns = "until: {type: over}\nmatch: {perDay: 10}\nrules: [{when: {type: lobby}, send: {id: 7}}]\n"
+	const atOnce = "until: {type: lobby}\nonOpen: {send: {id: 1}}\nrules: [{when: {type: turn}, send: {id: 7}}]\n"
 	for name, test := range map[string]struct {
 		mode, scenario string
 		exit           int
@@ -40,6 +41,7 @@ func TestPlayThatDidNotHappenGetsItsCauseAndNoBill(t *testing.T) {
 		"no such tick":     {"", steadyPlay + "tickAt: frame.tick", 3, "no-ticks", "at frame.tick"},
 		"slow joins":       {"", turns + "joinRate: 1/s", 3, "little-played", "of 3 rooms had filled"},
 		"a deadlock":       {"", turns, 3, "play-stuck", `sent {"id":7}; the room told`},
+		"over at once":     {"", atOnce, 3, "little-played", "before any rule or action had made a move"},
 		"set-up fails":     {"", turns + "setup: {room: [{post: /new}]}", 3, "mostly-refused", "POST /new: HTTP 500"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,6 +13,8 @@ type Turnout struct {
 	// RoomsPlayed had a player, and Players got into them.
 	RoomsPlayed int `json:"roomsPlayed"`
 	Players     int `json:"players"`
+	// RoomsWithoutMove reached the end of their match before any rule or action had sent anything.
+	RoomsWithoutMove int `json:"roomsWithoutMove,omitempty"`
 	// AwaySeconds is the time that players spent reconnecting, apart from restarts and bad links.
 	AwaySeconds float64 `json:"awaySeconds,omitempty"`
 	// RoomsStuck fell silent with no timer known to be pending, for StuckSeconds in all.
@@ -31,6 +33,7 @@ func (t Turnout) Plus(other Turnout) Turnout {
 	t.RoomsUnfilled += other.RoomsUnfilled
 	t.RoomsPlayed += other.RoomsPlayed
 	t.Players += other.Players
+	t.RoomsWithoutMove += other.RoomsWithoutMove
 	t.AwaySeconds += other.AwaySeconds
 	t.RoomsStuck += other.RoomsStuck
 	t.StuckSeconds += other.StuckSeconds

@@ -12,8 +12,8 @@ var (
 		"Nothing was sent either way for most of the run, though the scenario has rules. The game has deadlocked, "+
 			"or no rule answers its last message, which the finding shows.")
 	LittlePlayed = declare("little-played", Inconclusive, Scenario,
-		"Most of the plan did not happen: rooms were not filled in time, steps failed, commands were ignored, or "+
-			"players were reconnecting. There is no bill or limit.")
+		"Most of the plan did not happen: rooms were not filled in time, steps failed, matches ended before a move "+
+			"was made, commands were ignored, or players were reconnecting. There is no bill or limit.")
 	NoTicks = declare("no-ticks", Inconclusive, Scenario,
 		"No message had a rising number at the scenario's `tickAt`, so the room's speed was not measured. Check "+
 			"that place against `--trace`, and that play has begun within the run.").spoilsTiming()

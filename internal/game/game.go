@@ -46,6 +46,8 @@ type Traits struct {
 	TickAt string
 	// TakesTurns is set if players send only in answer to the room.
 	TakesTurns bool
+	// HasMoves is set if players are meant to make moves, and tell the swarm of them.
+	HasMoves bool
 	// CanAbort is set if a room can be told to restart itself.
 	CanAbort bool
 }

@@ -114,6 +114,7 @@ type room struct {
 func (p playing) open(seated game.Room, spec swarm.RoomSpec) room {
 	opened := p.Open(spec, seated.Claims())
 	opened.Story.SeesCrosstalk = p.game.Traits().SeesCrosstalk
+	opened.Story.HasMoves = p.game.Traits().HasMoves
 	return room{opened, seated}
 }
 

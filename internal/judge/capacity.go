@@ -66,10 +66,10 @@ func (c *Capacity) learn(result runs.Result) {
 	if c.CommandMs > 0 {
 		goals = append(goals, fmt.Sprintf("a p99 round trip of %g ms", c.CommandMs))
 	}
-	c.Target = strings.Join(goals, " and ")
 	if len(c.Budgets) > 0 {
-		c.Target += ", within the scenario's budgets"
+		goals = append(goals, "the scenario's budgets")
 	}
+	c.Target = strings.Join(goals, " and ")
 }
 
 // Weigh returns nil if the room held.

@@ -118,6 +118,18 @@ func stepsFailed(j *Judgement, result runs.Result) {
 	}
 }
 
+func endedWithoutMove(j *Judgement, result runs.Result) {
+	matches := result.Turnout.RoomsPlayed
+	if result.Matches != nil {
+		matches = int(result.Matches.Completed)
+	}
+	if without := result.Turnout.RoomsWithoutMove; most(without, matches) {
+		j.raise(finding.LittlePlayed, "In %s of %s, until came before any rule or action had made a move. "+
+			"Check with --trace why the match ends, and that until and the rules match what is meant.",
+			format.Count(without), format.Plural(matches, "room"))
+	}
+}
+
 func noAnswers(j *Judgement, result runs.Result) {
 	commands := result.Commands
 	awaited := commands.Sent - commands.Untimed
@@ -195,6 +207,9 @@ func Turnout(report swarm.Report, story Story, occupied []meter.Object, now time
 	}
 	if story.Unfilled {
 		turnout.RoomsUnfilled = 1
+	}
+	if story.HasMoves && report.Completed && !report.Moved {
+		turnout.RoomsWithoutMove = 1
 	}
 	mayGoOn := slices.ContainsFunc(occupied, func(object meter.Object) bool {
 		// An open socket holds a room awake, and cannot make it speak.

@@ -51,6 +51,11 @@ func TestPlayIsJudgedByItsFirstCause(t *testing.T) {
 		"most rooms unfilled":       {func(r *runs.Result) { r.Turnout.RoomsUnfilled = 3 }, finding.LittlePlayed, "3 of 5"},
 		"one room unfilled":         {func(r *runs.Result) { r.Turnout.RoomsUnfilled = 1 }, finding.RoomsUnplayed, "1 of 5"},
 		"mostly reconnecting":       {func(r *runs.Result) { r.Turnout.AwaySeconds = 60 }, finding.LittlePlayed, "reconnecting"},
+		"over with no move": {func(r *runs.Result) {
+			r.Turnout.RoomsWithoutMove = 2
+			r.Matches = &runs.Matches{Completed: 2, CutShort: 3}
+		}, finding.LittlePlayed, "In 2 of 2 rooms"},
+		"one walkover": {func(r *runs.Result) { r.Turnout.RoomsWithoutMove = 1 }, nil, ""},
 		"every move refused": {func(r *runs.Result) {
 			r.Commands.Rejections = some(100)
 			r.Matches = &runs.Matches{CutShort: 5}

@@ -21,6 +21,8 @@ type Story struct {
 	Unfilled bool
 	// TakesTurns is set if its players send only in answer to the room, so that a silence may be a deadlock.
 	TakesTurns bool
+	// HasMoves is set if its players are meant to make moves, so that a match with none was not played.
+	HasMoves bool
 	// SeesCrosstalk is set if its players can tell something from another room.
 	SeesCrosstalk bool
 	// Audited is set once a player's view has been compared with a fresh joiner's.

@@ -8,6 +8,9 @@ import (
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
+// Moved records that the player has made a move.
+func (p *Player) Moved() { p.room.report.Moved = true }
+
 // SawEnd records that the player was told that the match is over.
 func (p *Player) SawEnd() {
 	p.sawEnd = true

@@ -17,6 +17,8 @@ type Report struct {
 
 	// Completed is set if the match ended by itself.
 	Completed bool
+	// Moved is set once any player has made a move, as against finding its way in.
+	Moved bool
 	// LastExchange and Silence say where play stood when the window ended, if there were players and no result yet.
 	LastExchange string
 	Silence      time.Duration

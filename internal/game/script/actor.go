@@ -88,7 +88,7 @@ func (a *actor) MoveTo(room string) {
 }
 
 // perform takes a step on the loop. message is the one that a rule matched.
-func (a *actor) perform(p *swarm.Player, step *step, due netloop.Instant, message string) {
+func (a *actor) perform(p *swarm.Player, step *step, due netloop.Instant, message string) (sent bool) {
 	a.Lock()
 	defer a.Unlock()
 	a.scope.Message = message
@@ -103,6 +103,14 @@ func (a *actor) perform(p *swarm.Player, step *step, due netloop.Instant, messag
 		err = a.send(p, step)
 	}
 	a.report(p, step, err)
+	return err == nil && step.sends()
+}
+
+// move performs the step of a rule or of an action.
+func (a *actor) move(p *swarm.Player, step *step, due netloop.Instant, message string) {
+	if a.perform(p, step, due, message) {
+		p.Moved()
+	}
 }
 
 // send fills in a step's message and sends it. The caller holds the mutex.

@@ -43,20 +43,28 @@ func (g *Game) Traits() game.Traits {
 		LeastPlayers: g.Players, MostPlayers: g.Players, JoinsPerSecond: game.JoinsPerSecond(g.JoinRate),
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
 		Ends:   g.until != nil,
-		TickAt: g.TickAt, TakesTurns: g.takesTurns(),
+		TickAt: g.TickAt, TakesTurns: g.takesTurns(), HasMoves: g.hasMoves(),
 	}
 }
 
 // takesTurns reports whether there is a match to end or a rule that makes a move, and nothing that is sent at a rate.
 func (g *Game) takesTurns() bool {
-	moves := g.until != nil
 	for _, played := range g.parts {
 		if len(played.actions) > 0 {
 			return false
 		}
-		moves = moves || slices.ContainsFunc(played.rules, func(r *rule) bool { return r.send != nil || r.request != nil })
 	}
-	return moves
+	return g.until != nil || g.hasMoves()
+}
+
+// hasMoves reports whether any player has an action, or a rule that sends.
+func (g *Game) hasMoves() bool {
+	for _, played := range g.parts {
+		if len(played.actions) > 0 || slices.ContainsFunc(played.rules, (*rule).sends) {
+			return true
+		}
+	}
+	return false
 }
 
 // Forecast implements game.Game.

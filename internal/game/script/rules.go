@@ -82,7 +82,7 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		if state.thinking == nil {
 			state.thinking = p.Loop().NewTimer(func(due netloop.Instant) {
 				if p.Playing() {
-					a.perform(p, rule.step, due, state.message)
+					a.move(p, rule.step, due, state.message)
 				}
 			})
 		}
@@ -162,7 +162,7 @@ func (a *actor) act(p *swarm.Player, index int, due netloop.Instant) {
 		}
 	}
 	if p.In() {
-		a.perform(p, action.steps[choice], due, "")
+		a.move(p, action.steps[choice], due, "")
 	} else {
 		p.Skip()
 	}

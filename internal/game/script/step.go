@@ -75,11 +75,14 @@ func (c *compiler) anyStep(at string, source scenarios.Step) *step {
 	for _, name := range slices.Sorted(maps.Keys(source.Capture)) {
 		s.captures = append(s.captures, c.capture(at+".capture."+name, name, source.Capture[name]))
 	}
-	if s.send == nil && s.request == nil && len(s.sets)+len(s.captures) == 0 {
+	if !s.sends() && len(s.sets)+len(s.captures) == 0 {
 		c.Fail(at, errors.New("this does nothing; give it a send, a request, a capture or a set"))
 	}
 	return s
 }
+
+// sends reports whether the step has a message or a request, and does not only name values.
+func (s *step) sends() bool { return s.send != nil || s.request != nil }
 
 var validName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 
