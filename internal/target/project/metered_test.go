@@ -178,3 +178,20 @@ func TestALiveStubHoldsBothObjectsAwake(t *testing.T) {
 	equal(t, r.get(t, "/brief/brief"), "")
 	wantAsleep("brief")
 }
+
+func TestEntrypointsStillAnswerWithLogsOnAndEachCallIsALog(t *testing.T) {
+	game := withRoom(`, "name": "me", "observability": {"enabled": true},
+		"services": [{"binding": "SELF", "service": "me", "entrypoint": "Bound"}]`, "")
+	game["a.js"] = `import { DurableObject, WorkerEntrypoint } from "cloudflare:workers";
+		export class Bound extends WorkerEntrypoint { ask(callback) { return callback(); } }
+		export class Unbound extends Bound { greet() { return "b"; } }
+		export class Room extends DurableObject {
+			async play() { return await this.env.SELF.ask(() => "a") + await this.ctx.exports.Unbound.greet(); }
+		}
+		export default class extends WorkerEntrypoint {
+			async fetch() { return new Response(await this.env.ROOMS.getByName("a").play()); }
+		}`
+	r := start(t, load(t, Options{Dir: game.write(t)}))
+	equal(t, r.get(t, "/"), "ab")
+	equal(t, counts(r.read(t).Total), estimator.Usage{Requests: 1, WorkerRequests: 1, LogEvents: 4})
+}

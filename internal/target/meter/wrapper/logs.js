@@ -38,12 +38,14 @@ export function logEntrypoints(exports) {
   if (!logsInvocations) return;
   for (const Class of new Set(Object.values(exports))) {
     if (!(Class?.prototype instanceof WorkerEntrypoint)) continue;
-    const parent = new Proxy(Object.getPrototypeOf(Class), {
-      construct(Parent, args, newTarget) {
-        if (newTarget === Class) logInvocation();
-        return Reflect.construct(Parent, args, newTarget);
-      },
-    });
+    // It is no proxy, since the runtime knows an entrypoint by finding WorkerEntrypoint itself among its parents.
+    const parent = class extends Object.getPrototypeOf(Class) {
+      /** @param {unknown[]} args */
+      constructor(...args) {
+        super(...args);
+        if (new.target === Class) logInvocation();
+      }
+    };
     Object.setPrototypeOf(Class, parent);
   }
 }
