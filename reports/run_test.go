@@ -164,6 +164,16 @@ func TestASoaksNotesAreOfWhatItDid(t *testing.T) {
 	}
 }
 
+func TestFlagsAndCodesAreNotBrokenAtAHyphen(t *testing.T) {
+	for before := range textWidth {
+		var out strings.Builder
+		writeWrapped(&out, "- ", strings.Repeat("x", before)+" --max-players")
+		if !strings.Contains(out.String(), " --max-players\n") {
+			t.Fatalf("got %q", out.String())
+		}
+	}
+}
+
 func TestAShardSaysSoAtTheTop(t *testing.T) {
 	page := Run(&runs.Run{Command: "play", Verdict: runs.Pass, Shard: &runs.Shard{Index: 2, Of: 3}})
 	for name, write := range map[string]func(io.Writer) error{"text": page.WriteText, "markdown": page.WriteMarkdown, "html": page.WriteHTML} {

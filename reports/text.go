@@ -53,9 +53,12 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
+// unbreakable stands in for each hyphen while prose is wrapped, so that a flag or a finding's code stays whole.
+const unbreakable = "\u2011"
+
 func writeWrapped(out *strings.Builder, bullet, text string) {
-	for _, line := range wrap(text, textWidth-ansi.StringWidth(bullet)) {
-		out.WriteString(bullet + line + "\n")
+	for _, line := range wrap(strings.ReplaceAll(text, "-", unbreakable), textWidth-ansi.StringWidth(bullet)) {
+		out.WriteString(bullet + strings.ReplaceAll(line, unbreakable, "-") + "\n")
 		bullet = strings.Repeat(" ", ansi.StringWidth(bullet))
 	}
 }
