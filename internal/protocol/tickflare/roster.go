@@ -1,7 +1,7 @@
 package tickflare
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -20,8 +20,11 @@ type roster struct {
 func (r *roster) apply(f *Frame) error {
 	var whole, set []Seat
 	var gone []string
-	if err := errors.Join(unmarshal(f.Players, &whole), unmarshal(f.Set, &set), unmarshal(f.Gone, &gone)); err != nil {
-		return err
+	if unmarshal(f.Players, &whole) != nil || unmarshal(f.Set, &set) != nil {
+		return fmt.Errorf("%w: players or set that is not a list of {id, connected}", ErrMalformed)
+	}
+	if unmarshal(f.Gone, &gone) != nil {
+		return fmt.Errorf("%w: gone that is not a list of ids", ErrMalformed)
 	}
 	if f.Players != nil {
 		*r = roster{}

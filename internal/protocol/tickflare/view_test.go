@@ -100,6 +100,15 @@ func TestPresenceKeepsTheOrderOfJoining(t *testing.T) {
 	}
 }
 
+func TestABadPresenceListIsNamedInTheProtocolsWords(t *testing.T) {
+	for fields, want := range map[string]string{`"players":["a"]`: "{id, connected}", `"gone":[1]`: "a list of ids"} {
+		_, err := viewAfter(`{"t":"presence",` + fields + `}`)
+		if !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", fields, err)
+		}
+	}
+}
+
 func FuzzView(f *testing.F) {
 	addSeeds(f, func(data []byte, binary bool) { f.Add(data, binary) })
 	for message := range changes {
