@@ -108,6 +108,7 @@ func TestABadFrameEndsOnlyItsOwnConnection(t *testing.T) {
 
 	equal(t, "verdict", run.Verdict, runs.Fail)
 	equal(t, "both named", strings.Contains(findingOf(t, run, "bad-frame").Message, "2 players"), true)
+	equal(t, "cut off", run.Results[0].Closes.CutOff["bad frame"], 2)
 	equal(t, "the others stayed", run.Results[0].Closes.ByPlayer["1000"], 4)
 	equal(t, "the key is in the output", strings.Contains(out.stdout.String()+out.stderr.String(), knownKey), false)
 }

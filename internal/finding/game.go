@@ -4,7 +4,8 @@ package finding
 var (
 	PlayersCutOff = declare("players-cut-off", Fail, Game,
 		"The rooms cut off most of their players before the match's end: with a code that reports a fault, such "+
-			"as 1011; with no close frame; or everyone with a code of the game's own and no reason that explains it. "+
+			"as 1011; with no close frame; with a frame that cannot be read; or everyone with a code of the game's "+
+			"own and no reason that explains it. "+
 			"Restarts, bad links, eliminations and full rooms do not count. There is no bill or limit.")
 	HandlersThrow = declare("handlers-throw", Fail, Game,
 		"A tenth or more of the Worker's handlers threw or left a promise rejected, or as many as half of its "+

@@ -20,7 +20,7 @@ const (
 	closedWithOwnCode
 	// dropped had no close frame, which a network or Cloudflare can cause now and then.
 	dropped
-	// crashed is a close that reports a fault of the server.
+	// crashed is a close that reports a fault of the server, or a frame that could not be read.
 	crashed
 )
 
@@ -34,6 +34,8 @@ func meaningOf(end wsclient.End, wording string) closeMeaning {
 	switch {
 	case end.By == wsclient.Dropped:
 		return dropped
+	case end.By == wsclient.BadFrame:
+		return crashed
 	case end.By != wsclient.ByRoom:
 		return notLost
 	case slices.Contains([]int{protocolError, internalError, restart, badGateway}, end.Code):

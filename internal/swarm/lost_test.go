@@ -21,3 +21,9 @@ func TestACloseIsReadByItsCodeAndThenItsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAFrameThatCannotBeReadCutsItsPlayerOff(t *testing.T) {
+	if got := meaningOf(wsclient.End{By: wsclient.BadFrame}, ""); got != crashed {
+		t.Errorf("it means %d", got)
+	}
+}
