@@ -29,15 +29,8 @@ const mostOfAnything = 1e15
 
 // Check says which quantity of a month's usage is impossible, if any.
 func (u Usage) Check() error {
-	names := [...]string{
-		"awakeSeconds", "requests", "alarms", "messagesIn", "rowsWritten", "rowsRead", "storedGb",
-		"kvReadUnits", "kvWriteUnits", "kvDeletes", "kvStoredGb", "workerRequests", "workerCpuMs",
-		"d1RowsRead", "d1RowsWritten", "d1StoredGb",
-		"workersKvReads", "workersKvWrites", "workersKvDeletes", "workersKvLists", "workersKvStoredGb",
-		"r2ClassA", "r2ClassB", "r2StoredGb", "queueOperations", "logEvents", "logGb",
-	}
 	for i, quantity := range u.quantities() {
-		if err := within(names[i], *quantity, 0, mostOfAnything); err != nil {
+		if err := within(quantityNames[i], *quantity, 0, mostOfAnything); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,12 @@ import (
 type Estimate struct {
 	Bill
 	PricesAsOf string `json:"pricesAsOf"`
+	// Basis says how much of a measured bill was played, and how much predicted.
+	Basis string `json:"basis,omitempty"`
+	// TwelfthMonthUSD is the unrounded bill once leaks and storage have piled up for a year. It and CostLines are
+	// known only from whole matches.
+	TwelfthMonthUSD *float64   `json:"twelfthMonthUsd,omitempty"`
+	CostLines       []CostLine `json:"costLines,omitempty"`
 	// Usage is the month's.
 	Usage Usage `json:"usage"`
 	// RangeUSD is the unrounded bill if every room were the run's cheapest, or its dearest.
@@ -46,6 +52,8 @@ type MatchCost struct {
 type Lever struct {
 	Change   string  `json:"change"`
 	SavesUSD float64 `json:"savesUsd"`
+	// TwelfthMonthUSD is what it saves in the twelfth month, where that is known.
+	TwelfthMonthUSD float64 `json:"twelfthMonthUsd,omitempty"`
 }
 
 // change is a month's usage after a lever has been pulled.
@@ -89,11 +97,15 @@ func (p Prices) EstimateGame(g Game, peak float64) (Estimate, error) {
 
 // EstimateMeasured prices a game from what a run showed it to use.
 func (p Prices) EstimateMeasured(m Measured, played Played, peak float64) (Estimate, error) {
-	if err := cmp.Or(m.check(played), within("peak", peak, 1, 1000)); err != nil {
+	if err := cmp.Or(m.Whole.check(), m.check(played), within("peak", peak, 1, 1000)); err != nil {
 		return Estimate{}, err
+	}
+	if m.Whole != nil {
+		return p.estimateWhole(m, played, peak), nil
 	}
 	month := m.month(played)
 	e := p.estimate(month, m.assumptions(played))
+	e.Basis = m.basis(played)
 	e.Warnings = m.Warnings()
 	e.NotPriced = m.NotPriced()
 	if m.Most > 0 {
@@ -123,23 +135,34 @@ func productLevers(month Usage) []change {
 
 // addMatches adds what follows from the number of matches. fixed is what a month uses besides them.
 func (p Prices) addMatches(e *Estimate, match, fixed Usage, playerSeconds, perDay, peak float64) {
-	cost := p.ListCost(match)
 	daily := match.Times(DaysInMonth)
+	p.addFreeMatches(&e.FreePlan, daily, fixed)
+	month := func(perDay float64) Usage { return daily.Times(perDay).Plus(fixed) }
+	p.addScale(e, match, month, playerSeconds, perDay, peak)
+}
+
+// addScale adds the cost of a match, and the month at other sizes and on other hosts.
+func (p Prices) addScale(e *Estimate, match Usage, month monthAt, playerSeconds, perDay, peak float64) {
+	cost := p.ListCost(match)
 	peakPlayers := playerSeconds / day * peak
 	e.Match = &MatchCost{
 		PerDay: perDay, Usage: p.SizeLogs(match), ListUSD: cost,
 		PlayerHourUSD: cost / playerSeconds * hour, PeakPlayers: peakPlayers * perDay,
 	}
-	p.addFreeMatches(&e.FreePlan, daily, fixed)
-	p.compareHosts(e, daily, fixed, peakPlayers, perDay)
+	p.compareHosts(e, month, peakPlayers, perDay)
 	e.Assumptions = append(e.Assumptions, fmt.Sprintf("The peak is %g times the average. %s", peak, hostsAssumptions))
 }
 
+// monthAt gives a month's usage at so many matches a day.
+type monthAt func(matchesPerDay float64) Usage
+
+// leastSaving is what rounds to a cent. Advice that saves less is left out.
+const leastSaving = 0.005
+
 func (p Prices) rankLevers(e *Estimate, changes []change) {
 	for _, change := range changes {
-		// A change that lowers the list cost is shown even while an allowance hides it.
-		if saves := tidy(e.UnroundedUSD - p.Bill(change.month).UnroundedUSD); saves > 0 || saves == 0 && p.ListCost(change.month) < p.ListCost(e.Usage) {
-			e.Levers = append(e.Levers, Lever{change.name, saves})
+		if saves := tidy(e.UnroundedUSD - p.Bill(change.month).UnroundedUSD); saves >= leastSaving {
+			e.Levers = append(e.Levers, Lever{Change: change.name, SavesUSD: saves})
 		}
 	}
 	slices.SortStableFunc(e.Levers, func(a, b Lever) int { return cmp.Compare(b.SavesUSD, a.SavesUSD) })

@@ -1,6 +1,9 @@
 package estimator
 
-import "math"
+import (
+	"math"
+	"sort"
+)
 
 // FreePlan says whether usage fits the Free plan.
 type FreePlan struct {
@@ -13,6 +16,8 @@ type FreePlan struct {
 	Unavailable bool `json:"unavailable,omitempty"`
 	// MatchesPerDay is how many fit, where the usage comes from matches.
 	MatchesPerDay *float64 `json:"matchesPerDay,omitempty"`
+	// OnlyAtFirst is set when the first month fits, and what has piled up by the twelfth does not.
+	OnlyAtFirst bool `json:"onlyAtFirst,omitempty"`
 	// LogsDropped is the share of the logs that is past the plan's limit. The game runs on without them.
 	LogsDropped float64 `json:"logsDropped,omitempty"`
 }
@@ -77,4 +82,22 @@ func (p Prices) addFreeMatches(free *FreePlan, daily, fixed Usage) {
 			free.MatchesPerDay = new(math.Floor(matches + 1e-9))
 		}
 	}
+}
+
+// freePlanForAYear judges the twelfth month, since no month before it uses more.
+func (p Prices) freePlanForAYear(first, twelfth monthAt, perDay float64) FreePlan {
+	free := p.FreePlan(twelfth(perDay))
+	free.OnlyAtFirst = !free.Fits && p.FreePlan(first(perDay)).Fits
+	if p.FreePlan(twelfth(1)).Unavailable {
+		return free
+	}
+	const most = 1e9
+	tooMany := sort.Search(most, func(matches int) bool { return !p.FreePlan(twelfth(float64(matches))).Fits })
+	if tooMany < most {
+		broken := p.FreePlan(twelfth(float64(tooMany)))
+		free.First = broken.First
+		free.Label = broken.Label
+		free.MatchesPerDay = new(float64(max(0, tooMany-1)))
+	}
+	return free
 }

@@ -58,9 +58,9 @@ func sizes(least, most float64, count int) []float64 {
 	return steps
 }
 
-// compareHosts takes the usage of a month, and the peak players, at one match a day, and the usage that is fixed.
-func (p Prices) compareHosts(e *Estimate, daily, fixed Usage, peakPlayers, matchesPerDay float64) {
-	bill := func(matches float64) float64 { return p.Bill(daily.Times(matches).Plus(fixed)).TotalUSD }
+// compareHosts takes the peak players at one match a day.
+func (p Prices) compareHosts(e *Estimate, month monthAt, peakPlayers, matchesPerDay float64) {
+	bill := func(matches float64) float64 { return p.Bill(month(matches)).TotalUSD }
 	// Both sides rise in steps, so they can cross many times; this looks at every 3%.
 	tried := sizes(0.1, 1e8, 700)
 	bills := make([]float64, len(tried))

@@ -8,6 +8,9 @@ import (
 
 // Measured is what a run showed one match to use, taken apart so that it can be scaled to any length.
 type Measured struct {
+	// Whole is set where whole matches were played on the fast clock. The month then comes from it and from
+	// EachMonth, and Once and PerSecond only sum it up.
+	Whole *Whole `json:"whole,omitempty"`
 	// Once is for joins, leaves and set-up. In a game that ends by itself it is the whole match.
 	Once Usage `json:"once"`
 	// PerSecond is for play, apart from the habits.
@@ -44,21 +47,31 @@ type Habit struct {
 // Played is how much a measured game is played.
 type Played struct {
 	MatchesPerDay float64 `json:"matchesPerDay"`
-	// MatchSeconds is not used for a game that ends by itself.
+	// MatchSeconds is not used for a game that ends by itself, unless whole matches of it were played.
 	MatchSeconds float64 `json:"matchSeconds,omitempty"`
 	// WakeSeconds is added for each wake, since handlers are quicker locally than on Cloudflare.
 	WakeSeconds float64 `json:"wakeSeconds"`
 }
 
 func (m Measured) seconds(played Played) float64 {
+	if w := m.Whole; w != nil {
+		// A match that came to its own end was as near to the stated length as it can be.
+		if m.EndsByItself && !w.CutShort && played.MatchSeconds == w.StatedSeconds {
+			return m.Seconds
+		}
+		return cmp.Or(played.MatchSeconds, m.Seconds)
+	}
 	if m.EndsByItself {
 		return m.Seconds
 	}
 	return played.MatchSeconds
 }
 
-// Match predicts the usage of one match.
+// Match predicts the usage of one match. That leaves out what is stored, what leaks and what runs by the clock.
 func (m Measured) Match(played Played) Usage {
+	if m.Whole != nil {
+		return m.ledger(played).match()
+	}
 	seconds := m.seconds(played)
 	u := m.Once.Plus(m.PerSecond.Times(seconds))
 	for _, habit := range m.Habits {

@@ -8,6 +8,10 @@ func (u Usage) NotPriced() []string { return u.notPriced(u.RowsWritten+u.KVWrite
 
 // NotPriced names what the run showed the game to use, and a month of it has no quantity for.
 func (m Measured) NotPriced() []string {
+	if m.Whole != nil {
+		// Whole matches show all that is stored, so none of it is missing where there is none.
+		return Usage{WorkerRequests: m.everything().WorkerRequests}.notPriced(false)
+	}
 	return m.everything().notPriced(m.leavesStorage())
 }
 

@@ -2,6 +2,8 @@
 // with no network and no clock, so that every figure can be checked by hand.
 package estimator
 
+import "iter"
+
 // Source says where a figure comes from.
 type Source string
 
@@ -70,6 +72,26 @@ func (u *Usage) quantities() [27]*float64 {
 		&u.D1RowsRead, &u.D1RowsWritten, &u.D1StoredGB,
 		&u.WorkersKVReads, &u.WorkersKVWrites, &u.WorkersKVDeletes, &u.WorkersKVLists, &u.WorkersKVStoredGB,
 		&u.R2ClassA, &u.R2ClassB, &u.R2StoredGB, &u.QueueOperations, &u.LogEvents, &u.LogGB,
+	}
+}
+
+// quantityNames has the JSON names, in the order of quantities.
+var quantityNames = [...]string{
+	"awakeSeconds", "requests", "alarms", "messagesIn", "rowsWritten", "rowsRead", "storedGb",
+	"kvReadUnits", "kvWriteUnits", "kvDeletes", "kvStoredGb", "workerRequests", "workerCpuMs",
+	"d1RowsRead", "d1RowsWritten", "d1StoredGb",
+	"workersKvReads", "workersKvWrites", "workersKvDeletes", "workersKvLists", "workersKvStoredGb",
+	"r2ClassA", "r2ClassB", "r2StoredGb", "queueOperations", "logEvents", "logGb",
+}
+
+// Quantities yields each quantity that is not zero, under its JSON name.
+func (u Usage) Quantities() iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		for i, quantity := range u.quantities() {
+			if *quantity != 0 && !yield(quantityNames[i], *quantity) {
+				return
+			}
+		}
 	}
 }
 

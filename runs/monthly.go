@@ -19,7 +19,10 @@ const cutShortDoubt = "The run cut short"
 // derivePerMatch completes the model of a match from the rooms' rows, and prices the month.
 func (r *Result) derivePerMatch(prices estimator.Prices) {
 	rooms := r.RoomRows
-	if r.Matches != nil {
+	playedWhole := r.PerMatch != nil && r.PerMatch.Whole != nil
+	r.TwelfthMonthUSD = nil
+	r.CostLines = nil
+	if r.Matches != nil && !playedWhole {
 		rooms = slices.DeleteFunc(slices.Clone(rooms), func(room Room) bool { return !*room.Completed })
 		r.PerMatch = r.wholeMatch(rooms, prices)
 	}
@@ -41,6 +44,26 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 		r.PlayerHourUSD = new(*r.RoomHourUSD / model.Players)
 	}
 	r.PerMatch = &model
+	if !playedWhole {
+		r.addFromRows(&model, rooms)
+	}
+	if r.Played == nil {
+		return
+	}
+	estimate, err := prices.EstimateMeasured(model, *r.Played, estimator.DefaultPeak)
+	if err != nil {
+		return
+	}
+	r.Estimate = &estimate
+	r.MatchUSD = &estimate.Match.ListUSD
+	r.MonthlyUSD = &estimate.UnroundedUSD
+	r.TwelfthMonthUSD = estimate.TwelfthMonthUSD
+	r.CostLines = estimate.CostLines
+	estimate.CostLines = nil
+}
+
+// addFromRows adds the spread of the rooms' costs, and what they left stored, to a straight line.
+func (r *Result) addFromRows(model *estimator.Measured, rooms []Room) {
 	var costs []float64
 	var total float64
 	for _, room := range rooms {
@@ -55,12 +78,6 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	// Storage is known only by class, so what completed matches left cannot be told from what cut-short ones did.
 	if !model.EndsByItself {
 		model.StoredBytes = r.storedByRoom(model.Objects)
-	}
-	if r.Played == nil {
-		return
-	}
-	if estimate, err := prices.EstimateMeasured(model, *r.Played, estimator.DefaultPeak); err == nil {
-		r.MonthlyUSD, r.MatchUSD, r.Estimate = &estimate.UnroundedUSD, &estimate.Match.ListUSD, &estimate
 	}
 }
 
@@ -147,6 +164,15 @@ func (r *Result) sharedUsage(match estimator.Measured) (shared, part estimator.U
 // meanMatch returns a function that averages two models of a match, of which the second has this weight.
 func meanMatch(weight float64) func(a, b estimator.Measured) estimator.Measured {
 	return func(a, b estimator.Measured) estimator.Measured {
+		// A straight line adds nothing to what whole matches showed.
+		switch {
+		case a.Whole != nil && b.Whole != nil:
+			return a.MeanOfWhole(b)
+		case a.Whole != nil:
+			return a
+		case b.Whole != nil:
+			return b
+		}
 		mean := func(x, y float64) float64 { return x*(1-weight) + y*weight }
 		meanUsage := func(x, y estimator.Usage) estimator.Usage { return x.Times(1 - weight).Plus(y.Times(weight)) }
 		a.Habits = meanHabits(a.Habits, b.Habits, weight)

@@ -50,6 +50,10 @@ type Result struct {
 	MatchUSD   *float64            `json:"matchUsd,omitempty"`
 	MonthlyUSD *float64            `json:"monthlyUsd,omitempty"`
 	Estimate   *estimator.Estimate `json:"estimate,omitempty"`
+	// TwelfthMonthUSD and CostLines are set where whole matches were played. The lines come dearest first, and add
+	// up to MonthlyUSD less the plan. Estimate does not repeat them.
+	TwelfthMonthUSD *float64             `json:"twelfthMonthUsd,omitempty"`
+	CostLines       []estimator.CostLine `json:"costLines,omitempty"`
 
 	Matches    *Matches              `json:"matches,omitempty"`
 	LeftBehind map[string]LeftBehind `json:"leftBehind,omitempty"`

@@ -41,6 +41,14 @@ var (
 		"A room was awake for 80% of the time that players were in it, though its events needed less than half of "+
 			"that. Use `ctx.acceptWebSocket()`, alarms in place of timers, and an auto-response for keepalives, "+
 			"and keep no RPC stub of a function or an `RpcTarget`.").symptom()
+	GrowingCost = declare("growing-cost", Warning, Game,
+		"A statement reads more rows the longer a match goes on, and costs over $1 in the twelfth month. It "+
+			"usually scans a table that fills. Index the columns in its `WHERE`, keep a running total, or run it "+
+			"less often. It needs `match` in the scenario.")
+	StoragePilesUp = declare("storage-piles-up", Warning, Game,
+		"What a match stores is still there a year later, and all that the matches leave costs over $1 in the "+
+			"twelfth month. Set an alarm that calls `deleteAll()`, delete old rows, or give keys an expiry. It needs "+
+			"`match` in the scenario.")
 	Stall = declare("stall", Warning, Game,
 		"Players waited for over 400 ms, and four times as long as the room usually takes. Stalls that keep a "+
 			"period point to a save, an alarm or a clean-up. `--profile cpu` names the function.")

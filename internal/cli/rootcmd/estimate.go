@@ -145,7 +145,9 @@ func (o *estimateFlags) fromRun() (estimator.Estimate, error) {
 	case result.Played == nil:
 		return estimator.Estimate{}, errors.New("the run's scenario has no match, so --matches-per-day is needed")
 	}
+	whole := result.PerMatch.Whole != nil
 	switch endsByItself := result.PerMatch.EndsByItself; {
+	case whole:
 	case endsByItself && o.given("match-length"):
 		return estimator.Estimate{}, errors.New(
 			"--match-length does not go with a game that ends by itself, which is priced by its completed matches")
@@ -154,7 +156,11 @@ func (o *estimateFlags) fromRun() (estimator.Estimate, error) {
 	}
 	estimate, err := prices.EstimateMeasured(*result.PerMatch, played, o.peak)
 	estimate.NotPriced = run.NotPriced(result)
-	if run.Verdict != runs.Pass {
+	switch {
+	case run.Verdict == runs.Pass:
+	case whole:
+		estimate.Warnings = append(estimate.Warnings, fmt.Sprintf("The run's verdict is %s.", run.Verdict))
+	default:
 		estimate.Warnings = append(estimate.Warnings, fmt.Sprintf(
 			"The run's verdict is %s. What a room that stays awake would cost is not in this bill.", run.Verdict))
 	}

@@ -1,0 +1,161 @@
+package estimator
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+// advice collects changes to a ledger, by what each says to do.
+type advice struct {
+	ledger
+	changes map[string]ledger
+}
+
+// offer adds a change to the items for which applies holds. It does nothing if that advice has been given.
+func (a advice) offer(name string, applies func(item) bool, change func(*item)) {
+	if _, given := a.changes[name]; given {
+		return
+	}
+	a.changes[name] = a.changed(func(i *item) {
+		if applies(*i) {
+			change(i)
+		}
+	})
+}
+
+func halve(i *item) { i.scale(0.5) }
+
+func remove(i *item) { i.scale(0) }
+
+// wholeLevers prices each change that the lines suggest, and returns those that save the most.
+func (p Prices) wholeLevers(l ledger, players, perDay float64) (levers []Lever) {
+	a := advice{l, map[string]ledger{}}
+	a.onMessages()
+	for _, class := range slices.Sorted(maps.Keys(l.objects)) {
+		a.onStayingAwake(class, players)
+	}
+	for _, i := range l.items {
+		a.onLine(i)
+		a.onWhatFollows(i)
+	}
+	a.offer("Keep a tenth of the logs, with head_sampling_rate = 0.1",
+		func(i item) bool { return i.Quantity == "logEvents" }, func(i *item) { i.scale(0.1) })
+
+	bill := func(l ledger, in month) float64 { return p.Bill(l.usageIn(in)(perDay)).UnroundedUSD }
+	first := bill(l, firstMonth)
+	twelfth := bill(l, twelfthMonth)
+	for name, changed := range a.changes {
+		lever := Lever{
+			Change:          name,
+			SavesUSD:        tidy(first - bill(changed, firstMonth)),
+			TwelfthMonthUSD: tidy(twelfth - bill(changed, twelfthMonth)),
+		}
+		if max(lever.SavesUSD, lever.TwelfthMonthUSD) >= leastSaving {
+			levers = append(levers, lever)
+		}
+	}
+	slices.SortFunc(levers, func(a, b Lever) int {
+		return cmp.Or(cmp.Compare(b.SavesUSD, a.SavesUSD), cmp.Compare(b.TwelfthMonthUSD, a.TwelfthMonthUSD),
+			cmp.Compare(a.Change, b.Change))
+	})
+	const most = 8
+	return levers[:min(most, len(levers))]
+}
+
+var keepalive = regexp.MustCompile(`(?i)(\b|_)(ping|pong|keep[-_]?alive|heartbeat|hb)(\b|_)`)
+
+func (a advice) onMessages() {
+	a.offer("Send half as many messages", func(i item) bool { return i.Driver == ByMessages }, func(i *item) {
+		i.scalePlay(i.halved)
+		if i.stored() {
+			i.scaleAfter(i.halved)
+		}
+	})
+	for _, ping := range a.items {
+		if ping.Quantity == "messagesIn" && keepalive.MatchString(ping.Cause) {
+			a.offer(fmt.Sprintf("Answer %s with an auto-response: ctx.setWebSocketAutoResponse()", ping.Cause),
+				func(i item) bool { return i.Cause == ping.Cause }, remove)
+		}
+	}
+}
+
+// onStayingAwake advises on a class whose objects are awake for most of a match.
+func (a advice) onStayingAwake(class string, players float64) {
+	holds := func(i item) bool { return i.Class == class && i.Shared == "" && i.awake() }
+	var awake, events float64
+	var longest item
+	for _, i := range a.items {
+		switch {
+		case holds(i) && i.Quantity != Wakes:
+			awake += i.play
+			if i.play > longest.play {
+				longest = i
+			}
+		case i.Class == class && i.Shared == "" && (i.Quantity == "messagesIn" || i.Quantity == "requests"):
+			events += i.play
+		}
+	}
+	if awake < 0.8*a.seconds {
+		return
+	}
+	// Only the time and the timers of a room that stays awake are shared by its players.
+	a.offer(fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*players),
+		func(i item) bool { return i.Quantity == "awakeSeconds" && i.Shared == "" || i.Driver == ByTimers }, halve)
+	if woken := events * a.wakeSeconds; woken < awake/2 {
+		a.offer(fmt.Sprintf("Let %s hibernate, which is kept awake by %s", class, longest.describe()), holds,
+			func(i *item) {
+				i.play = 0
+				if i.UseKey == longest.UseKey {
+					i.play = woken
+				}
+			})
+	}
+}
+
+// lessOf says how to halve a quantity that a line of the game's can do with less of.
+var lessOf = map[string]string{
+	"rowsRead": "Read half as many rows", "rowsWritten": "Write half as many rows",
+	"kvReadUnits": "Read half as much", "kvWriteUnits": "Write half as much",
+	"d1RowsRead": "Read half as many rows from D1", "d1RowsWritten": "Write half as many rows to D1",
+	"workersKvReads": "Read half as many keys", "workersKvWrites": "Write half as many keys",
+	"workersKvLists": "List keys half as often", "workersKvDeletes": "Delete half as many keys",
+	"r2ClassA": "Change or list R2 half as often", "r2ClassB": "Read R2 half as often",
+	"queueOperations": "Queue half as many messages",
+}
+
+func (a advice) onLine(line item) {
+	same := func(i item) bool {
+		return i.File == line.File && i.Line == line.Line && i.What == line.What && i.Quantity == line.Quantity
+	}
+	switch {
+	case line.trend() == Grows:
+		a.offer(fmt.Sprintf("Keep %s from reading more as the match goes on", line.describe()), same,
+			func(i *item) { i.play -= i.growth })
+	case line.Driver == ByTimers || line.Driver == ByClock && !line.stored():
+		// A timer holds its object awake however seldom it fires.
+		a.offer(fmt.Sprintf("Run %s's %s half as often", line.Class, line.Cause), func(i item) bool {
+			return i.Driver == line.Driver && i.Cause == line.Cause && i.Class == line.Class && i.Quantity != "awakeSeconds"
+		}, halve)
+	case lessOf[line.Quantity] != "" && line.File != "":
+		a.offer(lessOf[line.Quantity]+" in "+line.describe(), same, halve)
+	}
+}
+
+func (a advice) onWhatFollows(line item) {
+	const lingering = 30
+	stop := func(i *item) { i.scaleAfter(0) }
+	switch {
+	case line.trend() == Leaks:
+		a.offer("Stop the alarms and timers that never end, once a room's last player has left",
+			func(i item) bool { return i.trend() == Leaks }, stop)
+	case line.trend() == PilesUp:
+		a.offer(fmt.Sprintf("Delete %s once a match is over", line.What),
+			func(i item) bool { return i.UseKey == line.UseKey }, stop)
+	case line.Quantity == "awakeSeconds" && line.ended > lingering:
+		a.offer(fmt.Sprintf("End %s when the last player leaves", line.describe()),
+			func(i item) bool { return i.Class == line.Class && i.Cause == line.Cause }, stop)
+	}
+}

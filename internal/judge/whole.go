@@ -1,0 +1,76 @@
+package judge
+
+import (
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+)
+
+// leastWorthRaising is what a line must cost in the twelfth month to be a finding, in dollars.
+const leastWorthRaising = 1
+
+// Whole reports statements that read more as a match goes on, storage that is never deleted, and the doubts about
+// a bill from whole matches.
+func Whole(model estimator.Measured, played estimator.Played, prices estimator.Prices) (j Judgement) {
+	estimate, err := prices.EstimateMeasured(model, played, estimator.DefaultPeak)
+	if err != nil || model.Whole == nil || played.MatchesPerDay == 0 {
+		return j
+	}
+	j.checked(finding.GrowingCost, finding.StoragePilesUp)
+	for _, line := range withTrend(estimate.CostLines, estimator.Grows) {
+		each := line.Quantity / played.MatchesPerDay / estimator.DaysInMonth
+		found := j.raise(finding.GrowingCost, "%s reads more as the match goes on: %s. That is %s reads in a match, "+
+			"and %s a month. Index what it looks for, keep a running total, or run it less often.",
+			line.Where(), line.What, format.Count(each), format.USD(line.MonthlyUSD))
+		found.MonthlyUSD = line.MonthlyUSD
+	}
+	for _, line := range withTrend(estimate.CostLines, estimator.PilesUp) {
+		found := j.raise(finding.StoragePilesUp, "Nothing deletes %s, so each match adds to it. That is %s GB on "+
+			"average in the first month, for %s, and %s in the twelfth. %s",
+			line.What, format.Number(line.Quantity), format.USD(line.MonthlyUSD), format.USD(line.TwelfthMonthUSD),
+			howToDelete(line.Meter))
+		found.MonthlyUSD = line.MonthlyUSD
+	}
+	for _, doubt := range estimate.Warnings {
+		j.raise(finding.BillInDoubt, "%s", doubt)
+	}
+	return j
+}
+
+// withTrend returns the lines with a trend that are worth raising. A statement counts once, whatever set it off.
+func withTrend(lines []estimator.CostLine, trend estimator.Trend) (dear []estimator.CostLine) {
+	var places []estimator.Place
+	sums := map[estimator.Place]estimator.CostLine{}
+	for _, line := range lines {
+		if line.Trend != trend {
+			continue
+		}
+		line.Cause = ""
+		sum, known := sums[line.Place]
+		if !known {
+			places = append(places, line.Place)
+		}
+		line.Quantity += sum.Quantity
+		line.MonthlyUSD += sum.MonthlyUSD
+		line.TwelfthMonthUSD += sum.TwelfthMonthUSD
+		sums[line.Place] = line
+	}
+	for _, place := range places {
+		if sums[place].TwelfthMonthUSD > leastWorthRaising {
+			dear = append(dear, sums[place])
+		}
+	}
+	return dear
+}
+
+func howToDelete(meter estimator.Meter) string {
+	switch meter {
+	case estimator.MeterD1Stored:
+		return "Delete old rows, from a cron."
+	case estimator.MeterWorkersKVStored:
+		return "Give the keys an expirationTtl."
+	case estimator.MeterR2Stored:
+		return "Delete old objects, or give the bucket a lifecycle rule, which Roomscope cannot see."
+	}
+	return "Set an alarm that calls deleteAll() once a room is done with, or delete a shared object's old rows."
+}
