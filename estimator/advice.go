@@ -134,10 +134,11 @@ func (a advice) onLine(line item) {
 	case line.trend() == Grows:
 		a.offer(fmt.Sprintf("Keep %s from reading more as the match goes on", line.describe()), same,
 			func(i *item) { i.play -= i.growth })
-	case line.Driver == ByTimers || line.Driver == ByClock && !line.stored():
+	case line.Driver == ByTimers && line.play > 0 || line.Driver == ByClock:
+		whose := map[Driver]string{ByTimers: "a room's", ByClock: "the shared objects'"}[line.Driver]
 		// A timer holds its object awake however seldom it fires.
-		a.offer(fmt.Sprintf("Run %s's %s half as often", line.Class, line.Cause), func(i item) bool {
-			return i.Driver == line.Driver && i.Cause == line.Cause && i.Class == line.Class && i.Quantity != "awakeSeconds"
+		a.offer(fmt.Sprintf("Run %s %s half as often", whose, line.Cause), func(i item) bool {
+			return i.Driver == line.Driver && i.Cause == line.Cause && i.Quantity != "awakeSeconds"
 		}, halve)
 	case lessOf[line.Quantity] != "" && line.File != "":
 		a.offer(lessOf[line.Quantity]+" in "+line.describe(), same, halve)

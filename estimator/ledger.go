@@ -157,28 +157,28 @@ func (l *ledger) addEachMonth(fixed Usage) {
 		fixed.LogGB = 0
 	}
 	for name, quantity := range fixed.Quantities() {
-		isCron := func(i item) bool { return i.Driver == ByCron && i.Quantity == name }
-		rate := quantity / MonthSeconds
+		key := UseKey{Place: Place{What: "crons", Cause: "cron"}, Quantity: name, Driver: ByCron, Endless: true}
+		same := func(i item) bool { return i.Quantity == name && (i.Driver == ByCron || i.stored()) }
 		var seen float64
 		for _, i := range l.items {
-			if isCron(i) {
+			if same(i) {
 				seen += i.Idle
 			}
 		}
-		if seen > 0 {
+		rate := quantity / MonthSeconds
+		switch {
+		case key.stored():
+			key.Place = Place{What: "what is stored before any match", Cause: "storage"}
+			l.add(Use{UseKey: key, Idle: max(0, quantity-seen)}, newPath([]float64{0}, Use{}))
+		case seen == 0:
+			l.add(Use{UseKey: key, Busy: rate, Idle: rate}, newPath([]float64{0}, Use{}))
+		default:
 			*l = l.changed(func(i *item) {
-				if isCron(*i) {
+				if same(*i) {
 					i.scale(rate / seen)
 				}
 			})
-			continue
 		}
-		key := UseKey{Place: Place{What: "crons", Cause: "cron"}, Quantity: name, Driver: ByCron, Endless: true}
-		if key.stored() {
-			key.Place = Place{What: "what is stored before any match"}
-			rate = quantity
-		}
-		l.add(Use{UseKey: key, Busy: rate, Idle: rate}, newPath([]float64{0}, Use{}))
 	}
 }
 

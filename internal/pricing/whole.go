@@ -221,7 +221,8 @@ func (b *builder) addByMatch(key estimator.UseKey, c *counter) {
 	switch {
 	case c.Root != "":
 		key.Driver = estimator.ByTimers
-	case b.messageCauses[c.Cause]:
+	// A wait has its host for a cause. One that comes with the joins is told apart later, by its curve.
+	case b.messageCauses[c.Cause], c.What == meter.WhatFetch && len(b.messageCauses) > 0:
 		key.Driver = estimator.ByMessages
 	}
 	after, endless := b.afterOf(c)
