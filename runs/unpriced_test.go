@@ -66,7 +66,10 @@ func TestAComparisonSaysWhyLogsMovedAndWhatItCannotSee(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{money(usual, logging(200, 1000, nil)).Meters[0].Cause, "logs went from 100 to 200"},
 		{money(usual, logging(120, 500, nil)).Meters[0].Cause, "a log is taken to be 500 bytes, where it was 1000"},
-		{money(usual, blocked).Doubt, "calls to https://api.example had no mock, so the new cost is without their wait"},
+		{
+			money(usual, blocked).Doubt,
+			"calls to https://api.example had no mock, so the new cost is without their wait",
+		},
 		{money(usual, blocked).NotPriced[0], "calls to api.example"},
 		{money(blocked, blocked).Doubt, ""},
 	} {

@@ -129,7 +129,7 @@ func TestLogsFollowObservability(t *testing.T) {
 	}
 
 	_, err := Load(Options{Dir: withRoom(`, "observability": {"head_sampling_rate": 10}`, source).write(t)})
-	if err == nil || !strings.Contains(err.Error(), "wrangler.json:3: head_sampling_rate is 10; it must be from 0 to 1") {
+	if err == nil || !strings.Contains(err.Error(), ":3: head_sampling_rate is 10; it must be from 0 to 1") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 var asksOutside = withRoom(`, "ai": {"binding": "AI"}, "vectorize": [{"binding": "INDEX"}],
 	"services": [{"binding": "AUTH", "service": "auth"}]`, `
-	const show = async (response) => [response.status, response.headers.get("Content-Type"), await response.text()].join();
+	const show = async (got) => [got.status, got.headers.get("Content-Type"), await got.text()].join();
 	export class Room extends DurableObject {
 		async json() { return show(await fetch("https://api.example/v1/scores?top=3", { method: "POST", body: "x" })); }
 		async first() { return show(await fetch(new Request("https://API.example/v1/down?again"))); }
