@@ -41,11 +41,16 @@ func (l *List) Add(values ...string) {
 	}
 }
 
+// Known returns text with the secrets hidden. It is for code, in which what only looks like one, as key=? does, is none.
+func (l *List) Known(text string) string {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	return l.index.hide(text)
+}
+
 // Text returns text with the secrets, and what looks like one, hidden.
 func (l *List) Text(text string) string {
-	l.mutex.RLock()
-	text = l.index.hide(text)
-	l.mutex.RUnlock()
+	text = l.Known(text)
 	text = hideNamed(secretField, text)
 	text = hideNamed(secretQuery, text)
 	return signedToken.ReplaceAllString(text, Hidden)

@@ -60,7 +60,7 @@ func (s *localSite) Entries() []meter.Entry {
 	if s.project == nil {
 		return nil
 	}
-	return s.meter.Entries()
+	return meter.Reword(s.meter.Entries(), s.console.hidden.Known)
 }
 
 func (s *localSite) Wait(ctx context.Context) error {

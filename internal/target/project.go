@@ -45,6 +45,7 @@ func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
 	}
 	site.console = printed
 	site.project = p.Project
+	site.meter.SetSource(p.Project)
 	site.platform = p.platformOn(site, config)
 	return site, nil
 }

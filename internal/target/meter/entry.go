@@ -56,6 +56,12 @@ const (
 	CauseAlarm         = "alarm"
 	CauseQueue         = "queue"
 	CauseCron          = "cron"
+	// CauseOpen is the opening of a socket that the game made.
+	CauseOpen = "open"
+	// CauseConstructor is for a constructor's work that was drained before its event arrived, or that had none.
+	CauseConstructor = "constructor"
+	// CauseOther stands for all that came after there were too many causes.
+	CauseOther = "other"
 )
 
 // RootCron is the Root of the work that a cron began.

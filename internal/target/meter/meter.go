@@ -132,8 +132,20 @@ func (m *Meter) Objects(ids []string) ([]Object, time.Time) {
 	return m.totals.objects.copies(ids), m.totals.at
 }
 
-// Entries returns what has been used by line and cause. The wrapper reports none yet.
-func (m *Meter) Entries() []Entry { return nil }
+// SetSource gives the code in which to find the entries' lines. Call it before the first request to the runtime.
+func (m *Meter) SetSource(source Source) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.totals.entries.source = source
+}
+
+// Entries returns all that has been used as of the last drain, by line and cause. With Settings.Attribute they add up
+// to Reading.Total and Reading.Wakes, and without it there are none. Their texts may hold secrets.
+func (m *Meter) Entries() []Entry {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.totals.entries.list.all)
+}
 
 // Claimed returns the ids of a room's objects. Its work does not grow with the number of rooms.
 func (m *Meter) Claimed(room *claims.Set) []string {

@@ -20,12 +20,13 @@ type drained struct {
 
 // batch is what was counted between two drains. Times are Unix milliseconds.
 type batch struct {
-	Sequence       int64
-	At             int64
-	Objects        []report
-	WorkerRequests float64
-	// WorkerCounts is what code outside any object used of other products.
-	WorkerCounts used
+	Sequence int64
+	At       int64
+	Objects  []report
+	// WorkerCounts is the Worker's requests, and what code outside any object used of other products.
+	WorkerCounts  used
+	WorkerEntries []entryReport
+	Places        []placeReport
 	// CronCounts is the part of the Worker's requests and counts that was for crons.
 	CronCounts estimator.Usage
 	Deliveries int
@@ -50,6 +51,7 @@ type report struct {
 		Events, Wakes      float64
 		Starts, Exceptions int
 	}
+	Entries      []entryReport
 	AwakeBecause string
 	LastAwake    int64
 	// AlarmAt is nil when the incarnation knows nothing of the alarm.
@@ -81,6 +83,7 @@ type totals struct {
 	closeExceptions int
 	analyticsPoints float64
 	outside         Outside
+	entries         entries
 }
 
 func newTotals() totals {
@@ -92,6 +95,7 @@ func newTotals() totals {
 		byClass:        map[string]estimator.Usage{},
 		objects:        objects{byID: map[string]*Object{}, byWord: map[string]map[string]bool{}},
 		exceptions:     map[string]int{},
+		entries:        newEntries(),
 	}
 }
 
@@ -115,7 +119,7 @@ func (t *totals) addAnswer(worker int, answer drained) {
 		}
 		t.cursors[worker] = cursor{answer.Epoch, batch.Sequence}
 		t.at = time.UnixMilli(batch.At)
-		own := batch.WorkerCounts.Plus(estimator.Usage{WorkerRequests: batch.WorkerRequests})
+		own := batch.WorkerCounts.Usage
 		t.total = t.total.Plus(own)
 		t.outsideObjects = t.outsideObjects.Plus(own)
 		t.crons = t.crons.Plus(batch.CronCounts)
@@ -128,6 +132,7 @@ func (t *totals) addAnswer(worker int, answer drained) {
 			t.addReport(report)
 			t.eventsByWorker[worker] += report.Counts.Events
 		}
+		t.entries.addBatch(worker, batch, t.objects)
 		for message, count := range batch.Exceptions {
 			if t.exceptions[message] == 0 && len(t.exceptions) >= maxExceptionKinds {
 				message = otherExceptions
@@ -182,6 +187,7 @@ func (t *totals) startOver() {
 	t.outsideObjects, t.crons = estimator.Usage{}, estimator.Usage{}
 	t.wakes, t.analyticsPoints = 0, 0
 	clear(t.byClass)
+	t.entries.list = entryList{}
 	for _, object := range t.objects.byID {
 		object.Usage = estimator.Usage{}
 		object.Events, object.Wakes = 0, 0

@@ -74,8 +74,12 @@ type running struct {
 
 func start(t *testing.T, p *Project) *running {
 	t.Helper()
+	return startConfig(t, p.Config())
+}
+
+func startConfig(t *testing.T, config workerd.Config) *running {
+	t.Helper()
 	r := &running{}
-	config := p.Config()
 	config.Output = func(line string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -87,6 +91,7 @@ func start(t *testing.T, p *Project) *running {
 	}
 	r.runtime = runtime
 	r.url, r.meter = runtime.URL(), meter.Watch(runtime)
+	r.runtime = runtime
 	t.Cleanup(func() {
 		r.meter.Close()
 		if err := runtime.Close(); err != nil {

@@ -26,46 +26,58 @@ type Bundle struct {
 
 	parsing  sync.Once
 	consumer *sourcemap.Consumer
+
+	listing sync.Once
+	words   map[string]bool
 }
 
-// place returns the file and line from which a line of the bundle came, or "". Columns count from zero.
-func (b *Bundle) place(line, column int) string {
+// lineAt returns the file and line from which a line of the bundle came. Columns count from zero.
+func (b *Bundle) lineAt(row, column int) (file string, line int) {
 	// A large map is slow to parse, and most runs never need it.
 	b.parsing.Do(func() { b.consumer, _ = sourcemap.Parse("", b.SourceMap) })
 	if b.consumer == nil {
-		return ""
+		return "", 0
 	}
-	file, _, line, _, found := b.consumer.Source(line, column)
-	if !found || file == "" {
+	file, _, line, _, _ = b.consumer.Source(row, column)
+	return file, line
+}
+
+// lineOfCode returns where the first copy of some code was written, preferring one within a longer text.
+func (b *Bundle) lineOfCode(code, within string) (file string, line int) {
+	at := bytes.Index(b.source, []byte(code))
+	if outer, inner := bytes.Index(b.source, []byte(within)), strings.Index(within, code); outer >= 0 && inner >= 0 {
+		at = outer + inner
+	}
+	if at < 0 || code == "" {
+		return "", 0
+	}
+	before := b.source[:at]
+	column := len(utf16.Encode(bytes.Runes(before[bytes.LastIndexByte(before, '\n')+1:])))
+	return b.lineAt(bytes.Count(before, []byte("\n"))+1, column)
+}
+
+// place writes a file and a line as one text, which is empty if the file is.
+func place(file string, line int) string {
+	if file == "" {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", file, line)
 }
 
-// placeOf returns where the first copy of some code was written, or "".
-func (b *Bundle) placeOf(code string) string {
-	before, _, found := strings.Cut(string(b.source), code)
-	if !found {
-		return ""
-	}
-	column := len(utf16.Encode([]rune(before[strings.LastIndex(before, "\n")+1:])))
-	return b.place(strings.Count(before, "\n")+1, column)
-}
-
 // PlaceOf returns the file and line at which some bundled code was written, or "" unless it was bundled just once.
 func (p *Project) PlaceOf(code string) string {
-	var place string
+	var found string
 	copies := 0
 	for _, bundle := range p.Bundles {
 		if count := bytes.Count(bundle.source, []byte(code)); count > 0 {
 			copies += count
-			place = bundle.placeOf(code)
+			found = place(bundle.lineOfCode(code, ""))
 		}
 	}
 	if copies != 1 {
 		return ""
 	}
-	return place
+	return found
 }
 
 // stackPlace is a module, line and column in a stack.
@@ -78,7 +90,7 @@ func (p *Project) frame(line string) string {
 		if parts != nil && parts[1] == bundle.Name {
 			row, _ := strconv.Atoi(parts[2]) // One that is too large has no place.
 			column, _ := strconv.Atoi(parts[3])
-			return bundle.place(row, column-1)
+			return place(bundle.lineAt(row, column-1))
 		}
 	}
 	return ""

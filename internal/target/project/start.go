@@ -69,7 +69,7 @@ func (p *Project) explainWorker(worker int, lines []string) error {
 	places, more := p.readStack(lines[1:])
 	cause = strings.Join(append([]string{cause}, more...), "\n")
 	if module := quotedModule.FindStringSubmatch(cause); module != nil {
-		places = []string{p.Bundles[worker].placeOf(module[1])}
+		places = []string{place(p.Bundles[worker].lineOfCode(module[1], ""))}
 	}
 	// The user can change their own code more readily than a package's.
 	own := slices.IndexFunc(places, func(place string) bool { return !strings.Contains(place, "node_modules/") })

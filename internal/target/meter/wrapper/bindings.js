@@ -1,3 +1,4 @@
+import { nameBinding } from "./accounts.js";
 import { mockBinding } from "./mocks.js";
 import { meterAnalytics, meterD1, meterKv, meterR2 } from "./products.js";
 import { meterQueue } from "./queues.js";
@@ -25,6 +26,7 @@ export function meterBindings(env) {
   if (metered) return;
   for (const [name, binding] of Object.entries(env ?? {})) {
     metered = true;
+    nameBinding(binding, name);
     if (Object(binding) !== binding || mockBinding(name, binding)) continue;
     const meter = METERS.get(binding.constructor?.name);
     if (meter) meter(binding);

@@ -1,11 +1,15 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { accountOfHandler, accountOfStart, attributing, startedFor, within } from "./accounts.js";
+import { Holders } from "./holders.js";
 import { noteActive, now } from "./ledger.js";
+import { Tally } from "./tally.js";
 import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
 
 /** What keeps an object awake, from the most telling to the least. */
 const REASONS = /** @type {const} */ (["timer", "accepted socket", "RPC stub", "outbound request", "handler"]);
 
+/** @typedef {import("./accounts.js").Account} Account */
 /** @typedef {typeof REASONS[number]} Reason */
 /**
  * @typedef {"d1RowsRead" | "d1RowsWritten" | "workersKvReads" | "workersKvWrites" | "workersKvDeletes"
@@ -60,10 +64,16 @@ function noCounts() {
  * minimum: a handler of 0.1 ms reads as 1 ms one time in ten and otherwise as 0, which sums to the truth.
  */
 export class Incarnation {
-  /** @type {Set<number>} The ids of its pending timers. */
-  timers = new Set();
+  /** @type {Map<number, Account | undefined>} Its pending timers, by id. */
+  timers = new Map();
   /** @type {Set<import("./loans.js").Loan>} The live RPC stubs that it has lent or been lent. */
   loans = new Set();
+  /** The account of its first wake, in whose origin the constructor runs. */
+  start = accountOfStart();
+  /** @type {import("./accounts.js").Why | undefined} What set off the code that it began last. */
+  latestWhy;
+  /** @type {object} The game's own object, once it is constructed. */
+  instance = {};
 
   #identity;
   #key;
@@ -73,6 +83,8 @@ export class Incarnation {
   /** @type {Record<Reason, number>} */
   #holds = { timer: 0, "accepted socket": 0, "RPC stub": 0, "outbound request": 0, handler: 0 };
   #holdCount = 0;
+  #holders = attributing ? new Holders() : undefined;
+  #tally = attributing ? new Tally() : undefined;
   /** Awake time is counted up to here. */
   #countedUntil = now();
   #awaitsFirstEvent = true;
@@ -92,7 +104,7 @@ export class Incarnation {
     // The runtime can reset an object without a word, and then this is the first sign.
     awakeByKey.get(this.#key)?.end();
     this.count("starts");
-    this.count("wakes");
+    this.count("wakes", 1, this.start);
   }
 
   get id() {
@@ -112,8 +124,12 @@ export class Incarnation {
     noteActive(this);
   }
 
-  /** @param {Quantity} quantity */
-  count(quantity, amount = 1) {
+  /**
+   * @param {Quantity} quantity
+   * @param {Account} [account] All that has a price needs one, and so does a wake.
+   */
+  count(quantity, amount = 1, account = undefined) {
+    if (account) this.#tally?.add(account, quantity, amount);
     this.#counts[quantity] = (this.#counts[quantity] ?? 0) + amount;
     noteActive(this);
   }
@@ -122,43 +138,56 @@ export class Incarnation {
    * Keeps the object awake until release. Only an event ends a sleep: any other code that runs in an object that
    * seemed asleep was waiting for something that the meter cannot see, so that wait is counted too.
    * @param {Reason} reason
+   * @param {Account} [holder] Pays for the time, unless another has a better claim. release needs the same one.
    */
-  hold(reason) {
+  hold(reason, holder) {
+    if (holder) {
+      if (this.awake) this.#countAwakeUntil(now());
+      this.#holders?.add(holder);
+    }
     this.#holds[reason]++;
     if (this.#holdCount++ > 0 || this.#ended) return;
     awakeByKey.set(this.#key, this);
     noteActive(this);
   }
 
-  /** @param {Reason} reason */
-  release(reason) {
+  /**
+   * @param {Reason} reason
+   * @param {Account} [holder]
+   */
+  release(reason, holder) {
+    if (holder && this.awake) this.#countAwakeUntil(now());
     this.#holds[reason]--;
     if (--this.#holdCount === 0 && !this.#ended) this.#fallAsleep();
+    if (holder) this.#holders?.delete(holder);
   }
 
   /**
    * @template T
    * @param {Reason} reason
    * @param {Promise<T>} promise
+   * @param {Account} [holder]
    */
-  holdUntil(reason, promise) {
-    this.hold(reason);
-    return promise.finally(() => this.release(reason));
+  holdUntil(reason, promise, holder) {
+    this.hold(reason, holder);
+    return promise.finally(() => this.release(reason, holder));
   }
 
   /**
    * Runs the handler of an event that came from outside.
    * @param {() => unknown} handler
+   * @param {Account} [event]
    */
-  handle(handler) {
+  handle(handler, event) {
+    if (this.#awaitsFirstEvent) startedFor(this.start, event);
     // The first event has already woken the object, to construct it.
     if (!this.awake && !this.#awaitsFirstEvent) {
       this.#countedUntil = now();
-      this.#counts.wakes++;
+      this.count("wakes", 1, event);
     }
     this.#awaitsFirstEvent = false;
     this.count("events");
-    return this.run(handler);
+    return within(event?.origin, () => this.run(handler));
   }
 
   /**
@@ -167,16 +196,20 @@ export class Incarnation {
    * @returns {any}
    */
   run(code) {
-    this.hold("handler");
+    const holder = accountOfHandler("handler");
+    this.latestWhy = holder?.why;
+    this.hold("handler", holder);
     let result;
     try {
       result = running.run(this, code);
     } catch (error) {
-      return this.#threw(error);
+      return this.#threw(error, holder);
     }
-    return typeof result?.then === "function"
-      ? Promise.resolve(result).then(this.#returned, this.#threw)
-      : this.#returned(result);
+    if (typeof result?.then !== "function") return this.#returned(result, holder);
+    return Promise.resolve(result).then(
+      (value) => this.#returned(value, holder),
+      (error) => this.#threw(error, holder),
+    );
   }
 
   /**
@@ -190,23 +223,29 @@ export class Incarnation {
     return onTrail(this.#label, handler, code, call);
   }
 
-  /** @param {unknown} value */
-  #returned = (value) => {
-    this.release("handler");
+  /**
+   * @param {unknown} value
+   * @param {Account} [holder]
+   */
+  #returned(value, holder) {
+    this.release("handler", holder);
     return value;
-  };
+  }
 
-  /** @param {unknown} error */
-  #threw = (error) => {
+  /**
+   * @param {unknown} error
+   * @param {Account} [holder]
+   */
+  #threw(error, holder) {
     if (this.#aborted) {
       excuse(error);
     } else {
       this.count("exceptions");
       noteException(error);
     }
-    this.release("handler");
+    this.release("handler", holder);
     throw error;
-  };
+  }
 
   /** Ends this life. Its timers, sockets and handlers die without releasing their holds. */
   end() {
@@ -229,7 +268,7 @@ export class Incarnation {
 
   /** @param {number} time */
   #countAwakeUntil(time) {
-    this.count("awakeSeconds", (time - this.#countedUntil) / 1000);
+    this.count("awakeSeconds", (time - this.#countedUntil) / 1000, this.#holders?.payer ?? this.start);
     this.#countedUntil = time;
   }
 
@@ -244,6 +283,7 @@ export class Incarnation {
     return {
       ...this.#identity,
       counts,
+      entries: this.#tally?.take(),
       awakeBecause: this.awake ? REASONS.find((reason) => this.#holds[reason] > 0) : undefined,
       lastAwake: this.#countedUntil,
       alarmAt: this.#alarmAt,

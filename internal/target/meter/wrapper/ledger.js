@@ -2,17 +2,19 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { takeOutsideCalls } from "./outside.js";
+import { takePlaces } from "./places.js";
+import { Tally } from "./tally.js";
 import { takeExceptions } from "./uncaught.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 
 /** @type {Set<Incarnation>} Those that are awake or have something to report, oldest first. */
 const active = new Set();
-let workerRequests = 0;
 let otherEvents = 0;
 let closeExceptions = 0;
 /** @type {Record<string, number>} */
 let workerCounts = {};
+const workerTally = new Tally();
 /** @type {Record<string, number>} The part of the Worker's requests and counts that was for crons. */
 let cronCounts = {};
 /** The batches that the queue handler is dealing with. */
@@ -49,8 +51,10 @@ export const theWorker = {
   /**
    * @param {string} quantity
    * @param {number} amount
+   * @param {import("./accounts.js").Account} [account]
    */
-  count(quantity, amount) {
+  count(quantity, amount, account) {
+    if (account) workerTally.add(account, quantity, amount);
     workerCounts[quantity] = (workerCounts[quantity] ?? 0) + amount;
     countIfInCron(quantity, amount);
   },
@@ -69,11 +73,6 @@ export function now() {
 /** @param {Incarnation} incarnation */
 export function noteActive(incarnation) {
   active.add(incarnation);
-}
-
-export function noteWorkerRequest() {
-  workerRequests++;
-  countIfInCron("workerRequests", 1);
 }
 
 /** Counts a handler that is no event of an object: a timer's callback, or a request to the Worker. */
@@ -110,7 +109,6 @@ export function takeBatch() {
   const batch = {
     at,
     objects,
-    workerRequests,
     workerCounts,
     cronCounts,
     deliveries,
@@ -118,10 +116,12 @@ export function takeBatch() {
     closeExceptions,
     exceptions: takeExceptions(),
     outside: takeOutsideCalls(),
+    // After the exceptions, which are logged as they are taken.
+    workerEntries: workerTally.take(),
+    places: takePlaces(),
   };
   workerCounts = {};
   cronCounts = {};
-  workerRequests = 0;
   otherEvents = 0;
   closeExceptions = 0;
   return batch;

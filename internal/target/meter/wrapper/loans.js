@@ -2,6 +2,7 @@
 // in memory until the last copy of that stub is gone. It then calls the disposer of what was lent.
 
 import { RpcTarget } from "cloudflare:workers";
+import { accountOfCall, within } from "./accounts.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 
@@ -23,20 +24,32 @@ export class Loan {
   /** @type {Set<Incarnation>} */
   #held = new Set();
   #ended = false;
+  #account = accountOfCall("RPC stub");
 
   /** @param {Incarnation | undefined} incarnation */
   hold(incarnation) {
     if (!incarnation || this.#ended || this.#held.has(incarnation)) return;
     this.#held.add(incarnation);
     incarnation.loans.add(this);
-    incarnation.hold("RPC stub");
+    incarnation.hold("RPC stub", this.#account);
+  }
+
+  /**
+   * Returns the origin of a call on the stub. The runtime does not say who made it, so it is taken to be the doing of
+   * what the borrower began last.
+   * @param {Incarnation} owner
+   */
+  originOfCall(owner) {
+    if (!this.#account) return undefined;
+    const borrower = [...this.#held].find((held) => held !== owner);
+    return { why: borrower?.latestWhy ?? this.#account.why, place: this.#account.place };
   }
 
   end() {
     this.#ended = true;
     for (const incarnation of this.#held) {
       incarnation.loans.delete(this);
-      incarnation.release("RPC stub");
+      incarnation.release("RPC stub", this.#account);
     }
     this.#held.clear();
   }
@@ -92,7 +105,8 @@ function lendFields(owner, container, loans, depth) {
  * @param {Loan} loan
  */
 function lendFunction(owner, callback, loan) {
-  const lent = (/** @type {unknown[]} */ ...args) => owner.run(() => callback(...args));
+  const lent = (/** @type {unknown[]} */ ...args) =>
+    within(loan.originOfCall(owner), () => owner.run(() => callback(...args)));
   const ended = () => {
     try {
       owner.run(() => callback[dispose]?.());
@@ -128,7 +142,9 @@ function meterTarget(owner, target) {
   const methods = Object.create(Object.getPrototypeOf(target));
   for (const name of methodNames(target)) {
     intercept(methods, name, (call, args) =>
-      currentIncarnation() === owner ? call(...args) : owner.run(() => call(...args)),
+      currentIncarnation() === owner
+        ? call(...args)
+        : within(loans.at(-1)?.originOfCall(owner), () => owner.run(() => call(...args))),
     );
   }
   Object.setPrototypeOf(target, methods);

@@ -1,9 +1,12 @@
 // Counts what Workers Logs would take in. With sampling, each log counts as its chance of being kept.
 
 import { WorkerEntrypoint } from "cloudflare:workers";
+import { accountOfHandler } from "./accounts.js";
 import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
 import { settings } from "./settings.js";
+
+const INVOCATION = "invocation log";
 
 const { logShare = 0 } = settings;
 const logsInvocations = logShare > 0 && settings.invocationLogs;
@@ -26,7 +29,7 @@ export function logException() {
 
 /** Counts the log that Cloudflare writes of the handler that is beginning. */
 export function logInvocation() {
-  if (logsInvocations) openCharge("invocation log")("logEvents", logShare);
+  if (logsInvocations) openCharge(INVOCATION, undefined, accountOfHandler(INVOCATION))("logEvents", logShare);
 }
 
 /**
@@ -43,7 +46,7 @@ export function logEntrypoints(exports) {
       /** @param {unknown[]} args */
       constructor(...args) {
         super(...args);
-        if (new.target === Class) logInvocation();
+        if (new.target === Class) openCharge(INVOCATION)("logEvents", logShare);
       }
     };
     Object.setPrototypeOf(Class, parent);

@@ -1,5 +1,6 @@
 // Answers, as the scenario says, the calls to what does not run here, and notes those that it has no answer for.
 
+import { accountOfWait } from "./accounts.js";
 import { currentIncarnation, outsideObjects } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { noteBlocked, noteOutsideCall } from "./outside.js";
@@ -75,7 +76,10 @@ export function mockBinding(name, binding) {
       return mock.body ?? mock.json ?? "";
     }
     const result = method === "fetch" ? respond(mock, args) : resolve(mock, args);
-    return chainable(currentIncarnation()?.holdUntil("outbound request", result) ?? result, binding);
+    return chainable(
+      currentIncarnation()?.holdUntil("outbound request", result, accountOfWait(name)) ?? result,
+      binding,
+    );
   };
   binding[ANSWER] = answer;
   return true;

@@ -1,11 +1,14 @@
+import { accountOfHandler, keepingOrigin, within } from "./accounts.js";
 import { meterBindings } from "./bindings.js";
+import { accountOfObjectEvent } from "./events.js";
 import { facade } from "./facade.js";
 import { Incarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { runCloseHandler } from "./ledger.js";
 import { logInvocation } from "./logs.js";
 import { meterStubs } from "./outbound.js";
-import { receiveCall } from "./sessions.js";
+import { placeOfHandler } from "./places.js";
+import { receiveCall, takeCall } from "./sessions.js";
 import { meterStorage } from "./storage.js";
 import { leaveTrail } from "./trail.js";
 
@@ -30,9 +33,14 @@ export function meterClass(className, Class, backend) {
       meterStorage(incarnation, ctx.storage, backend);
       try {
         const construct = () => new Class(ctx, env);
-        const [instance] = incarnation.run(() => [incarnation.call("the constructor", Class, construct)]);
-        return facade(instance, (name, call, code) =>
-          dispatch(incarnation, name, () => incarnation.call(name, code, call)),
+        const origin = incarnation.start?.origin;
+        if (origin) origin.place = placeOfHandler(Class.prototype ?? {}, "constructor");
+        const [instance] = within(origin, () =>
+          incarnation.run(() => [incarnation.call("the constructor", Class, construct)]),
+        );
+        incarnation.instance = instance;
+        return facade(instance, (name, call, code, args) =>
+          dispatch(incarnation, name, () => incarnation.call(name, code, call), args),
         );
       } catch (error) {
         incarnation.end();
@@ -53,18 +61,20 @@ function meterState(incarnation, ctx) {
     return abort(...args);
   });
   intercept(ctx, "waitUntil", (waitUntil, [work]) =>
-    waitUntil(incarnation.holdUntil("handler", Promise.resolve(work))),
+    waitUntil(incarnation.holdUntil("handler", Promise.resolve(work), accountOfHandler("handler"))),
   );
   intercept(ctx, "blockConcurrencyWhile", (block, [body]) =>
-    block(async () => {
-      try {
-        return await incarnation.run(body);
-      } catch (error) {
-        // The runtime now resets the object.
-        incarnation.end();
-        throw error;
-      }
-    }),
+    block(
+      keepingOrigin(async () => {
+        try {
+          return await incarnation.run(body);
+        } catch (error) {
+          // The runtime now resets the object.
+          incarnation.end();
+          throw error;
+        }
+      }),
+    ),
   );
 }
 
@@ -73,44 +83,48 @@ function meterState(incarnation, ctx) {
  * @param {Incarnation} incarnation
  * @param {string} name
  * @param {() => unknown} handler
+ * @param {any[]} [args]
  */
-function dispatch(incarnation, name, handler) {
+function dispatch(incarnation, name, handler, args = []) {
+  const sent = takeCall(incarnation.id, name, args);
+  const event = accountOfObjectEvent(incarnation, name, args, sent?.account);
   const call = () => {
     logInvocation();
     return handler();
   };
   switch (name) {
     case "webSocketMessage":
-      incarnation.count("messagesIn");
-      return incarnation.handle(call);
+      incarnation.count("messagesIn", 1, event);
+      return incarnation.handle(call, event);
     case "webSocketClose":
     case "webSocketError":
-      return incarnation.handle(() => runCloseHandler(call));
+      return incarnation.handle(() => runCloseHandler(call), event);
     case "alarm":
-      return handleAlarm(incarnation, call);
+      return handleAlarm(incarnation, call, event);
     case "fetch":
-      incarnation.count("requests");
-      return incarnation.handle(call);
+      incarnation.count("requests", 1, event);
+      return incarnation.handle(call, event);
     default:
-      incarnation.count("requests");
-      return receiveCall(incarnation, name, () => incarnation.handle(call));
+      incarnation.count("requests", 1, event);
+      return receiveCall(incarnation, sent, () => incarnation.handle(call, event), event);
   }
 }
 
 /**
  * @param {Incarnation} incarnation
  * @param {() => unknown} call
+ * @param {import("./accounts.js").Account} [event]
  */
-async function handleAlarm(incarnation, call) {
+async function handleAlarm(incarnation, call, event) {
   const due = incarnation.alarmAt ?? 0;
   // A later time was set by the constructor, and is still to come.
   if (due <= Date.now()) incarnation.alarmAt = 0;
   try {
     return await incarnation.handle(() => {
-      incarnation.count("alarms");
-      incarnation.count("requests");
+      incarnation.count("alarms", 1, event);
+      incarnation.count("requests", 1, event);
       return call();
-    });
+    }, event);
   } catch (error) {
     // The runtime will try again.
     incarnation.alarmAt ||= due || Date.now();

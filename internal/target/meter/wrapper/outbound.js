@@ -1,14 +1,19 @@
+import { accountOfWait, attributing, nameOf } from "./accounts.js";
+import { urlOf } from "./events.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { announce } from "./sessions.js";
 import { watchStubsOf } from "./stubs.js";
 
 let stubsMetered = false;
 
 /** Makes a request hold its object awake even when no handler awaits it. */
 export function meterOutbound() {
-  intercept(globalThis, "fetch", holdWhilePending);
+  intercept(globalThis, "fetch", (send, args) => holdWhilePending(send(...args), () => urlOf(args[0])?.host));
   for (const reader of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
-    intercept(Response.prototype, reader, holdWhilePending);
+    intercept(Response.prototype, reader, (read, args, response) =>
+      holdWhilePending(read(...args), () => urlOf(response)?.host),
+    );
   }
 }
 
@@ -27,15 +32,18 @@ export function meterStubs(env, exports = {}) {
   if (!namespace) return;
   let owner = namespace.get(namespace.newUniqueId());
   while (owner && !Object.hasOwn(owner, "fetch")) owner = Object.getPrototypeOf(owner);
-  intercept(owner, "fetch", holdWhilePending);
+  intercept(owner, "fetch", (send, args, stub) =>
+    holdWhilePending(announce(stub, "fetch", args, send(...args)), () => nameOf(stub)),
+  );
   watchStubsOf(namespace);
 }
 
 /**
- * @param {(...args: unknown[]) => Promise<unknown>} proceed
- * @param {unknown[]} args
+ * @param {Promise<unknown>} pending
+ * @param {() => string | undefined} waitsFor
  */
-function holdWhilePending(proceed, args) {
-  const pending = proceed(...args);
-  return currentIncarnation()?.holdUntil("outbound request", pending) ?? pending;
+function holdWhilePending(pending, waitsFor) {
+  const incarnation = currentIncarnation();
+  if (!incarnation) return pending;
+  return incarnation.holdUntil("outbound request", pending, attributing ? accountOfWait(waitsFor()) : undefined);
 }

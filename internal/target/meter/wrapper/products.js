@@ -1,6 +1,8 @@
 // What a call to D1, Workers KV, R2 or Analytics Engine is billed as. A call that fails is not counted.
 
+import { nameOf } from "./accounts.js";
 import { openCharge } from "./charges.js";
+import { outsideObjects } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { awaitSimulator } from "./simulators.js";
 import { describeStatement } from "./statements.js";
@@ -33,10 +35,10 @@ export function meterClassOf(instance, meter) {
 function meterMethods(prototype, product, methods, follow) {
   for (const [name, quantity] of Object.entries(methods)) {
     const what = `${product} ${name}`;
-    intercept(prototype, name, (proceed, args) => {
+    intercept(prototype, name, (proceed, args, binding) => {
       const charge = openCharge(what);
       const keys = name !== "complete" && Array.isArray(args[0]) ? args[0].length : 1;
-      return awaitSimulator(proceed(...args), (result) => {
+      return awaitSimulator(nameOf(binding) ?? product, proceed(...args), (result) => {
         if (quantity) charge(quantity, keys);
         follow?.(result);
       });
@@ -84,7 +86,7 @@ function meterBody(object) {
   if (!object) return;
   meterClassOf(object, (prototype) => {
     for (const reader of ["arrayBuffer", "blob", "bytes", "json", "text"]) {
-      intercept(prototype, reader, (read, args) => awaitSimulator(read(...args)));
+      intercept(prototype, reader, (read, args) => awaitSimulator("R2", read(...args)));
     }
   });
 }
@@ -110,11 +112,12 @@ export function meterD1(database) {
  */
 function chargeRows(statements, send) {
   const charges = statements.map((statement) => openCharge(describeStatement(statement)));
-  const answered = send().catch((error) => {
+  // The client's own requests are part of this one wait. A session does not tell which binding it is of.
+  const answered = outsideObjects(send).catch((error) => {
     noteMissingTable(error);
     throw error;
   });
-  return awaitSimulator(answered, (answer) => {
+  return awaitSimulator("D1", answered, (answer) => {
     noteMadeTables(statements);
     for (const [index, result] of [answer].flat().entries()) {
       if (result?.error) noteMissingTable(result);

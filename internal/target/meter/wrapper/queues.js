@@ -1,6 +1,7 @@
 // A message's write, first read and delete are all charged when it is sent. They are sure to follow, and so they go
 // to the room that caused them, and into the window in which it did, however long a batch takes to fill.
 
+import { nameOf } from "./accounts.js";
 import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
 import { meterClassOf } from "./products.js";
@@ -17,28 +18,31 @@ const encoder = new TextEncoder();
 /** @param {Queue} queue */
 export function meterQueue(queue) {
   meterClassOf(queue, (prototype) => {
-    intercept(prototype, "send", (send, args) =>
-      chargeMessages("Queue send", [{ body: args[0], contentType: args[1]?.contentType }], send(...args)),
+    intercept(prototype, "send", (send, args, self) =>
+      chargeMessages(self, "Queue send", [{ body: args[0], contentType: args[1]?.contentType }], send(...args)),
     );
-    intercept(prototype, "sendBatch", (send, [batch, ...rest]) => {
+    intercept(prototype, "sendBatch", (send, [batch, ...rest], self) => {
       if (!batch?.[Symbol.iterator]) return send(batch, ...rest);
       // An iterator can be read only once.
       const messages = [...batch];
-      return chargeMessages("Queue sendBatch", messages, send(messages, ...rest));
+      return chargeMessages(self, "Queue sendBatch", messages, send(messages, ...rest));
     });
   });
 }
 
 /**
+ * @param {Queue} queue
  * @param {string} what
  * @param {MessageSendRequest[]} messages
  * @param {Promise<unknown>} sent
  */
-function chargeMessages(what, messages, sent) {
+function chargeMessages(queue, what, messages, sent) {
   const charge = openCharge(what);
   let units = 0;
   for (const message of messages) units += unitsOf(message?.body, message?.contentType);
-  return awaitSimulator(sent, () => charge("queueOperations", OPERATIONS_OF_A_DELIVERY * units));
+  return awaitSimulator(nameOf(queue) ?? "Queue", sent, () =>
+    charge("queueOperations", OPERATIONS_OF_A_DELIVERY * units),
+  );
 }
 
 /**

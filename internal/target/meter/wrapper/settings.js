@@ -10,5 +10,9 @@
  * @property {string} [body]
  */
 
-/** @type {{ logShare?: number, invocationLogs?: boolean, outboundBlocked?: boolean, mocks?: Mock[] }} */
+/**
+ * @type {{
+ *   logShare?: number, invocationLogs?: boolean, outboundBlocked?: boolean, attribute?: boolean, mocks?: Mock[]
+ * }}
+ */
 export const settings = {};

@@ -1,5 +1,6 @@
 // The calls to the simulators of D1, KV, R2 and Queues that have not been answered yet.
 
+import { accountOfWait } from "./accounts.js";
 import { currentIncarnation } from "./incarnation.js";
 
 /** A call never settles if its object is reset or its request is over, so it is given up after this much real time. */
@@ -20,11 +21,12 @@ export function pendingSimulatorCalls() {
 /**
  * Counts a call as pending, and holds its object awake, until it settles.
  * @template T
+ * @param {string} binding Its name, or its product.
  * @param {Promise<T>} answer
  * @param {(result: T) => void} [succeeded]
  * @returns {Promise<T>}
  */
-export function awaitSimulator(answer, succeeded) {
+export function awaitSimulator(binding, answer, succeeded) {
   forgetAbandoned();
   const call = { began: realTime() };
   pending.add(call);
@@ -34,7 +36,7 @@ export function awaitSimulator(answer, succeeded) {
       succeeded?.(result);
       return result;
     });
-  return currentIncarnation()?.holdUntil("outbound request", counted) ?? counted;
+  return currentIncarnation()?.holdUntil("outbound request", counted, accountOfWait(binding)) ?? counted;
 }
 
 function forgetAbandoned() {

@@ -1,12 +1,21 @@
+import { accountOfCall, attributing, currentOrigin, resolve, within } from "./accounts.js";
+import { accountOfSocketEvent } from "./events.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { runCloseHandler } from "./ledger.js";
 import { noteOutboundSocket } from "./mocks.js";
+import { eitherPlace, NOWHERE, placeOfCall, placeOfHandler } from "./places.js";
 
 /** @type {WeakMap<WebSocket, import("./incarnation.js").Incarnation>} */
 const owners = new WeakMap();
 /** @type {WeakMap<WebSocket, WeakMap<object, Function>>} Each socket's listeners, and what stands in for them. */
 const standIns = new WeakMap();
+/** @type {WeakMap<WebSocket, import("./accounts.js").Why>} What set off the work that opened each socket. */
+const openedFor = new WeakMap();
+/** @type {WeakMap<WebSocket, Map<string, import("./places.js").Place>>} Where it was first listened to, by event. */
+const listenedAt = new WeakMap();
+/** @type {WeakMap<Event, import("./accounts.js").Account>} */
+const accounts = new WeakMap();
 
 const listen = WebSocket.prototype.addEventListener;
 
@@ -17,9 +26,10 @@ export function meterSockets() {
     adopt(socket);
   });
   for (const name of ["addEventListener", "removeEventListener"]) {
-    intercept(WebSocket.prototype, name, (proceed, [type, listener, ...rest], socket) =>
-      proceed(type, standInFor(socket, listener), ...rest),
-    );
+    intercept(WebSocket.prototype, name, (proceed, [type, listener, ...rest], socket) => {
+      if (name === "addEventListener") noteListener(socket, type);
+      return proceed(type, standInFor(socket, listener), ...rest);
+    });
   }
   for (const name of ["onopen", "onmessage", "onclose", "onerror"]) meterListenerProperty(name);
 
@@ -38,11 +48,13 @@ export function meterSockets() {
 /** @param {WebSocket} socket */
 function adopt(socket) {
   const incarnation = currentIncarnation();
+  if (attributing) openedFor.set(socket, currentOrigin().why);
   if (!incarnation || owners.has(socket)) return socket;
   owners.set(socket, incarnation);
-  incarnation.hold("accepted socket");
-  listen.call(socket, "message", () => {
-    incarnation.count("messagesIn");
+  const holder = accountOfCall("accept()ed socket");
+  incarnation.hold("accepted socket", holder);
+  listen.call(socket, "message", (event) => {
+    incarnation.count("messagesIn", 1, accountOf(socket, event));
     incarnation.count("events");
   });
   let open = true;
@@ -50,11 +62,39 @@ function adopt(socket) {
     if (!open) return;
     open = false;
     incarnation.count("events");
-    incarnation.release("accepted socket");
+    incarnation.release("accepted socket", holder);
   };
   listen.call(socket, "close", ended);
   listen.call(socket, "error", ended);
   return socket;
+}
+
+/**
+ * @param {WebSocket} socket
+ * @param {string} type
+ */
+function noteListener(socket, type) {
+  if (!attributing) return;
+  const places = listenedAt.get(socket) ?? new Map();
+  listenedAt.set(socket, places);
+  if (!places.has(type)) places.set(type, placeOfCall());
+}
+
+/**
+ * Returns the same account to all who hear of an event.
+ * @param {WebSocket} socket
+ * @param {Event} event
+ */
+function accountOf(socket, event) {
+  if (!attributing) return undefined;
+  if (!accounts.has(event)) {
+    const owner = owners.get(socket);
+    const handler = event.type === "message" ? "webSocketMessage" : "webSocketClose";
+    const ofClass = owner ? placeOfHandler(owner.instance, handler) : NOWHERE;
+    const place = eitherPlace(listenedAt.get(socket)?.get(event.type), ofClass);
+    accounts.set(event, accountOfSocketEvent(event, place, resolve(openedFor.get(socket) ?? {}).root));
+  }
+  return accounts.get(event);
 }
 
 /**
@@ -73,9 +113,11 @@ function standInFor(socket, listener) {
       function (event) {
         const call = () => (typeof listener === "function" ? listener.call(this, event) : listener.handleEvent(event));
         const owner = owners.get(socket);
-        if (!owner) return call();
+        const origin = accountOf(socket, event)?.origin;
+        if (!owner) return within(origin, call);
         const named = () => owner.call("a socket's listener", listener, call);
-        return owner.run(event.type === "close" || event.type === "error" ? () => runCloseHandler(named) : named);
+        const closes = event.type === "close" || event.type === "error";
+        return within(origin, () => owner.run(closes ? () => runCloseHandler(named) : named));
       },
     );
   }
@@ -94,6 +136,7 @@ function meterListenerProperty(name) {
     },
     set(listener) {
       assigned.set(this, listener);
+      noteListener(this, name.slice("on".length));
       setNative.call(this, standInFor(this, listener));
     },
   });

@@ -1,4 +1,6 @@
+import { accountOfCall, keepingOrigin } from "./accounts.js";
 import { openCharge } from "./charges.js";
+import { noteAlarmSet } from "./events.js";
 import { intercept } from "./intercept.js";
 import { meterSql } from "./sql.js";
 import { keyValueTariff, sqliteTariff } from "./tariffs.js";
@@ -19,10 +21,10 @@ export function meterStorage(incarnation, storage, backend) {
   meterAsyncKeys(incarnation, storage, tariff);
   intercept(storage, "transaction", (transact, [body, ...rest]) =>
     transact(
-      (/** @type {DurableObjectTransaction} */ transaction) => {
+      keepingOrigin((/** @type {DurableObjectTransaction} */ transaction) => {
         meterAsyncKeys(incarnation, transaction, tariff);
         return body(transaction);
-      },
+      }),
       ...rest,
     ),
   );
@@ -41,7 +43,10 @@ function meterAsyncKeys(incarnation, store, tariff) {
   /** @type {(name: string, note: (charge: Charge, result: any, args: any[]) => void) => void} */
   const onSuccess = (name, note) =>
     intercept(store, name, (proceed, args) => {
-      const charge = openCharge(`storage.${name}`, incarnation);
+      const what = `storage.${name}`;
+      const account = accountOfCall(what);
+      const charge = openCharge(what, incarnation, account);
+      if (name === "setAlarm") noteAlarmSet(incarnation.id, account);
       return proceed(...args).then((/** @type {unknown} */ result) => {
         note(charge, result, args);
         return result;

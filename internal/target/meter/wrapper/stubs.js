@@ -2,6 +2,7 @@
 // and a proxy in its place would fail the runtime's type checks. So each gets a proxy for a prototype.
 
 import * as workers from "cloudflare:workers";
+import { attributing, nameBinding, nameOf } from "./accounts.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { meterClassOf } from "./products.js";
@@ -13,7 +14,7 @@ const RpcProperty = Reflect.get(workers, "RpcProperty");
 const watchers = new Map();
 
 /**
- * Watches the stubs that objects get from any namespace. The Worker's own are left alone: its time is not billed.
+ * Watches the stubs that objects get from any namespace.
  * @param {DurableObjectNamespace} namespace
  */
 export function watchStubsOf(namespace) {
@@ -21,9 +22,18 @@ export function watchStubsOf(namespace) {
   while (!Object.hasOwn(Object.getPrototypeOf(owner), "get")) owner = Object.getPrototypeOf(owner);
   meterClassOf(owner, (prototype) => {
     for (const name of ["get", "getByName"]) {
-      intercept(prototype, name, (get, args) => (currentIncarnation() ? watchCallsOf(get(...args)) : get(...args)));
+      intercept(prototype, name, (get, args, from) => {
+        const stub = get(...args);
+        nameBinding(stub, nameOf(from));
+        return isWatched() ? watchCallsOf(stub) : stub;
+      });
     }
   });
+}
+
+/** The Worker's time is not billed, so its calls matter only for what they set off. */
+function isWatched() {
+  return attributing || currentIncarnation() !== undefined;
 }
 
 /** @param {object} stub */
@@ -50,7 +60,7 @@ function newWatcher(prototype) {
       Object.setPrototypeOf(stub, prototype);
       try {
         const method = stub[name];
-        return method instanceof RpcProperty && currentIncarnation() ? watchMethod(stub, name, method) : method;
+        return method instanceof RpcProperty && isWatched() ? watchMethod(stub, name, method) : method;
       } finally {
         Object.setPrototypeOf(stub, watcher);
       }
@@ -67,8 +77,7 @@ function newWatcher(prototype) {
 function watchMethod(stub, name, method) {
   return new Proxy(method, {
     apply(_, __, args) {
-      const callee = stub.constructor.name === "DurableObject" ? stub.id.toString() : "";
-      return sendCall(callee, name, args, (lent) => Reflect.apply(method, stub, lent));
+      return sendCall(stub, name, args, (lent) => Reflect.apply(method, stub, lent));
     },
     get(_, member) {
       const value = method[member];

@@ -1,7 +1,9 @@
+import { accountOfTimer, timerFired, within } from "./accounts.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { noteOtherEvent } from "./ledger.js";
 
+/** @typedef {import("./accounts.js").Account | undefined} Account */
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 
 /** Makes a pending timer hold awake the object that set it. */
@@ -22,7 +24,10 @@ export function meterTimers() {
   }
   intercept(scheduler, "wait", (wait, args) => {
     const waiting = wait(...args);
-    return currentIncarnation()?.holdUntil("timer", waiting) ?? waiting;
+    const incarnation = currentIncarnation();
+    if (!incarnation) return waiting;
+    const account = accountOfTimer("setTimeout", incarnation.id);
+    return incarnation.holdUntil("timer", account ? waiting.finally(() => timerFired(account)) : waiting, account);
   });
 }
 
@@ -33,18 +38,21 @@ export function meterTimers() {
  * @param {boolean} repeats
  */
 function startTimer(incarnation, set, callback, repeats) {
+  const account = accountOfTimer(repeats ? "setInterval" : "setTimeout", incarnation.id);
   const timer = set(
     /** @this {unknown} @param {unknown[]} args */
     function (...args) {
       noteOtherEvent();
-      return incarnation.run(() => {
-        if (!repeats) timerEnded(incarnation, Number(timer));
-        return incarnation.call("a timer", callback, () => Reflect.apply(callback, this, args));
-      });
+      return within(timerFired(account), () =>
+        incarnation.run(() => {
+          if (!repeats) timerEnded(incarnation, Number(timer));
+          return incarnation.call("a timer", callback, () => Reflect.apply(callback, this, args));
+        }),
+      );
     },
   );
-  timerBegan(incarnation, Number(timer));
-  if (typeof timer === "object") followNodeTimeout(incarnation, timer);
+  timerBegan(incarnation, Number(timer), account);
+  if (typeof timer === "object") followNodeTimeout(incarnation, timer, account);
   return timer;
 }
 
@@ -52,13 +60,14 @@ function startTimer(incarnation, set, callback, repeats) {
  * With Node compatibility a timer is an object, which has more ways to stop and start.
  * @param {Incarnation} incarnation
  * @param {unknown} timer
+ * @param {Account} account
  */
-function followNodeTimeout(incarnation, timer) {
+function followNodeTimeout(incarnation, timer, account) {
   for (const name of ["close", Reflect.get(Symbol, "dispose"), "refresh"]) {
     intercept(timer, name, (proceed) => {
       timerEnded(incarnation, Number(timer));
       const result = proceed();
-      if (name === "refresh") timerBegan(incarnation, Number(timer));
+      if (name === "refresh") timerBegan(incarnation, Number(timer), account && { ...account });
       return result;
     });
   }
@@ -67,10 +76,11 @@ function followNodeTimeout(incarnation, timer) {
 /**
  * @param {Incarnation} incarnation
  * @param {number} id
+ * @param {Account} account
  */
-function timerBegan(incarnation, id) {
-  incarnation.timers.add(id);
-  incarnation.hold("timer");
+function timerBegan(incarnation, id, account) {
+  incarnation.timers.set(id, account);
+  incarnation.hold("timer", account);
 }
 
 /**
@@ -78,6 +88,7 @@ function timerBegan(incarnation, id) {
  * @param {number} id
  */
 function timerEnded(incarnation, id) {
+  const account = incarnation.timers.get(id);
   // Code that awaited the timer runs first, and is counted.
-  if (incarnation.timers.delete(id)) queueMicrotask(() => queueMicrotask(() => incarnation.release("timer")));
+  if (incarnation.timers.delete(id)) queueMicrotask(() => queueMicrotask(() => incarnation.release("timer", account)));
 }

@@ -1,8 +1,12 @@
+import { accountOfHandler, accountOfStart, attributing, startedFor, within } from "./accounts.js";
 import { meterBindings } from "./bindings.js";
+import { accountOfWorkerEvent } from "./events.js";
 import { facade } from "./facade.js";
-import { noteOtherEvent, noteWorkerRequest, runCron, runDelivery } from "./ledger.js";
+import { noteOtherEvent, runCron, runDelivery, theWorker } from "./ledger.js";
 import { logInvocation } from "./logs.js";
+import { meterStubs } from "./outbound.js";
 import { chargeRetries } from "./queues.js";
+import { takeCall } from "./sessions.js";
 import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
 
@@ -13,10 +17,12 @@ const HANDLERS = ["fetch", "queue", "scheduled"];
  * @param {any} handler
  */
 export function meterWorker(handler = {}) {
-  return aroundHandlers(handler, (name, args, call) => {
-    if (name === "fetch") noteWorkerRequest();
+  /** @type {typeof serve} */
+  const serveBilled = (name, args, call) => {
+    if (name === "fetch") countRequest();
     return serve(name, args, call);
-  });
+  };
+  return aroundHandlers(handler, serveBilled, () => undefined);
 }
 
 /**
@@ -24,21 +30,28 @@ export function meterWorker(handler = {}) {
  * @param {any} handler
  */
 export function watchWorker(handler = {}) {
-  return aroundHandlers(handler, serve);
+  return aroundHandlers(handler, serve, (name, args) => takeCall("", name, args)?.account);
 }
 
 /**
  * @param {any} handler An object or a WorkerEntrypoint class.
  * @param {typeof serve} around
+ * @param {(name: string, args: any[]) => import("./accounts.js").Account | undefined} callerOf
  */
-function aroundHandlers(handler, around) {
+function aroundHandlers(handler, around, callerOf) {
   if (typeof handler === "function") {
     return new Proxy(handler, {
       construct(_, [ctx, env]) {
-        meterBindings(env);
-        return facade(new handler(ctx, env), (name, call, code, args = []) => {
+        meterEnv(env, ctx);
+        const start = accountOfStart();
+        const instance = within(start?.origin, () => new handler(ctx, env));
+        return facade(instance, (name, call, code, args = []) => {
+          const event = accountOfWorkerEvent(instance, name, args, callerOf(name, args));
+          startedFor(start, event);
           const named = () => onTrail("", name, code, call);
-          return HANDLERS.includes(name) ? begin(name, () => around(name, args, named)) : noteFailure(named);
+          return within(event?.origin, () =>
+            HANDLERS.includes(name) ? begin(name, () => around(name, args, named)) : noteFailure(named),
+          );
         });
       },
     });
@@ -47,11 +60,13 @@ function aroundHandlers(handler, around) {
   const watched = Object.create(handler);
   for (const name of HANDLERS.filter((name) => typeof handler[name] === "function")) {
     const value = (/** @type {any[]} */ ...args) => {
-      meterBindings(args[1]);
-      return begin(name, () => {
+      meterEnv(args[1], args[2]);
+      const event = accountOfWorkerEvent(handler, name, args, callerOf(name, args));
+      const run = () => {
         logInvocation();
         return around(name, args, () => onTrail("", name, handler[name], () => handler[name](...args)));
-      });
+      };
+      return within(event?.origin, () => begin(name, run));
     };
     Object.defineProperty(watched, name, { value, enumerable: true });
   }
@@ -69,13 +84,26 @@ function begin(name, event) {
 }
 
 /**
+ * @param {object} env
+ * @param {any} ctx
+ */
+function meterEnv(env, ctx) {
+  meterBindings(env);
+  if (attributing) meterStubs(env ?? {}, ctx?.exports);
+}
+
+function countRequest() {
+  theWorker.count("workerRequests", 1, accountOfHandler("request"));
+}
+
+/**
  * Runs a handler and notes its failure. A batch from a queue and a cron are Worker requests, whoever delivers them.
  * @param {string} name
  * @param {any[]} args
  * @param {() => unknown} call
  */
 function serve(name, args, call) {
-  if (name !== "fetch") noteWorkerRequest();
+  if (name !== "fetch") countRequest();
   if (name === "queue") chargeRetries(args[0]);
   return noteFailure(call);
 }
