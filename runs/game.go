@@ -84,14 +84,18 @@ type Worker struct {
 	AnalyticsPoints int64 `json:"analyticsPoints,omitempty"`
 	// MissingTables has each table that D1 was asked for in vain, with the step of setup.run that would make it.
 	MissingTables map[string]string `json:"missingTables,omitempty"`
+	// AbsentWorkers has, by binding, the Workers that were not run for want of their configs.
+	AbsentWorkers map[string]string `json:"absentWorkers,omitempty"`
 }
 
 func (w Worker) plus(other Worker) Worker {
+	either := func(a, b string) string { return cmp.Or(a, b) }
 	return Worker{
 		Exceptions: addCounts(w.Exceptions, other.Exceptions), Console: addCounts(w.Console, other.Console),
 		Events: w.Events + other.Events, CloseExceptions: w.CloseExceptions + other.CloseExceptions,
 		Blocked: addCounts(w.Blocked, other.Blocked), Unavailable: addCounts(w.Unavailable, other.Unavailable),
 		Mocked: addCounts(w.Mocked, other.Mocked), AnalyticsPoints: w.AnalyticsPoints + other.AnalyticsPoints,
-		MissingTables: addMaps(w.MissingTables, other.MissingTables, func(a, b string) string { return cmp.Or(a, b) }),
+		MissingTables: addMaps(w.MissingTables, other.MissingTables, either),
+		AbsentWorkers: addMaps(w.AbsentWorkers, other.AbsentWorkers, either),
 	}
 }

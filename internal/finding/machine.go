@@ -4,7 +4,7 @@ package finding
 var (
 	NotLocal = declare("not-local", Inconclusive, Machine,
 		"Play failed after the Worker used a binding or a host that is not available locally. That is no fault of "+
-			"the game. The message has the mock to paste into the scenario.").spoilsTiming()
+			"the game. The message has the cure: a mock, a step of setup.run, or another --config.").spoilsTiming()
 	GeneratorLag = declare("generator-lag", Inconclusive, Machine,
 		"Roomscope's own timers ran late at p99 by over half a tick, or 50 ms without ticks. Use fewer players, "+
 			"or a machine with more free cores.").spoilsTiming()

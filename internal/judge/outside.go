@@ -19,6 +19,8 @@ type unanswered struct {
 	mock string
 	// step is what to add to setup.run instead, for a table that is missing.
 	step string
+	// worker names the Worker whose config would answer it instead.
+	worker string
 }
 
 // unansweredCalls lists the tables, the bindings and then the hosts, each from the most called.
@@ -32,6 +34,11 @@ func unansweredCalls(worker *runs.Worker) (all []unanswered) {
 		})
 	}
 	for _, name := range format.ByCount(worker.Unavailable) {
+		if absent := worker.AbsentWorkers[name]; absent != "" {
+			what := fmt.Sprintf("the binding %s threw, since its Worker %s is not run", name, absent)
+			all = append(all, unanswered{what: what, worker: absent})
+			continue
+		}
 		all = append(all, unanswered{
 			what: fmt.Sprintf("the binding %s, which has no local stand-in, threw", name),
 			mock: fmt.Sprintf("{binding: %s, delay: 800ms, json: {}}", name),
@@ -51,6 +58,9 @@ func unansweredCalls(worker *runs.Worker) (all []unanswered) {
 func cure(worker *runs.Worker, calls []unanswered) string {
 	var mocks, steps []string
 	for _, call := range calls {
+		if call.worker != "" {
+			return fmt.Sprintf("Give --config for each Worker: first the one that players reach, and then %s.", call.worker)
+		}
 		if call.step != "" && !slices.Contains(steps, call.step) {
 			steps = append(steps, call.step)
 		}

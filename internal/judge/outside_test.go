@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -27,5 +28,13 @@ func TestAnUnansweredCallComesWithItsCure(t *testing.T) {
 		"a socket": {&runs.Worker{Blocked: once("wss://feed.example")}, "--allow-outbound"},
 	} {
 		expect(t, name, Unanswered(c.worker), finding.BillInDoubt, c.want)
+	}
+}
+
+func TestAWorkerThatIsNotRunNeedsItsConfigAndNoMock(t *testing.T) {
+	worker := &runs.Worker{Unavailable: map[string]int64{"ROOM": 8}, AbsentWorkers: map[string]string{"ROOM": "rooms"}}
+	said := Unanswered(worker).Findings[0].Message
+	if !strings.Contains(said, "its Worker rooms") || !strings.Contains(said, "--config") || strings.Contains(said, "mock") {
+		t.Error(said)
 	}
 }

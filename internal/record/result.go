@@ -55,7 +55,7 @@ func (t *Trial) workerOutput(reading meter.Reading) *runs.Worker {
 		Events: int64(reading.Events), CloseExceptions: int64(reading.CloseExceptions),
 		Blocked: t.withoutSecrets(outside.Blocked), Unavailable: t.withoutSecrets(outside.Unavailable),
 		Mocked: t.withoutSecrets(outside.Mocked), AnalyticsPoints: int64(reading.AnalyticsPoints),
-		MissingTables: t.missingTables(outside.MissingTables),
+		MissingTables: t.missingTables(outside.MissingTables), AbsentWorkers: t.Site.Platform().Absent,
 	}
 }
 

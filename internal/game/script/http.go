@@ -190,7 +190,7 @@ func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request
 		a.keepCookies(prepared.URL, cookies)
 	}
 	if response.StatusCode >= http.StatusBadRequest {
-		err = fmt.Errorf("HTTP %d", response.StatusCode)
+		err = refusal(response.StatusCode, body)
 	} else {
 		err = a.capture(step, string(body), response.Header, into)
 	}

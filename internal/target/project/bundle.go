@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -64,6 +65,10 @@ func (p *Project) addCode(c *config, defines map[string]string) error {
 	for _, module := range modules.sorted() {
 		module.Name = p.moduleFolder() + module.Name
 		p.worker.Modules = append(p.worker.Modules, module)
+	}
+	if options.Define[viteDev] == "false" && defines[viteDev] == "" && bytes.Contains(bundle.SourceMap, []byte(viteDev)) {
+		p.warn("%s is false, as when deployed; if that turns on a check such as a captcha, "+
+			"pass it with a mock, or skip it with --define %[1]s=true", viteDev)
 	}
 	bundle.nodeCompat = builtIn.nodeCompat
 	p.Bundles = append(p.Bundles, bundle)

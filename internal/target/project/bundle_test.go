@@ -108,6 +108,7 @@ func TestBundlesAViteProjectFromItsSource(t *testing.T) {
 	}.write(t)
 	p := load(t, Options{Dir: dir, Defines: map[string]string{"import.meta.env.VITE_B": "2"}})
 	equal(t, start(t, p).get(t, "/"), `[4,"production",true,true,null,false,"live","shell",2,null]`)
+	wantWarning(t, p, "--define import.meta.env.DEV=true")
 }
 
 func TestRunsWhatPagesBuilt(t *testing.T) {

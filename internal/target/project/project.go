@@ -36,7 +36,9 @@ type Project struct {
 	Unavailable []string
 	// Unmetered names what the configs switch on that has a price and no meter, such as "traces".
 	Unmetered []string
-	Warnings  []string
+	// Absent has the Worker that each of those is bound to, where it lacks only a config.
+	Absent   map[string]string
+	Warnings []string
 	// Vars holds the text variables and secrets as the Workers see them. Of two with one name it has the first.
 	Vars map[string]string
 	// Secrets holds the values that did not come from the config, longest first, for redaction.
@@ -59,6 +61,7 @@ type Project struct {
 func Load(options Options) (*Project, error) {
 	p := &Project{config: workerd.Config{AllowOutbound: options.AllowOutbound, Edge: edge()}}
 	p.Vars = map[string]string{}
+	p.Absent = map[string]string{}
 	// A binding may name any of the Workers, so all are read before one is loaded.
 	if err := p.readConfigs(options); err != nil {
 		return nil, err

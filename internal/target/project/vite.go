@@ -13,6 +13,9 @@ var viteConfigs = []string{
 	"vite.config.ts", "vite.config.js", "vite.config.mts", "vite.config.mjs", "vite.config.cts", "vite.config.cjs",
 }
 
+// viteDev is what games read to skip their checks in development.
+const viteDev = "import.meta.env.DEV"
+
 // viteDefines returns import.meta.env as `vite build` defines it, or nothing where Vite would not build this code.
 func (p *Project) viteDefines(c *config) (map[string]string, error) {
 	found := slices.Concat(existing(filepath.Dir(c.path), viteConfigs), existing(c.root, viteConfigs))

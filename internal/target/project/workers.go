@@ -46,6 +46,7 @@ func (p *Project) addAbsent(c *config, kind, binding, worker string) {
 	if len(p.configs) == 1 {
 		cure += " after --config " + c.path
 	}
+	p.Absent[binding] = worker
 	p.warn("%s is bound to the Worker %s, which is not run; %s", binding, worker, cure)
 }
 
