@@ -72,7 +72,9 @@ func addSpread(p *Page, results []runs.Result) {
 	t := newTable(words("Result"), figures("", "Rooms"), figures("Ticks/s", "least", "most"), figures("Frames/s", "least", "most"))
 	for _, result := range results {
 		if spread := result.Spread; spread != nil {
-			t.add(nameOf(result), cells(format.Count(result.Rooms)), minAndMax(spread.TicksPerSecond), minAndMax(spread.FramesPerSecond))
+			// A room that had no player has no rate.
+			rooms := format.Count(cmp.Or(result.Turnout.RoomsPlayed, result.Rooms))
+			t.add(nameOf(result), cells(rooms), minAndMax(spread.TicksPerSecond), minAndMax(spread.FramesPerSecond))
 		}
 	}
 	p.addTable("Spread between rooms", t)

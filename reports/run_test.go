@@ -174,6 +174,18 @@ func TestFlagsAndCodesAreNotBrokenAtAHyphen(t *testing.T) {
 	}
 }
 
+func TestTheSpreadCountsOnlyRoomsThatWerePlayed(t *testing.T) {
+	result := runs.Result{Name: "cards", Rooms: 40, Turnout: runs.Turnout{RoomsPlayed: 3}}
+	if err := json.Unmarshal([]byte(`{"framesPerSecond": {"min": 1, "max": 2}}`), &result.Spread); err != nil {
+		t.Fatal(err)
+	}
+	var page Page
+	addSpread(&page, []runs.Result{result})
+	if text := wordsOf(t, page); !strings.Contains(text, "cards 3 1.0 2.0") {
+		t.Error(text)
+	}
+}
+
 func TestAShardSaysSoAtTheTop(t *testing.T) {
 	page := Run(&runs.Run{Command: "play", Verdict: runs.Pass, Shard: &runs.Shard{Index: 2, Of: 3}})
 	for name, write := range map[string]func(io.Writer) error{"text": page.WriteText, "markdown": page.WriteMarkdown, "html": page.WriteHTML} {

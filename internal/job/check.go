@@ -97,7 +97,8 @@ func (s Spec) checkSearch() error {
 		quantity.Between("target", s.Share, 0.01, 1),
 	)
 	if err == nil && first > s.MaxPlayers {
-		return fmt.Errorf("--start is %d, and --max-players only %d; lower the one or raise the other", first, s.MaxPlayers)
+		return fmt.Errorf("--start is %d, and --max-players only %d; lower the one or raise the other",
+			first, s.MaxPlayers)
 	}
 	return err
 }

@@ -121,7 +121,7 @@ func stepsFailed(j *Judgement, result runs.Result) {
 func endedWithoutMove(j *Judgement, result runs.Result) {
 	matches := result.Turnout.RoomsPlayed
 	if result.Matches != nil {
-		matches = int(result.Matches.Completed)
+		matches = result.Matches.Completed
 	}
 	if without := result.Turnout.RoomsWithoutMove; most(without, matches) {
 		j.raise(finding.LittlePlayed, "In %s of %s, until came before any rule or action had made a move. "+

@@ -9,10 +9,12 @@ import (
 
 func TestAFindingsLineHasNoGaps(t *testing.T) {
 	for want, found := range map[string]runs.Finding{
-		"soak: fail awake-alone r1\n":          {Result: "soak", Severity: runs.SeverityFail, Code: "awake-alone", Room: "r1"},
-		"soak: inconclusive runtime-starved\n": {Result: "soak", Severity: runs.SeverityInconclusive, Code: "runtime-starved"},
-		"run: inconclusive not-saved\n":        {Severity: runs.SeverityInconclusive, Code: "not-saved"},
+		"soak: fail budget r1\n": {Result: "soak", Room: "r1"},
+		"soak: fail budget\n":    {Result: "soak"},
+		"run: fail budget\n":     {},
 	} {
+		found.Severity = runs.SeverityFail
+		found.Code = "budget"
 		var out strings.Builder
 		(&progress{out: &out}).Finding(found)
 		if out.String() != want {
