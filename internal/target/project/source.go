@@ -19,7 +19,7 @@ func (p *Project) LineOf(worker int, positions []meter.Position) (file string, l
 			return candidate, candidateLine
 		}
 		if file == "" {
-			file, line = candidate, candidateLine
+			file, line = libraryPath(candidate), candidateLine
 		}
 	}
 	return file, line
@@ -38,6 +38,12 @@ func (b *Bundle) lineOf(position meter.Position) (file string, line int) {
 // isLibrary reports whether a source of a map is not the game's. Code that a plugin made up has a prefix and a colon.
 func isLibrary(file string) bool {
 	return slices.Contains(strings.Split(file, "/"), "node_modules") || strings.Contains(file, ":")
+}
+
+// libraryPath names a package's file as if it were installed in the project, so that the name is the same wherever the
+// packages are kept.
+func libraryPath(file string) string {
+	return file[max(0, strings.LastIndex(file, "node_modules/")):]
 }
 
 // Mentions implements meter.Source.

@@ -180,3 +180,9 @@ func TestEveryCountHasALineAndACause(t *testing.T) {
 		t.Errorf("the game's own stacks were changed: %q", r.printed())
 	}
 }
+
+func TestALibraryIsNamedAlikeWhereverItIsKept(t *testing.T) {
+	for _, folder := range []string{"", "../../home/ann/", "node_modules/.pnpm/rooms@1.0.0/"} {
+		equal(t, libraryPath(folder+"node_modules/rooms/index.js"), "node_modules/rooms/index.js")
+	}
+}
