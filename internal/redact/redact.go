@@ -41,7 +41,7 @@ func (l *List) Add(values ...string) {
 	}
 }
 
-// Known returns text with the secrets hidden. It is for code, in which what only looks like one, as key=? does, is none.
+// Known returns text with the secrets hidden. It is for code, where key=? only looks like one.
 func (l *List) Known(text string) string {
 	l.mutex.RLock()
 	defer l.mutex.RUnlock()

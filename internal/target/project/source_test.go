@@ -76,7 +76,8 @@ func TestEveryCountHasALineAndACause(t *testing.T) {
 	r.converse(t, "/rooms/a7?accept", "ping", "private words")
 	r.converse(t, "/hooked/ABCD", `["jump",1]`)
 	r.get(t, "/best")
-	if err := r.runtime.FireCron(t.Context(), workerd.Cron{Worker: p.Name, Schedule: "0 0 1 1 *"}, time.Now()); err != nil {
+	cron := workerd.Cron{Worker: p.Name, Schedule: "0 0 1 1 *"}
+	if err := r.runtime.FireCron(t.Context(), cron, time.Now()); err != nil {
 		t.Fatal(err)
 	}
 	for deadline := time.Now().Add(time.Minute); r.read(t).Total.WorkersKVReads < 2; time.Sleep(20 * time.Millisecond) {
