@@ -70,3 +70,11 @@ func TestTheLibraryLinksNoServerAndNoView(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkersReadsEveryConfig(t *testing.T) {
+	target := roomscope.Workers("examples/relay", "examples/cards/wrangler.toml", "absent.toml")
+	_, err := roomscope.Play(t.Context(), &scenarios.Scenario{Path: "/{room}"}, target, roomscope.SaveIn(t.TempDir()))
+	if err == nil || !strings.Contains(err.Error(), "absent.toml") {
+		t.Errorf("got %v", err)
+	}
+}

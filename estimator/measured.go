@@ -141,9 +141,11 @@ func (m Measured) assumptions(played Played) []string {
 		said = append(said, fmt.Sprintf("Each wake of a sleeping room takes %s longer than it did locally.", length(played.WakeSeconds)))
 	}
 	if gb := m.StoredBytes * played.MatchesPerDay * DaysInMonth / 1e9; gb > 0 {
-		said = append(said, fmt.Sprintf("Rooms' storage is not in the bill. Unless they delete it, it grows by %.3g GB a month.", gb))
+		said = append(said, fmt.Sprintf(
+			"Rooms' storage is not in the bill. Unless they delete it, it grows by %.3g GB a month.", gb))
 	} else if m.EndsByItself && m.leavesStorage() {
-		said = append(said, "Rooms' storage is not in the bill, and what a completed match leaves is not measured. It grows each month unless rooms delete theirs.")
+		said = append(said, "Rooms' storage is not in the bill, and what a completed match leaves is not measured. "+
+			"It grows each month unless rooms delete theirs.")
 	}
 	return said
 }

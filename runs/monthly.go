@@ -122,15 +122,17 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	match.Once = match.Once.Plus(part)
 	// The Worker's requests and the wakes are not counted by room, and follow what reached the rooms.
 	workerRequests := r.Usage.WorkerRequests - r.CronUsage.WorkerRequests
-	match.Once.WorkerRequests = workerRequests * r.Matches.share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
+	byRequests := r.Matches.share(match.Once.Requests-match.Once.Alarms, r.Usage.Requests-r.Usage.Alarms)
+	match.Once.WorkerRequests = workerRequests * byRequests
 	match.WakesOnce = r.Wakes * r.Matches.share(match.Once.Requests+match.Once.MessagesIn, r.Usage.Requests+r.Usage.MessagesIn)
 
 	// A cut-short match used between nothing and as much as a completed one.
 	cost, sharedCost, partCost := prices.ListCost(match.Once), prices.ListCost(shared), prices.ListCost(part)
 	less, more := max(0, partCost-sharedCost/float64(len(r.RoomRows))), max(0, sharedCost/count-partCost)
 	if less+more > 0.05*cost {
-		match.Doubts = append(match.Doubts, fmt.Sprintf("%s %d of its %d matches, whose part of the usage that belongs to no room is not known: "+
-			"a match may cost from %.0f%% less to %.0f%% more. Run for longer, or name each object after its room.",
+		match.Doubts = append(match.Doubts, fmt.Sprintf(
+			"%s %d of its %d matches, whose part of the usage that belongs to no room is not known: "+
+				"a match may cost from %.0f%% less to %.0f%% more. Run for longer, or name each object after its room.",
 			cutShortDoubt, r.Matches.CutShort, len(r.RoomRows), 100*less/cost, 100*more/cost))
 	}
 	return &match

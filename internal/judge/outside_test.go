@@ -34,7 +34,8 @@ func TestAnUnansweredCallComesWithItsCure(t *testing.T) {
 func TestAWorkerThatIsNotRunNeedsItsConfigAndNoMock(t *testing.T) {
 	worker := &runs.Worker{Unavailable: map[string]int64{"ROOM": 8}, AbsentWorkers: map[string]string{"ROOM": "rooms"}}
 	said := Unanswered(worker).Findings[0].Message
-	if !strings.Contains(said, "its Worker rooms") || !strings.Contains(said, "--config") || strings.Contains(said, "mock") {
+	namesTheCure := strings.Contains(said, "its Worker rooms") && strings.Contains(said, "--config")
+	if !namesTheCure || strings.Contains(said, "mock") {
 		t.Error(said)
 	}
 }
