@@ -41,7 +41,7 @@ func (p Prices) wholeLevers(l ledger, players, perDay float64) (levers []Lever) 
 		a.onLine(i)
 		a.onWhatFollows(i)
 	}
-	a.offer("Keep a tenth of the logs, with head_sampling_rate = 0.1",
+	a.offer("Keep a tenth as many logs, with head_sampling_rate",
 		func(i item) bool { return i.Quantity == "logEvents" }, func(i *item) { i.scale(0.1) })
 
 	bill := func(l ledger, in month) float64 { return p.Bill(l.usageIn(in)(perDay)).UnroundedUSD }

@@ -55,6 +55,16 @@ func (m Meter) Product() string {
 	return "Durable Objects"
 }
 
+// Label is the meter's name on a bill. A meter of a later release has none, and goes by its own name.
+func (m Meter) Label() string {
+	for _, charge := range builtIn.Charges(Usage{}) {
+		if charge.Meter == m {
+			return charge.Label
+		}
+	}
+	return string(m)
+}
+
 // Charge is how much of a meter was used, and what that costs at list price.
 type Charge struct {
 	Meter    Meter   `json:"meter"`

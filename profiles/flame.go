@@ -29,7 +29,7 @@ func Flame(p *profile.Profile) *Frame {
 		for depth, function := range slices.Backward(stack) {
 			key := call{at, function.Name}
 			if frames[key] == nil {
-				frames[key] = &Frame{Name: function.Name, Kind: kindOf(stack[depth:])}
+				frames[key] = &Frame{Name: function.Name, Kind: kindIn(p.SampleType[index].Unit, stack[depth:])}
 				at.Callees = append(at.Callees, frames[key])
 			}
 			at = frames[key]

@@ -85,7 +85,7 @@ func Top(p *profile.Profile) Summary {
 		if counted >= 0 {
 			summary.Samples += sample.Value[counted]
 		}
-		kinds[kindOf(stack)] += value
+		kinds[kindIn(summary.Unit, stack)] += value
 		for depth, frame := range stack {
 			function := functions[frame.Name]
 			if function == nil {
@@ -134,6 +134,17 @@ var (
 	// The Workers API goes by name, because the language's own functions, such as sort, are native too and do the game's work.
 	nativeAPI = regexp.MustCompile(`^(fetch|Request|Response|Headers|URL|WebSocketPair|text|json|arrayBuffer|accept|acceptWebSocket|getWebSockets|getByName|idFromName)$`)
 )
+
+// Cents is the unit of a profile of a bill. The outermost frame of each of its stacks is a meter.
+const Cents = "cents"
+
+// kindIn is the meter of a cost, and otherwise the kind of work.
+func kindIn(unit string, stack []*profile.Function) string {
+	if unit == Cents && len(stack) > 0 {
+		return stack[len(stack)-1].Name
+	}
+	return kindOf(stack)
+}
 
 // kindOf says what kind of work a sample is, by the names on its stack, the innermost first.
 func kindOf(stack []*profile.Function) string {

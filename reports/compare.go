@@ -31,10 +31,10 @@ func Comparison(c runs.Comparison, gate string) Page {
 			notPriced = append(notPriced, result.Money.NotPriced...)
 		}
 	}
-	if len(notable) == 0 {
+	p.addItems("Changes", notable)
+	if linesMoved := addLineChanges(&p, c.Results); !linesMoved && len(notable) == 0 {
 		p.summary = append(p.summary, "Nothing changed beyond the noise.")
 	}
-	p.addItems("Changes", notable)
 	p.addItems("New findings", findingItems(c.NewFindings))
 	p.addItems("Warnings", c.Warnings)
 	p.addTable("Figures", t, notPricedNotes(notPriced)...)
@@ -67,6 +67,14 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 	t.add(cells(prefix+"list cost for each "+money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD), signed(money.Percent, percent), ""))
 	if money.MonthlyChangeUSD != nil {
 		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD), signed(*money.MonthlyChangeUSD, format.USD), ""))
+	}
+	if old, current := money.OldTwelfthMonthUSD, money.NewTwelfthMonthUSD; old != nil && current != nil {
+		change := *current - *old
+		t.add(cells(prefix+"twelfthMonthUsd", format.USD(*old), format.USD(*current), signed(change, format.USD), ""))
+		if math.Abs(change-*money.MonthlyChangeUSD) > *old/20 {
+			notable = append(notable, fmt.Sprintf("%sthe twelfth month went from %s to %s.",
+				prefix, format.USD(*old), format.USD(*current)))
+		}
 	}
 	return notable
 }

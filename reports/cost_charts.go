@@ -100,7 +100,8 @@ func billCharts(e estimator.Estimate) []chart {
 	for _, line := range e.Lines {
 		charges = append(charges, line.Charge)
 	}
-	return slices.Concat(meterChart("A month's cost by meter", "List cost, before allowances (USD)", charges), monthChart(e))
+	byMeter := meterChart("A month's cost by meter", "List cost, before allowances (USD)", charges)
+	return slices.Concat(byMeter, monthChart(e), dollarsChart(e.CostLines))
 }
 
 func monthChart(e estimator.Estimate) []chart {
@@ -136,7 +137,7 @@ func addRunCharts(p *Page, run *runs.Run) {
 	p.addCharts("Speed", ticksChart(run), percentileChart(run.Results), timeChart(run.Results))
 	p.addCharts("Sleep and traffic", awakeChart(run), bytesCharts(run.Results))
 	if result := leading(run.Results); result.Estimate != nil {
-		p.addCharts("Cost", billCharts(*result.Estimate))
+		p.addCharts("Cost", billCharts(estimateOf(result)))
 	} else {
 		p.addCharts("Cost", meterChart("Cost by meter, in "+result.Name, "List cost of the run (USD)", result.CostByMeter))
 	}

@@ -65,7 +65,7 @@ var csvFigures = strings.Fields(`rooms players joins.ok joins.failed joinMs.p50 
 	usage.awakeSeconds usage.requests usage.messagesIn usage.rowsWritten usage.rowsRead usage.workerRequests
 	listCostUsd roomHourUsd playerHourUsd matchUsd monthlyUsd runtime.cpuPercent runtime.cpuMsPerTick generator.lagMs.p99
 	usage.d1RowsRead usage.d1RowsWritten usage.workersKvReads usage.workersKvWrites usage.workersKvDeletes
-	usage.workersKvLists usage.r2ClassA usage.r2ClassB usage.queueOperations usage.logEvents usage.logGb`)
+	usage.workersKvLists usage.r2ClassA usage.r2ClassB usage.queueOperations usage.logEvents usage.logGb twelfthMonthUsd`)
 
 // WriteRunCSV writes a row for each result. A figure that was not measured is an empty cell.
 func WriteRunCSV(w io.Writer, run *runs.Run) error {

@@ -17,6 +17,10 @@ func Estimate(e estimator.Estimate) Page {
 		title:   fmt.Sprintf("Roomscope estimate: %s a month as Cloudflare bills it, %s before rounding", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)),
 		summary: []string{"An estimate for the paid plan at the prices of " + e.PricesAsOf + ", not an invoice."},
 	}
+	if e.Basis != "" {
+		p.summary = append(p.summary, e.Basis)
+	}
+	p.summary = append(p.summary, describeTwelfthMonth(e)...)
 	if r := e.RangeUSD; r != nil {
 		p.summary = append(p.summary, fmt.Sprintf("From %s to %s before rounding, by the run's cheapest and dearest room.", format.USD(r[0]), format.USD(r[1])))
 	}
@@ -27,7 +31,9 @@ func Estimate(e estimator.Estimate) Page {
 	p.summary = append(p.summary, describeFreePlan(e.FreePlan)+describeDroppedLogs(e.FreePlan), describeNotPriced(e.NotPriced))
 	p.addItems("Warnings", e.Warnings)
 	p.addTable("The bill", billTable(e.Bill), describeRounding(e.Bill))
+	addLines(&p, e)
 	p.addCharts("Charts", billCharts(e))
+	addLevers(&p, e, len(e.Levers))
 	addChoices(&p, e)
 	addHosts(&p, e)
 	p.addItems("Assumptions", e.Assumptions)
@@ -36,6 +42,9 @@ func Estimate(e estimator.Estimate) Page {
 
 func describeFreePlan(free estimator.FreePlan) string {
 	text := format.Either(free.Fits, "It fits the Free plan.", "It does not fit the Free plan.")
+	if free.OnlyAtFirst {
+		text = "It fits the Free plan in the first month, and not in the twelfth."
+	}
 	label := inSentence(free.First, free.Label)
 	switch {
 	case free.Unavailable:
@@ -85,12 +94,6 @@ func billTable(bill estimator.Bill) *table {
 }
 
 func addChoices(p *Page, e estimator.Estimate) {
-	levers := newTable(words("Change"), figures("", "Saves a month"))
-	for _, lever := range e.Levers {
-		levers.add(cells(lever.Change, format.USD(lever.SavesUSD)))
-	}
-	p.addTable("What saves the most", levers, "Each is by itself, off the unrounded bill. One that saves nothing is within an allowance.")
-
 	modes := newTable(words("Mode"), figures("", "Unrounded", "Billed"))
 	crossing := "Ticking is never cheaper than event mode for this game."
 	for _, mode := range e.Modes {

@@ -22,8 +22,8 @@ const (
 var flameKinds = []string{"game code", "serialising", "sending", "storage", "garbage collection"}
 
 // flameColor is translucent, so that a name can be read on it on a light page and a dark one.
-func flameColor(kind string) color.Color {
-	i := slices.Index(flameKinds, kind)
+func flameColor(kinds []string, kind string) color.Color {
+	i := slices.Index(kinds, kind)
 	if i < 0 {
 		return faint
 	}
@@ -38,51 +38,60 @@ type flameBox struct {
 	left, right float64
 }
 
-type flameBoxes []flameBox
+type flameBoxes struct {
+	boxes []flameBox
+	// kinds are those that have a colour.
+	kinds []string
+}
 
 func (b *flameBoxes) place(frame *profiles.Frame, row int, left, total float64) {
 	share := float64(frame.Value) / total
 	if share < flameThinnest || row >= flameMostRows {
 		return
 	}
-	*b = append(*b, flameBox{frame, row, left, left + share})
+	b.boxes = append(b.boxes, flameBox{frame, row, left, left + share})
 	for _, callee := range frame.Callees {
 		b.place(callee, row+1, left, total)
 		left += float64(callee.Value) / total
 	}
 }
 
-func (b flameBoxes) Plot(canvas draw.Canvas, p *plot.Plot) {
+func (b *flameBoxes) Plot(canvas draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&canvas)
-	for _, box := range b {
+	for _, box := range b.boxes {
 		left, right, bottom := x(100*box.left), x(100*box.right), y(float64(box.row))
-		fillBox(canvas, flameColor(box.Kind), left, bottom+1, max(right-1, left+0.5), y(float64(box.row+1)))
+		fillBox(canvas, flameColor(b.kinds, box.Kind), left, bottom+1, max(right-1, left+0.5), y(float64(box.row+1)))
 		if right-left > 3*letterSize {
 			canvas.FillText(lettering(), vg.Point{X: left + 3, Y: bottom + 4}, shorten(box.Name, right-left-8))
 		}
 	}
 }
 
+func flameChart(title, along string, root *profiles.Frame, kinds []string) chart {
+	placed := &flameBoxes{kinds: kinds}
+	placed.place(root, 0, 0, float64(root.Value))
+	rows := slices.MaxFunc(placed.boxes, func(a, b flameBox) int { return a.row - b.row }).row + 1
+	flame := chart{title: title, height: flameRow*vg.Length(rows) + axisDepth, plot: func(vg.Length) *plot.Plot {
+		drawn := newPlot()
+		drawn.HideY()
+		drawn.X.Label.Text = along
+		drawn.X.Min, drawn.X.Max = 0, 100
+		drawn.Y.Min, drawn.Y.Max = 0, float64(rows)
+		drawn.Add(placed)
+		return drawn
+	}}
+	for _, kind := range kinds {
+		flame.legend = append(flame.legend, legendEntry{kind, flameColor(kinds, kind)})
+	}
+	return flame
+}
+
 // WithFlame returns the page with a flame graph after its other charts.
 func (p Page) WithFlame(name string, root *profiles.Frame) Page {
-	var boxes flameBoxes
 	if root.Value <= 0 {
 		return p
 	}
-	boxes.place(root, 0, 0, float64(root.Value))
-	rows := slices.MaxFunc(boxes, func(a, b flameBox) int { return a.row - b.row }).row + 1
-	flame := chart{title: "Flame graph of " + name, height: flameRow*vg.Length(rows) + axisDepth, plot: func(vg.Length) *plot.Plot {
-		drawn := newPlot()
-		drawn.HideY()
-		drawn.X.Label.Text = "Share of the samples (%)"
-		drawn.X.Min, drawn.X.Max = 0, 100
-		drawn.Y.Min, drawn.Y.Max = 0, float64(rows)
-		drawn.Add(boxes)
-		return drawn
-	}}
-	for _, kind := range flameKinds {
-		flame.legend = append(flame.legend, legendEntry{kind, flameColor(kind)})
-	}
+	flame := flameChart("Flame graph of "+name, "Share of the samples (%)", root, flameKinds)
 	flame.legend = append(flame.legend, legendEntry{"runtime and meter", faint})
 	at := len(p.sections)
 	for i, s := range p.sections {

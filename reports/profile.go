@@ -20,6 +20,8 @@ func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int
 	switch summary.Unit {
 	case "nanoseconds":
 		total = format.Seconds(float64(summary.Total)/1e9) + " in " + format.Plural(summary.Samples, "sample")
+	case profiles.Cents:
+		total = format.USD(float64(summary.Total) / 100)
 	case "bytes":
 		total = humanize.Bytes(uint64(max(0, summary.Total)))
 	}

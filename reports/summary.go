@@ -69,8 +69,10 @@ func describeSoak(result runs.Result) string {
 func describeCost(result runs.Result) string {
 	switch e := result.Estimate; {
 	case e != nil:
-		return fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
+		month := fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
 			format.USD(e.Match.ListUSD), plain(e.Match.PerDay), format.USD(e.UnroundedUSD), format.USD(e.TotalUSD))
+		more := slices.Concat(describeTwelfthMonth(*e), describeDearestLine(estimateOf(result)))
+		return strings.Join(slices.Insert(more, 0, month), " ")
 	case result.Refused:
 		return "The play that was meant did not happen, so there is no bill."
 	case result.RoomHourUSD != nil:
@@ -96,6 +98,9 @@ func highlightsOf(run *runs.Run) (highlights []highlight) {
 		if figure.usd != nil {
 			highlights = append(highlights, highlight{figure.label, format.USD(*figure.usd)})
 		}
+	}
+	if result.Estimate != nil && curve.PilesUp(*result.Estimate) {
+		highlights = append(highlights, highlight{"The twelfth month", format.USD(*result.Estimate.TwelfthMonthUSD)})
 	}
 	return highlights
 }

@@ -51,12 +51,12 @@ func addUsage(p *Page, run *runs.Run) {
 func addMonth(p *Page, run *runs.Run) {
 	results := run.Results
 	billed := slices.DeleteFunc(slices.Clone(results), func(result runs.Result) bool { return result.Estimate == nil })
-	hint := "For the assumptions, and what would save the most: roomscope estimate --run RUN" + format.Either(len(billed) > 1, " --result NAME", "")
+	hint := "For the assumptions, and all that would save money: roomscope estimate --run RUN" + format.Either(len(billed) > 1, " --result NAME", "")
 	if len(results) > 0 && results[0].Refused && results[0].Played != nil && p.inShort == nil {
 		p.summary = append(p.summary, describeCost(results[0]))
 	}
 	for _, result := range billed {
-		e := *result.Estimate
+		e := estimateOf(result)
 		e.NotPriced = run.NotPriced(result)
 		month := Estimate(e)
 		if p.inShort == nil {
@@ -64,5 +64,9 @@ func addMonth(p *Page, run *runs.Run) {
 		}
 		p.addTable("A month of "+result.Name, billTable(e.Bill),
 			slices.Concat(e.Warnings, month.summary[1:], []string{hint})...)
+		if len(e.CostLines) > 0 {
+			addLines(p, e)
+			addLevers(p, e, 3)
+		}
 	}
 }

@@ -76,6 +76,9 @@ func (c *Comparison) warnOfDifferences(before, after *Run) {
 	warn(before.Target.Kind != after.Target.Kind || before.Versions.Workerd != after.Versions.Workerd, "The rooms ran on different runtimes.")
 	warn(before.Versions.Prices != after.Versions.Prices || !reflect.DeepEqual(before.PriceList(), after.PriceList()),
 		"The runs were priced differently, so a change in cost may be the prices' and not the game's.")
+	whole := func(result Result) bool { return result.TwelfthMonthUSD != nil }
+	warn(slices.ContainsFunc(before.Results, whole) != slices.ContainsFunc(after.Results, whole),
+		"Only one run was priced from whole matches, so a change in the month may be the method's and not the game's.")
 	profiled := func(result Result) bool { return len(result.Profiles) > 0 }
 	warn(slices.ContainsFunc(before.Results, profiled) != slices.ContainsFunc(after.Results, profiled), "Only one run was profiled, which slowed it.")
 	for i, run := range []*Run{before, after} {

@@ -20,6 +20,10 @@ type MoneyChange struct {
 	NewMonthlyUSD    *float64      `json:"newMonthlyUsd,omitempty"`
 	MonthlyChangeUSD *float64      `json:"monthlyChangeUsd,omitempty"`
 	Meters           []MeterChange `json:"meters"`
+	// The twelfth months are set where whole matches were played. Lines has those that moved, the largest move first.
+	OldTwelfthMonthUSD *float64     `json:"oldTwelfthMonthUsd,omitempty"`
+	NewTwelfthMonthUSD *float64     `json:"newTwelfthMonthUsd,omitempty"`
+	Lines              []LineChange `json:"lines,omitempty"`
 	// Doubt says why the new cost may be too low.
 	Doubt string `json:"doubt,omitempty"`
 	// NotPriced names what the new run uses that is not in its cost.
@@ -68,6 +72,9 @@ func compareMoney(before, after Result, oldPrices, prices estimator.Prices) *Mon
 	monthly := before.Estimate != nil && after.Estimate != nil
 	if monthly {
 		money.OldMonthlyUSD, money.NewMonthlyUSD, money.MonthlyChangeUSD = before.MonthlyUSD, after.MonthlyUSD, new(*after.MonthlyUSD-*before.MonthlyUSD)
+		money.OldTwelfthMonthUSD = before.TwelfthMonthUSD
+		money.NewTwelfthMonthUSD = after.TwelfthMonthUSD
+		money.Lines = compareLines(before.CostLines, after.CostLines)
 	}
 	oldCharges := oldPrices.Charges(old)
 	for i, charge := range prices.Charges(current) {

@@ -29,6 +29,7 @@ func Merged(run *runs.Run) {
 		result.Refused = play.Unplayed()
 	}
 	run.Derive()
+	mergedBills(run)
 }
 
 // budgets judges each result by each budget. A shard is judged only once it is merged.

@@ -1,9 +1,12 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
 )
 
 // leastWorthRaising is what a line must cost in the twelfth month to be a finding, in dollars.
@@ -73,4 +76,31 @@ func howToDelete(meter estimator.Meter) string {
 		return "Delete old objects, or give the bucket a lifecycle rule, which Roomscope cannot see."
 	}
 	return "Set an alarm that calls deleteAll() once a room is done with, or delete a shared object's old rows."
+}
+
+// mergedBills judges the lines of a merged run afresh. Each shard priced the whole month, so theirs do not add up.
+func mergedBills(run *runs.Run) {
+	kinds := []*finding.Kind{finding.GrowingCost, finding.StoragePilesUp}
+	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, kinds...) })
+	for _, result := range run.Results {
+		if result.TwelfthMonthUSD == nil {
+			continue
+		}
+		j := Whole(*result.PerMatch, *result.Played, run.PriceList())
+		j.Accept(run.Accept)
+		for _, kind := range kinds {
+			if result.Checks[kind.Code] != "" {
+				result.Checks[kind.Code] = runs.Clear
+			}
+			if result.Checks != nil && Has(j.Findings, kind) {
+				result.Checks[kind.Code] = runs.Found
+			}
+		}
+		for _, found := range j.Findings {
+			if isOf(found, kinds...) {
+				found.Result = result.Name
+				run.Findings = append(run.Findings, found)
+			}
+		}
+	}
 }

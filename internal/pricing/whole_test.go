@@ -265,7 +265,7 @@ func TestLogsAreALine(t *testing.T) {
 			joins(id), messagesTo(id, move, 20*seconds),
 			entry(id, 2, meter.WhatInvocationLog, move, logs), entry(id, 10, "console.log", move, logs),
 		}
-	}}.bill(t).costs(307.3, 307.3).saves("a tenth of the logs", 269.4)
+	}}.bill(t).costs(307.3, 307.3).saves("a tenth as many logs", 269.4)
 }
 
 func TestAGameThatEndsByItselfSaysWhichLengthIsUsed(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/job"
+	"github.com/roomscope/roomscope/runs"
 )
 
 // TestScreens rewrites its golden files when given -update. Reports' own text is left to their tests.
@@ -126,4 +127,24 @@ func TestPagerRewrapsSentencesAndScrollsTables(t *testing.T) {
 	u := newUser(t, offline("nowhere"))
 	u.run(send(openMsg{&pager{text: sentence + "\nfirst" + strings.Repeat(" ", 90) + "last"}}))
 	u.sees("word five words", "first").press("right right").sees("word five words", "last")
+}
+
+func TestEstimatorShowsTheDearestLinesOfAWholeMatch(t *testing.T) {
+	place := estimator.Place{File: "room.ts", Line: 7, What: "INSERT \x1b[2J", Cause: "alarm"}
+	year := 365 * 24 * time.Hour.Seconds()
+	// Each room writes a row every 10 s for good, and the first month has 1,521 such rooms on average.
+	leak := estimator.Use{
+		UseKey: estimator.UseKey{Place: place, Quantity: "rowsWritten", Endless: true}, After: [][2]float64{{year, year / 10}},
+	}
+	whole := &estimator.Whole{Matches: 1, Marks: []float64{0, 300}, Uses: []estimator.Use{leak}}
+	run := &runs.Run{Format: runs.Format, Verdict: runs.Fail, Results: []runs.Result{{
+		Rooms: 1, Played: &estimator.Played{MatchesPerDay: 100},
+		PerMatch: &estimator.Measured{Whole: whole, Players: 2, Seconds: 300, EndsByItself: true},
+	}}}
+	runsDir := t.TempDir()
+	if err := runs.Write(filepath.Join(runsDir, "a"), run); err != nil {
+		t.Fatal(err)
+	}
+	newUser(t, offline(runsDir)).press("5 m").
+		sees("room.ts:7 INSERT", "$349.68", "the twelfth month is $9,147.5", "Stop the alarms", "Whole matches of 5 min")
 }

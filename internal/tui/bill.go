@@ -39,6 +39,9 @@ func billPanel(e estimator.Estimate, size draw.Size) string {
 	} else if why := free + ": " + e.FreePlan.Label; len(why) <= size.Inside().Width {
 		free = why
 	}
+	if e.FreePlan.OnlyAtFirst {
+		free = "Fits the Free plan only at first"
+	}
 	return draw.Panel(fmt.Sprintf("%s a month, %s unrounded", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)), draw.Stack(table.View(nil, rows), free), size)
 }
 
@@ -80,6 +83,30 @@ func leversPanel(e estimator.Estimate, size draw.Size) string {
 		lines = append(lines, draw.Ends(format.Text(lever.Change), " "+draw.Good.Render(format.USD(lever.SavesUSD)), size.Inside().Width))
 	}
 	return draw.Panel(title, draw.Stack(lines...), size)
+}
+
+func linesPanel(e estimator.Estimate, size draw.Size) string {
+	lines := curve.Dearest(e.CostLines, size.Inside().Height-1)
+	title := "The dearest lines"
+	if curve.PilesUp(e) {
+		title += "; the twelfth month is " + format.USD(*e.TwelfthMonthUSD)
+	}
+	return draw.Panel(title, draw.Table{
+		Columns: []draw.Column{
+			{Title: "Where", Width: min(28, size.Width/5)}, {Title: "What"},
+			{Title: "Cause", Width: 18, From: 90}, {Title: "Meter", Width: 14, From: 70},
+			{Title: "A month", Width: 10, Right: true}, {Title: "Twelfth", Width: 11, Right: true, From: 110},
+		},
+		Rows: len(lines),
+		Cells: func(row int) []string {
+			line := lines[row]
+			return []string{
+				format.Text(format.Either(line.Meter == "", "", line.Where())), format.Text(line.What),
+				format.Text(line.Cause), format.Text(line.Meter.Label()),
+				format.USD(line.MonthlyUSD), format.USD(line.TwelfthMonthUSD),
+			}
+		},
+	}.View(nil, size.Inside()), size)
 }
 
 func hostsPanel(e estimator.Estimate, size draw.Size) string {

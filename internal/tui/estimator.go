@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -150,6 +151,9 @@ func (s *estimatorScreen) switchSource() {
 		MatchSeconds:  cmp.Or(played.MatchSeconds, s.game.MatchSeconds),
 		WakeSeconds:   cmp.Or(played.WakeSeconds, s.game.WakeSeconds),
 	}
+	if model := s.measured.PerMatch; model.Whole != nil {
+		s.played.MatchSeconds = cmp.Or(played.MatchSeconds, model.Seconds)
+	}
 	if !s.price() {
 		s.measured = nil
 	}
@@ -160,16 +164,19 @@ func (s *estimatorScreen) caution() string {
 	switch {
 	case s.problem != "":
 		return draw.Bad.Render(format.Text(s.problem))
-	case s.measured != nil && s.chosen.run.Verdict != runs.Pass:
+	case s.measured != nil && s.measured.PerMatch.Whole == nil && s.chosen.run.Verdict != runs.Pass:
 		return draw.Warn.Render("The run did not pass. A room that stays awake is not in this bill.")
 	case len(s.estimate.Warnings) > 0:
 		return draw.Warn.Render(format.Plural(len(s.estimate.Warnings), "warning") + " (press o): " + format.Text(s.estimate.Warnings[0]))
 	}
 	text := "An estimate at the prices of " + s.estimate.PricesAsOf + ", not an invoice."
+	if s.estimate.Basis != "" {
+		text = "An estimate."
+	}
 	if s.estimate.LogBytes > 0 {
 		text += " A log is ~" + format.Count(s.estimate.LogBytes) + " bytes."
 	}
-	return draw.Muted.Render(text)
+	return draw.Muted.Render(strings.TrimSpace(text + " " + s.estimate.Basis))
 }
 
 func (s *estimatorScreen) View(size draw.Size) string {
@@ -179,6 +186,9 @@ func (s *estimatorScreen) View(size draw.Size) string {
 	top := draw.Beside(s.dialsPanel(inputs), billPanel(s.estimate, bill))
 	caution := draw.Stack(draw.Pad(" "+notPricedLine(s.estimate, size.Width-1), size.Width),
 		draw.Pad(" "+s.caution(), size.Width))
+	if len(s.estimate.CostLines) > 0 && !s.charting {
+		return draw.Stack(top, s.linesView(lower), caution)
+	}
 	if lower.Height >= 24 {
 		tables, chart := lower.Top(8)
 		levers, hosts := tables.Left(size.Width / 2)
@@ -193,6 +203,20 @@ func (s *estimatorScreen) View(size draw.Size) string {
 	}
 	levers, hosts := lower.Top(max(4, lower.Height-7))
 	return draw.Stack(top, leversPanel(s.estimate, levers), hostsPanel(s.estimate, hosts), caution)
+}
+
+// linesView shows the dearest lines, and the advice and the chart as far as there is room.
+func (s *estimatorScreen) linesView(size draw.Size) string {
+	if size.Height < 9 {
+		return linesPanel(s.estimate, size)
+	}
+	if size.Height < 30 {
+		lines, levers := size.Top(size.Height * 3 / 5)
+		return draw.Stack(linesPanel(s.estimate, lines), leversPanel(s.estimate, levers))
+	}
+	lines, rest := size.Top(10)
+	levers, chart := rest.Top(6)
+	return draw.Stack(linesPanel(s.estimate, lines), leversPanel(s.estimate, levers), billChartPanel(s.estimate, chart))
 }
 
 func (s *estimatorScreen) dialsPanel(size draw.Size) string {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,6 +27,8 @@ func newCompare() *cobra.Command {
 	output := cli.AddOutputFlags(command)
 	failOn := command.Flags().StringArray("fail-on", nil,
 		"exit 1 past this `RISE`: 20usd on the monthly bill, or 25% on the list cost, a timing or a share of failures")
+	sourceDir := command.Flags().String("source-dir", "",
+		"the project's `DIR` within its repository, for the annotations of lines on GitHub")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		gates, gatesErr := parseGates(*failOn)
 		before, beforeErr := runs.Read(args[0])
@@ -36,6 +40,7 @@ func newCompare() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		cli.Annotate(command.ErrOrStderr(), annotationsOf(comparison, *sourceDir))
 		verdict, sentence := judge(gates, comparison)
 		err = output.Show(reports.Comparison(comparison, sentence), struct {
 			Verdict runs.Verdict `json:"verdict"`
@@ -44,6 +49,34 @@ func newCompare() *cobra.Command {
 		return cmp.Or(err, cli.ExitFor(verdict))
 	}
 	return command
+}
+
+// annotationsOf marks each line that moved, where the new run's source has it.
+func annotationsOf(comparison runs.Comparison, sourceDir string) (annotations []cli.Annotation) {
+	for _, result := range comparison.Results {
+		if result.Money == nil {
+			continue
+		}
+		for _, line := range result.Money.Lines {
+			if line.Gone {
+				continue
+			}
+			rose := line.ListChangeUSD > 0
+			annotation := cli.Annotation{
+				Level: format.Either(rose, "warning", "notice"),
+				Title: "Roomscope: " + line.Meter.Label() + format.Either(rose, " rose", " fell"),
+				Message: fmt.Sprintf("%s, for %s, went from %s to %s a month. At list price that is %s %s.",
+					line.What, line.Cause, format.USD(line.OldMonthlyUSD), format.USD(line.NewMonthlyUSD),
+					format.USD(math.Abs(line.ListChangeUSD)), format.Either(rose, "more", "less")),
+			}
+			if line.File != "" {
+				annotation.File = path.Join(filepath.ToSlash(sourceDir), line.File)
+				annotation.Line = line.Line
+			}
+			annotations = append(annotations, annotation)
+		}
+	}
+	return annotations
 }
 
 type gate struct {

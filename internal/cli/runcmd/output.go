@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -92,14 +91,13 @@ func (o *output) print(saved *job.Saved, written bool) error {
 // The signal is caught and not ignored, since child processes would inherit that.
 func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
-// annotate shows findings on a GitHub Actions job's page, which takes ten of each level.
+// annotate shows findings on a GitHub Actions job's page.
 func annotate(w io.Writer, findings []runs.Finding) {
-	if os.Getenv("GITHUB_ACTIONS") != "true" {
-		return
-	}
-	for _, finding := range findings[:min(len(findings), 20)] {
+	var annotations []cli.Annotation
+	for _, finding := range findings {
 		level := format.Either(finding.Severity == runs.SeverityWarning, "warning", "error")
-		message := strings.ReplaceAll(format.Text(finding.Message), "%", "%25")
-		fmt.Fprintf(w, "::%s title=Roomscope %s::%s\n", level, finding.Code, message)
+		title := "Roomscope " + finding.Code
+		annotations = append(annotations, cli.Annotation{Level: level, Title: title, Message: finding.Message})
 	}
+	cli.Annotate(w, annotations)
 }

@@ -31,7 +31,8 @@ var subjects = map[Subject][]string{
 	Bandwidth: {"wireKbPerSecond", "sentKbPerSecond"},
 	Never:     {"joins.failed", "joins.refusals", "commands.ignored", "relay.crossed"},
 	Level: {
-		"monthlyUsd", "matchUsd", "roomHourUsd", "playerHourUsd", "perMatch", "played", "estimate",
+		"monthlyUsd", "twelfthMonthUsd", "matchUsd", "roomHourUsd", "playerHourUsd",
+		"perMatch", "played", "estimate",
 		"runtime", "generator", "spread", "rooms", "players",
 	},
 }

@@ -21,6 +21,8 @@ const (
 	runFile     = "run.json"
 	journalFile = "journal.jsonl"
 	profilesDir = "profiles"
+	// dollarsFile is the profile of the month's bill.
+	dollarsFile = "dollars.pb.gz"
 	// headBytes reaches past the largest scenario, to the versions in run.json.
 	headBytes = 8 << 20
 )
@@ -37,7 +39,7 @@ var ownFiles = []struct {
 }
 
 var (
-	profileName = regexp.MustCompile(`^(shard\d+-)?\d{2,}-.*-(cpu|heap)\.pb\.gz$`)
+	profileName = regexp.MustCompile(`^((shard\d+-)?\d{2,}-.*-(cpu|heap)|dollars)\.pb\.gz$`)
 	// halfWritten is a run.json that was being replaced when its run was killed.
 	halfWritten = regexp.MustCompile(`^\.run-\d+\.json$`)
 )
@@ -117,6 +119,7 @@ func listedProfiles(dir string) (files []string) {
 	if err != nil {
 		return nil
 	}
+	files = append(files, filepath.Join(dir, profilesDir, dollarsFile))
 	for _, result := range earlier.Results {
 		for _, saved := range result.Profiles {
 			if name := path.Base(saved.File); profileName.MatchString(name) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/view/profileview"
+	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -19,7 +21,7 @@ import (
 func Save(dir string, run *runs.Run, earlier error, publish func() error) error {
 	err := earlier
 	if err == nil {
-		err = publish()
+		err = errors.Join(writeDollars(dir, run), publish())
 	}
 	// run.json is last, because a pass that is on a full disk could not be taken back.
 	if err == nil {
@@ -37,6 +39,16 @@ func Save(dir string, run *runs.Run, earlier error, publish func() error) error 
 	_ = write(dir, run)
 	_ = publish()
 	return fmt.Errorf("cannot save the run: %s; free some space or write elsewhere", cause)
+}
+
+// writeDollars saves the lines of the run's bill as a profile, if it has any.
+func writeDollars(dir string, run *runs.Run) error {
+	for _, result := range run.Results {
+		if len(result.CostLines) > 0 {
+			return profiles.Write(filepath.Join(dir, profilesDir, dollarsFile), profileview.Dollars(result.CostLines))
+		}
+	}
+	return nil
 }
 
 // write replaces run.json, and then removes the journal, all of which it holds.
