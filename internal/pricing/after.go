@@ -49,6 +49,22 @@ func (c curve) shortened() (kept curve) {
 	return kept
 }
 
+// straightened leaves out the points that lie within 0.1% of the line between their neighbours.
+func (c curve) straightened() (kept curve) {
+	var from [2]float64
+	var skipped curve
+	for i, point := range c {
+		skipped = append(skipped, point)
+		isOff := func(p [2]float64) bool { return math.Abs(curve{from, c[i+1]}.at(p[0])-p[1]) > p[1]/1000 }
+		if i == len(c)-1 || slices.ContainsFunc(skipped, isOff) {
+			kept = append(kept, point)
+			from = point
+			skipped = nil
+		}
+	}
+	return kept
+}
+
 func (b *builder) age(seconds float64) float64 { return seconds - b.After[0].Seconds }
 
 // playedAfter is what a counter used after the matches, as far as that was played.
@@ -90,7 +106,7 @@ func (b *builder) afterOf(c *counter) (after curve, endless bool) {
 			after = append(after, [2]float64{until, before[1] + rate*stretch.Pace*(until-before[0])})
 		}
 		// A second is left for the rounding of clocks.
-		endless = until >= YearSeconds-1
+		endless = until >= YearSeconds-1 && stretch.Pace > 0
 	}
 	return after, endless
 }

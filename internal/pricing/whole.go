@@ -262,8 +262,10 @@ func (b *builder) finishedUses() (uses []estimator.Use) {
 		if len(u.Play) == 1 && u.Play[0] == 0 {
 			u.Play = nil
 		}
-		if len(u.afters) > 0 {
-			u.After = sumOf(u.afters).shortened()
+		u.After = sumOf(u.afters).shortened()
+		// Storage, which has no counters, goes in steps.
+		if len(u.counters) > 0 {
+			u.After = curve(u.After).straightened()
 		}
 		if len(u.Play)+len(u.After) > 0 || u.Busy+u.Idle > 0 {
 			uses = append(uses, u.Use)

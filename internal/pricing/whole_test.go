@@ -128,7 +128,8 @@ func TestWhatEndsIsACostOfTheMatch(t *testing.T) {
 
 	slowing := ringing(day).evidence()
 	for id, tail := range slowing.Tails {
-		slowing.Tails[id] = append(tail, pricing.Stretch{Until: tail[0].Until + day, Pace: 0.25})
+		slowing.Tails[id] = append(tail, pricing.Stretch{Until: tail[0].Until + day, Pace: 0.25},
+			pricing.Stretch{Until: tail[0].Until + pricing.YearSeconds})
 	}
 	near(t, "alarms that slow down", pricing.Whole(slowing).Match(estimator.Played{}).Alarms, 30+8640*1.25, 1e-6)
 }
