@@ -15,6 +15,8 @@ type Turnout struct {
 	Players     int `json:"players"`
 	// RoomsWithoutMove reached the end of their match before any rule or action had sent anything.
 	RoomsWithoutMove int `json:"roomsWithoutMove,omitempty"`
+	// QueuedSeconds is the time that rooms of a game with until waited for their turn to be filled.
+	QueuedSeconds float64 `json:"queuedSeconds,omitempty"`
 	// AwaySeconds is the time that players spent reconnecting, apart from restarts and bad links.
 	AwaySeconds float64 `json:"awaySeconds,omitempty"`
 	// RoomsStuck fell silent with no timer known to be pending, for StuckSeconds in all.
@@ -34,6 +36,7 @@ func (t Turnout) Plus(other Turnout) Turnout {
 	t.RoomsPlayed += other.RoomsPlayed
 	t.Players += other.Players
 	t.RoomsWithoutMove += other.RoomsWithoutMove
+	t.QueuedSeconds += other.QueuedSeconds
 	t.AwaySeconds += other.AwaySeconds
 	t.RoomsStuck += other.RoomsStuck
 	t.StuckSeconds += other.StuckSeconds

@@ -157,8 +157,11 @@ func (t scenarioTrial) playMatches(ctx context.Context) {
 	defer stop()
 	door := t.newDoor()
 	playMatch := func(lane, round int) bool {
+		due := time.Now()
 		filled := door.enter(inTime)
+		queued := time.Since(due)
 		r := t.openRoom(inTime, round*t.rooms+lane)
+		r.Story.Queued = queued
 		started := r.start(inTime)
 		filled()
 		r.Story.Unfilled = round == 0 && inTime.Err() != nil

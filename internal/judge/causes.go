@@ -111,6 +111,17 @@ func roomsUnfilled(j *Judgement, result runs.Result) {
 	}
 }
 
+// roomsQueued is for matches that end sooner than new ones can be filled, so that few are ever played at once.
+func roomsQueued(j *Judgement, result runs.Result) {
+	planned := float64(result.Turnout.RoomsPlanned)
+	if queued := result.Turnout.QueuedSeconds; most(queued, planned*result.Steady.Seconds) && !result.Partial {
+		j.raise(finding.LittlePlayed, "Of %s at a time, on average %s were waiting for their turn to be filled, "+
+			"since matches ended sooner than new ones could begin. Raise joinRate, or play fewer rooms.",
+			format.Plural(result.Turnout.RoomsPlanned, "room"),
+			format.Count(int(min(planned, queued/result.Steady.Seconds))))
+	}
+}
+
 func stepsFailed(j *Judgement, result runs.Result) {
 	if commands := result.Commands; commands.FailedSteps > commands.Sent {
 		j.raise(finding.LittlePlayed, "The players skipped %s and sent only %s. The finding step-failed says why.",
@@ -202,6 +213,7 @@ func Turnout(report swarm.Report, story Story, occupied []meter.Object, now time
 		Players: report.Joined, AwaySeconds: report.Away.Seconds(),
 		LastExchange: report.LastExchange, SilentSeconds: report.Silence.Round(time.Millisecond).Seconds(),
 	}
+	turnout.QueuedSeconds = story.Queued.Round(time.Millisecond).Seconds()
 	if report.Joined > 0 {
 		turnout.RoomsPlayed = 1
 	}

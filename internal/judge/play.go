@@ -12,7 +12,7 @@ import (
 // applies is raised: a room that closes every player also leaves commands unanswered and ends no match.
 var causes = []func(*Judgement, runs.Result){
 	outOfFiles, handlersThrow, playersCutOff, joinsMostlyRefused, commandsMostlyRefused, errorAnswers, roomsClosed,
-	roomsUnfilled, stepsFailed, endedWithoutMove, noAnswers, noTicks, playStuck, playersAway,
+	roomsUnfilled, roomsQueued, stepsFailed, endedWithoutMove, noAnswers, noTicks, playStuck, playersAway,
 }
 
 // unplayed are the findings of those causes.

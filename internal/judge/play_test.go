@@ -55,7 +55,9 @@ func TestPlayIsJudgedByItsFirstCause(t *testing.T) {
 			r.Turnout.RoomsWithoutMove = 2
 			r.Matches = &runs.Matches{Completed: 2, CutShort: 3}
 		}, finding.LittlePlayed, "In 2 of 2 rooms"},
-		"one walkover": {func(r *runs.Result) { r.Turnout.RoomsWithoutMove = 1 }, nil, ""},
+		"mostly queued": {func(r *runs.Result) { r.Turnout.QueuedSeconds = 40 }, finding.LittlePlayed, "on average 4 were"},
+		"a short queue": {func(r *runs.Result) { r.Turnout.QueuedSeconds = 10 }, nil, ""},
+		"one walkover":  {func(r *runs.Result) { r.Turnout.RoomsWithoutMove = 1 }, nil, ""},
 		"every move refused": {func(r *runs.Result) {
 			r.Commands.Rejections = some(100)
 			r.Matches = &runs.Matches{CutShort: 5}
