@@ -79,7 +79,10 @@ func (s *Scenario) fillDefaults(name string) {
 	s.Protocol = cmp.Or(s.Protocol, WebSocketProtocol)
 	s.Path = cmp.Or(s.Path, keysOf(s.Protocol).defaultPath)
 	s.Compression = cmp.Or(s.Compression, new(true))
-	s.Linger = cmp.Or(s.Linger, new(Duration(3*time.Second)))
+	if s.Linger == nil {
+		s.Linger = new(usualLinger)
+		s.lingerFilledIn = true
+	}
 	if len(s.Stages) > 0 {
 		s.Players, s.Duration = 0, 0
 		for _, stage := range s.Stages {
@@ -88,6 +91,11 @@ func (s *Scenario) fillDefaults(name string) {
 		}
 	}
 }
+
+const usualLinger = Duration(3 * time.Second)
+
+// BoundsLinger reports whether Linger was written. The default is only how long an empty room is watched in real time.
+func (s *Scenario) BoundsLinger() bool { return !s.lingerFilledIn || *s.Linger != usualLinger }
 
 // Groups returns the groups of the scenario's kinds of player.
 func (s *Scenario) Groups() []Group {

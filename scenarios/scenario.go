@@ -42,7 +42,7 @@ type Scenario struct {
 
 	Tickflare Tickflare `json:"tickflare,omitzero" doc:"Settings of protocol: tickflare"`
 
-	Linger         *Duration `json:"linger,omitempty" doc:"How long a room may stay awake after its last player (3s)"`
+	Linger         *Duration `json:"linger,omitempty" doc:"How long a room may stay awake after its last player. Without it, only one that never rests fails"`
 	SilenceTimeout Duration  `json:"silenceTimeout,omitempty" doc:"How long the game keeps a silent socket, for soak"`
 
 	Match   *Match            `json:"match,omitempty" doc:"Turns the measured run into a monthly bill"`
@@ -51,6 +51,8 @@ type Scenario struct {
 	Accept []string `json:"accept,omitempty" doc:"Codes of intended findings, which stay out of the verdict"`
 
 	errorAt func(path string, err error) error
+	// lingerFilledIn is set if Linger is the default.
+	lingerFilledIn bool
 }
 
 // Script is what a player sends.

@@ -11,9 +11,10 @@ var (
 		"A tenth or more of the Worker's handlers threw or left a promise rejected, or as many as half of its "+
 			"messages and requests. What is thrown on hearing of a close does not count. There is no bill or limit.")
 	AwakeAlone = declare("awake-alone", Fail, Game,
-		"A room stayed awake after its players left for longer than `linger` or `--slack` allows, or its alarm "+
-			"kept setting another. It is billed for as long as that goes on. Clear timers and the alarm when the last "+
-			"open socket goes. In `rooms-report` it is a warning, raised for 60 s awake with no connection.")
+		"A room never came to rest after its players left: a timer or an alarm still went on when a fast clock had "+
+			"reached a year. Or it stayed awake for longer than a `linger` or `--slack` that you wrote. Clear timers "+
+			"and the alarm when the last open socket goes. It is a warning for an object that all rooms share, and in "+
+			"`rooms-report`, where it is raised for 60 s awake with no connection.")
 	NoRecovery = declare("no-recovery", Fail, Game,
 		"Some player was not playing again 12 s after a restart (60 s when deployed), or a room did not answer "+
 			"after it had hibernated. Load the save and take up the sockets in the constructor.").timed()

@@ -67,6 +67,10 @@ type Order struct {
 	Soak bool
 	// Quiet players send only their way in and keepalives.
 	Quiet bool
+	// Untraced keeps the room out of --trace.
+	Untraced bool
+	// Stretch makes the players think so many times longer than is written, if it is over 1.
+	Stretch float64
 	// EventMode asks for a room that does not tick, if the game has the choice.
 	EventMode bool
 }

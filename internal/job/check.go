@@ -23,6 +23,11 @@ func (s Spec) Check() error {
 	if err := cmp.Or(s.checkKind(), s.checkPlayers(), s.checkWhere(), s.checkRecording(), s.checkShard()); err != nil {
 		return err
 	}
+	if s.MatchTime != 0 {
+		if err := quantity.Between("match-time", s.MatchTime, time.Second, time.Hour); err != nil {
+			return fmt.Errorf("%w, or 0", err)
+		}
+	}
 	scenario, err := s.scenario()
 	if err != nil {
 		return err

@@ -48,7 +48,7 @@ func (s Spec) plan(scenario *scenarios.Scenario, budgets budgetPlan, hooks Hooks
 	if scenario.Until != nil && scenario.Match != nil && scenario.Match.Length > 0 {
 		hooks.Watcher.Say("match.length is not used: a game with until is priced by the matches that it completes")
 	}
-	return s.gamePlan(playPlan{scenario, compiled}, budgets), nil
+	return s.gamePlan(playPlan{scenario, compiled, s.MatchTime}, budgets), nil
 }
 
 func (s Spec) benchPlan() plan {
@@ -60,7 +60,7 @@ func (s Spec) benchPlan() plan {
 		return room
 	case KindSoak:
 		soaked := benchplay.Soak{Crowd: s.crowd(), Hurried: window < benchplay.HurriedBelow}
-		return s.soak(soaked, s.Lanes, window, 0)
+		return s.soak(soaked, s.Lanes, window, nil)
 	case KindLimits:
 		return s.search(room, UsualFirstPlayers, s.Rows[0].Groups)
 	case KindMeasure:
@@ -69,7 +69,7 @@ func (s Spec) benchPlan() plan {
 		sweep.Repeat = 2
 		const lanes = 7
 		soaked := benchplay.Soak{Crowd: s.crowd(), Hurried: true}
-		return measurePlan{Search: sweep, Soak: s.soak(soaked, lanes, soakWindows*window, 0)}
+		return measurePlan{Search: sweep, Soak: s.soak(soaked, lanes, soakWindows*window, nil)}
 	}
 	return builtInPlan{Name: s.BuiltIn, Seconds: window.Seconds(), Crowd: s.crowd()}
 }
@@ -77,10 +77,9 @@ func (s Spec) benchPlan() plan {
 func (s Spec) gamePlan(play playPlan, budgets budgetPlan) plan {
 	written := play.scenario
 	window := s.window(time.Duration(written.Duration))
-	linger := time.Duration(*written.Linger)
 	switch s.Kind {
 	case KindSoak:
-		return s.soak(play.game, s.Lanes, window, linger)
+		return s.soak(play.game, s.Lanes, window, written)
 	case KindLimits:
 		search := s.searchGame(play.lasting(window))
 		search.budgets = budgets.ofScenario
@@ -95,7 +94,7 @@ func (s Spec) gamePlan(play playPlan, budgets budgetPlan) plan {
 		return measurePlan{
 			Game:   new(play.lasting(s.measuredWindow(written))),
 			Search: sweep,
-			Soak:   s.soak(play.game, lanes, soakWindows*window, linger),
+			Soak:   s.soak(play.game, lanes, soakWindows*window, written),
 		}
 	}
 	return play.lasting(window)
@@ -108,15 +107,22 @@ func (s Spec) measuredWindow(written *scenarios.Scenario) time.Duration {
 }
 
 // soak lets a room stay awake for at least the game's own linger, unless the spec has one.
-func (s Spec) soak(soaked game.Game, lanes int, length, gamesLinger time.Duration) soakPlan {
-	linger := max(localLinger, gamesLinger)
+// written is nil for the bench, which is meant to rest at once.
+func (s Spec) soak(soaked game.Game, lanes int, length time.Duration, written *scenarios.Scenario) soakPlan {
+	linger := localLinger
+	if written != nil {
+		linger = max(linger, time.Duration(*written.Linger))
+	}
 	if s.deployed() {
 		linger = max(linger, deployedLinger)
 	}
 	if s.Linger != nil {
 		linger = *s.Linger
 	}
-	return soakPlan{Game: soaked, Lanes: lanes, Seconds: length.Seconds(), LingerSeconds: linger.Seconds()}
+	return soakPlan{
+		Game: soaked, Lanes: lanes, Seconds: length.Seconds(), LingerSeconds: linger.Seconds(),
+		lingerIsUsual: s.Linger == nil && written != nil && !written.BoundsLinger(),
+	}
 }
 
 func (s Spec) searchGame(play playPlan) searchPlan {

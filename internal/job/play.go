@@ -22,6 +22,8 @@ import (
 type playPlan struct {
 	scenario *scenarios.Scenario
 	game     game.Game
+	// matchTime is the real time that its whole matches may take.
+	matchTime time.Duration
 }
 
 // MarshalJSON saves the scenario.
@@ -81,6 +83,7 @@ func (p playPlan) playRooms(
 	spec.Rolling = p.scenario.Until != nil
 	spec.CountsMatches = spec.Rolling
 	spec.Linger = time.Duration(*p.scenario.Linger)
+	spec.LingerIsUsual = !p.scenario.BoundsLinger()
 	if run.Target.CountsLater() {
 		spec.Linger = max(spec.Linger, deployedLinger)
 	}
@@ -89,6 +92,9 @@ func (p playPlan) playRooms(
 	}
 	return run.trial(ctx, spec, p.game, func(ctx context.Context, trial playing) error {
 		t := scenarioTrial{p, trial, rooms, players, mine, run.nextSeries()}
+		if spec.Played != nil && p.matchTime > 0 {
+			trial.Spec.Whole = matchPlan{p, trial}.play
+		}
 		t.Say("%s of %s joining", format.Plural(len(mine), "room"), format.Plural(players, "player"))
 		if spec.Rolling {
 			t.playMatches(ctx)

@@ -25,6 +25,7 @@ type soakPlan struct {
 	Seconds float64   `json:"seconds"`
 	// LingerSeconds is how long a room may stay awake after its last player.
 	LingerSeconds float64 `json:"slackSeconds"`
+	lingerIsUsual bool
 }
 
 // How long a room may stay awake after its last player, unless the user says otherwise.
@@ -73,7 +74,7 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 	}
 	spec := record.TrialSpec{
 		Name: "soak", RoomsAtOnce: len(mine), PlayersAtOnce: len(mine) * (traits.MostPlayers + 1),
-		JoinsPerSecond: part * traits.JoinsPerSecond, Linger: p.linger(), Rolling: true,
+		JoinsPerSecond: part * traits.JoinsPerSecond, Linger: p.linger(), LingerIsUsual: p.lingerIsUsual, Rolling: true,
 		Checks: []*finding.Kind{
 			finding.AwakeAlone, finding.NoRecovery, finding.LostCommands, finding.StateDiverged,
 			finding.Crosstalk, finding.Stall, finding.StarvedPlayer,

@@ -70,6 +70,7 @@ func (t *soakTrial) restartSite(ctx context.Context, insist bool) (restarted boo
 	}
 	t.Say("restarting every room (%s)", t.Site.RestartKind())
 	at := netloop.Now()
+	t.ExpectRestart()
 	if err := t.Site.Restart(ctx); err != nil {
 		return false, err
 	}

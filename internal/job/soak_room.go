@@ -117,8 +117,6 @@ func (r *soakRoom) departure(ctx context.Context) record.Departure {
 	case r.ending == endCloseInRestart:
 		departure.How = "its players closed during a restart"
 		departure.Leave = func() { r.leaveDuringAbort(ctx) }
-		// The abort can come before the bench deletes its alarm, which then finds nothing to do.
-		departure.LastAlarm = true
 	}
 	return departure
 }

@@ -46,6 +46,8 @@ type Spec struct {
 
 	// Duration is the steady window of each room, or the length of a soak.
 	Duration *time.Duration
+	// MatchTime bounds the real time that a game's whole matches take on the fast clock. With 0 none is played.
+	MatchTime time.Duration
 	// Repeat is the fresh rooms for each row of rates, or those at the edge of limits.
 	Repeat int
 	// Lanes is a soak's rooms at a time, and Linger how long one may stay awake after its last player.
@@ -112,7 +114,7 @@ const (
 
 // New returns a job with its defaults.
 func New(kind Kind) Spec {
-	spec := Spec{Kind: kind, Seed: 1}
+	spec := Spec{Kind: kind, Seed: 1, MatchTime: 45 * time.Second}
 	switch kind {
 	case KindRates:
 		spec.Duration = new(5 * time.Second)

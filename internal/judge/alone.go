@@ -8,7 +8,6 @@ import (
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/target/meter"
-	"github.com/roomscope/roomscope/runs"
 )
 
 // An alarm that is further off than cleanUpAfter is taken for a clean-up.
@@ -34,25 +33,11 @@ func (s Stay) MayGoOn() bool {
 	return s.Awake || !s.AlarmAt.IsZero() && s.AlarmAt.Sub(s.Ended) < cleanUpAfter
 }
 
-// looping reports a loop of alarms, which is awake for little of the time and runs on all the same.
-func (s Stay) looping() bool {
-	return s.Alone.Alarms >= 2 && !s.AlarmAt.IsZero() && s.AlarmAt.Sub(s.Ended) < s.Watched
-}
-
 func (s Stay) overstayed() bool { return s.Alone.AwakeSeconds > (s.Linger + Leeway(s.Delay)).Seconds() }
-
-// secondsToRepeat is how long the object takes to use as much again.
-// For a loop it is not the time watched, which seldom holds a whole number of periods.
-func (s Stay) secondsToRepeat() float64 {
-	if asleep := s.AlarmAt.Sub(s.LastAwake); s.looping() && !s.Awake && asleep > 0 {
-		return s.Alone.Alarms*asleep.Seconds() + s.Alone.AwakeSeconds
-	}
-	return s.Watched.Seconds()
-}
 
 // AfterLeaving judges the time just after an object's players left. how says how they did.
 func AfterLeaving(stay Stay, how string, prices estimator.Prices) (j Judgement) {
-	if stay.overstayed() || stay.looping() {
+	if stay.overstayed() {
 		j.awakeAlone(stay, how, prices)
 	} else if stay.Alone.AwakeSeconds > stay.Linger.Seconds() {
 		// It was late by no more than the runtime was, which tells nothing of the object.
@@ -81,13 +66,8 @@ func MissedAReset(before []meter.Object, after []Stay, resets int) bool {
 
 // AfterSleeping judges an object that slept when its players left, and that alarms may have woken since.
 func AfterSleeping(stay Stay, prices estimator.Prices) (j Judgement) {
-	// An object that rooms share has reason to keep its alarm while they use it.
-	visited := stay.Alone.MessagesIn > 0 || stay.Alone.Requests > stay.Alone.Alarms
-	switch {
-	case stay.Awake && stay.overstayed():
+	if stay.overstayed() {
 		j.awakeAlone(stay, "an alarm woke it with nobody connected", prices)
-	case stay.looping() && !visited:
-		j.awakeAlone(stay, "it went to sleep with nobody connected", prices)
 	}
 	return j
 }
@@ -108,22 +88,15 @@ func (j *Judgement) awakeAlone(s Stay, how string, prices estimator.Prices) {
 	cost := prices.ListCost(s.Alone)
 	money := format.USD(cost)
 	var monthly float64
-	if s.Awake || s.looping() {
-		monthly = cost / s.secondsToRepeat() * estimator.MonthSeconds
+	if s.Awake {
+		monthly = cost / s.Watched.Seconds() * estimator.MonthSeconds
 		money += "; " + format.USD(monthly) + " a month if it goes on"
 	}
-	var found *runs.Finding
-	if s.looping() && (!s.Awake || !s.overstayed()) {
-		found = j.raise(finding.AwakeAlone, "%s was woken by %s in the %s after %s, and has set another (%s). "+
-			"Stop setting the alarm when the last player leaves.",
-			describe(s.Object), format.Plural(s.Alone.Alarms, "alarm"), format.Seconds(s.Watched.Seconds()), how, money)
-	} else {
-		found = j.raise(finding.AwakeAlone, "%s was awake for %s after %s, where %s is allowed (%s). %s%s",
-			describe(s.Object), format.Seconds(s.Alone.AwakeSeconds), how, format.Seconds(s.Linger.Seconds()), money,
-			curesForAwake[s.AwakeBecause], format.Either(s.AlarmAt.IsZero(), "", " Its alarm is still set too."))
-	}
+	found := j.raise(finding.AwakeAlone, "%s was awake for %s after %s, where %s is allowed (%s). %s%s",
+		describe(s.Object), format.Seconds(s.Alone.AwakeSeconds), how, format.Seconds(s.Linger.Seconds()), money,
+		curesForAwake[s.AwakeBecause], format.Either(s.AlarmAt.IsZero(), "", " Its alarm is still set too."))
 	found.Room = cmp.Or(s.Room, s.Name)
-	found.Cause = s.Class + ": " + cmp.Or(s.AwakeBecause, format.Either(s.looping(), "alarm", "late"))
+	found.Cause = s.Class + ": " + cmp.Or(s.AwakeBecause, "late")
 	found.CostUSD = cost
 	found.MonthlyUSD = monthly
 }

@@ -9,39 +9,16 @@ import (
 	"github.com/roomscope/roomscope/internal/target/meter"
 )
 
-func TestALoopOfAlarmsIsToldFromACleanUpInStages(t *testing.T) {
-	now := time.Now()
-	for name, test := range map[string]struct {
-		alarms float64
-		next   time.Duration
-		loops  bool
-	}{
-		"every 5 s":                  {2, 4 * time.Second, true},
-		"a grace period":             {1, 4 * time.Second, false},
-		"a grace period, then a day": {2, 24 * time.Hour, false},
-	} {
-		object := meter.Object{AlarmAt: now.Add(test.next), LastAwake: now.Add(-time.Second)}
-		stay := Stay{Object: object, Alone: estimator.Usage{Alarms: test.alarms}, Watched: 7 * time.Second, Ended: now}
-		found := Has(AfterLeaving(stay, "they left", prices).Findings, finding.AwakeAlone)
-		if found != test.loops || test.loops && stay.secondsToRepeat() != 10 {
-			t.Errorf("%s: too long is %t, over %g s", name, found, stay.secondsToRepeat())
-		}
-	}
-}
-
 func TestAnObjectIsJudgedByWhatItDidAlone(t *testing.T) {
 	now := time.Now()
 	ticking := meter.Object{Class: "Room", Awake: true, AwakeBecause: meter.BecauseTimer}
-	looping := meter.Object{Class: "Room", AlarmAt: now.Add(time.Second)}
 	for name, test := range map[string]struct {
 		object meter.Object
 		alone  estimator.Usage
 		want   string
 	}{
-		"an alarm woke it for good":     {ticking, estimator.Usage{AwakeSeconds: 4}, "A timer is still pending"},
-		"awake within its allowance":    {ticking, estimator.Usage{AwakeSeconds: 2}, ""},
-		"a loop of alarms":              {looping, estimator.Usage{Requests: 3, Alarms: 3}, "woken by 3 alarms"},
-		"a lobby that others still use": {looping, estimator.Usage{Requests: 9, Alarms: 3}, ""},
+		"an alarm woke it for good":  {ticking, estimator.Usage{AwakeSeconds: 4}, "A timer is still pending"},
+		"awake within its allowance": {ticking, estimator.Usage{AwakeSeconds: 2}, ""},
 	} {
 		stay := Stay{Object: test.object, Alone: test.alone, Watched: 5 * time.Second, Ended: now, Linger: 3 * time.Second}
 		expect(t, name, AfterSleeping(stay, prices), finding.AwakeAlone, test.want)

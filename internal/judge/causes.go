@@ -58,7 +58,7 @@ func roomsClosed(j *Judgement, result runs.Result) {
 	}
 }
 
-func refusedJoins(joins runs.Joins) string {
+func RefusedJoins(joins runs.Joins) string {
 	return fmt.Sprintf("%s of %s %s refused (%s)", format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"),
 		format.Either(joins.Failed == 1, "was", "were"), format.Commonest(joins.Refusals, 3))
 }
@@ -66,7 +66,7 @@ func refusedJoins(joins runs.Joins) string {
 func joinsMostlyRefused(j *Judgement, result runs.Result) {
 	switch joins := result.Joins; {
 	case joins.Failed > joins.OK:
-		j.raise(finding.MostlyRefused, "%s, so little was played.", refusedJoins(joins))
+		j.raise(finding.MostlyRefused, "%s, so little was played.", RefusedJoins(joins))
 	case joins.OK == 0 && result.Rooms > 0 && !result.Partial:
 		j.raise(finding.MostlyRefused,
 			"No player was let in before the run ended. If the scenario has joined, check it against --trace.")

@@ -56,7 +56,7 @@ func IsUnplayed(found runs.Finding) bool { return !found.Accepted && isOf(found,
 func (j *Judgement) lesserShortfalls(result runs.Result) {
 	turnout := result.Turnout
 	if result.Joins.Failed > 0 {
-		j.raise(finding.JoinsRefused, "%s. The rates are those of the players who got in.", refusedJoins(result.Joins))
+		j.raise(finding.JoinsRefused, "%s. The rates are those of the players who got in.", RefusedJoins(result.Joins))
 	}
 	if result.Partial {
 		return
@@ -65,11 +65,30 @@ func (j *Judgement) lesserShortfalls(result runs.Result) {
 		j.raise(finding.RoomsUnplayed, "%s", unfilledRooms(turnout))
 	}
 	switch {
-	case result.Matches != nil && result.Matches.Completed == 0:
+	case result.Matches != nil && result.Matches.Completed == 0 && !endedOnFastClock(result):
 		j.raise(finding.NoMatchEnded, "No match reached its until in %s, so there is none to price.%s "+
 			"Play for longer, or check until against --trace.",
 			format.Seconds(result.Steady.Seconds), lastExchange(turnout))
 	case turnout.RoomsStuck > 0:
 		j.raise(finding.RoomsUnplayed, "%s", stuckRooms(result))
 	}
+}
+
+// endedOnFastClock reports whether a whole match was seen to reach its until, which only then has such a model.
+func endedOnFastClock(result runs.Result) bool {
+	return result.PerMatch != nil && result.PerMatch.EndsByItself
+}
+
+// Worse says why play did not happen in a later result, or what its Worker threw or lacked that an earlier one's did
+// not. It is empty if there is nothing of the kind.
+func Worse(later, earlier runs.Result) string {
+	before := Play(earlier, nil).Findings
+	for _, found := range slices.Concat(Play(later, nil).Findings, Unanswered(later.Worker).Findings) {
+		isNew := !slices.ContainsFunc(slices.Concat(before, Unanswered(earlier.Worker).Findings),
+			func(other runs.Finding) bool { return other.Code == found.Code })
+		if isNew && (IsUnplayed(found) || isOf(found, finding.WorkerExceptions, finding.BillInDoubt)) {
+			return found.Message
+		}
+	}
+	return ""
 }

@@ -89,6 +89,15 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	if !result.Refused && !result.Partial {
 		t.addEachMonth(ctx, &result)
 	}
+	leaks := t.followLeftovers(ctx, result)
+	fast := t.Site.FastRuntime() != nil
+	if fast {
+		// What it still runs would take a core from the whole match.
+		_ = t.Site.Close()
+	}
+	t.judgeLeaks(leaks, t.playWhole(ctx, &result, fast))
+	// A whole match may have ended where none of the window's did.
+	play = judge.Play(result, t.recorder.Accept)
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))
 	if !result.Refused {
 		t.keep(judge.Unanswered(result.Worker))

@@ -41,8 +41,6 @@ type Departure struct {
 	Silent bool
 	// Resets is set if Leave ends the connections with a TCP reset.
 	Resets bool
-	// LastAlarm is set if an alarm that is still pending is known to set no other, so that nothing waits for it.
-	LastAlarm bool
 	// Ending names the way of leaving in a soak's table.
 	Ending string
 }

@@ -36,6 +36,10 @@ type TrialSpec struct {
 	Checks []*finding.Kind
 	// Linger is how long an object may stay awake with nobody connected.
 	Linger time.Duration
+	// LingerIsUsual says that nobody chose that. Objects are then watched for so long, and fail only if they never rest.
+	LingerIsUsual bool
+	// Whole, which may be nil, plays whole matches after the window, whose result it is given.
+	Whole func(context.Context, runs.Result) Whole
 	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.
 	Probe bool
 	// Decisive marks a probe of a size that is meant to be played. If its play fails, that counts in full.
@@ -88,6 +92,8 @@ type Trial struct {
 	lastPlayed swarm.Report
 	// notHibernating holds the classes that have that finding, which is raised once for each.
 	notHibernating map[string]bool
+	// unclaimed counts, by class, the objects that belonged to no room.
+	unclaimed map[string]int
 	// stepsForTables spares a second search of the project for a table that is missing.
 	stepsForTables map[string]string
 }
@@ -131,7 +137,8 @@ func (r *Recorder) Trial(
 func (r *Recorder) newTrial(spec TrialSpec, site target.Site) *Trial {
 	trial := &Trial{Spec: spec, Site: site, recorder: r, notHibernating: map[string]bool{}}
 	trial.stepsForTables = map[string]string{}
-	trial.leaks = leakCheck{trial: trial, followed: map[string]followed{}, stopping: map[string]bool{}}
+	trial.leaks = leakCheck{trial: trial, followed: map[string]followed{}, interrupted: map[string]bool{}}
+	trial.unclaimed = map[string]int{}
 	trial.result = runs.Result{Name: spec.Name, Shape: spec.Shape, Played: spec.Played, Checks: map[string]runs.Check{}}
 	trial.result.Turnout = runs.Turnout{RoomsPlanned: spec.RoomsAtOnce, TickAt: spec.TickAt}
 	trial.result.Crons = trial.cronRows()

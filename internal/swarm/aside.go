@@ -18,18 +18,20 @@ func (p *Player) SendAside(due netloop.Instant, work func(ctx context.Context) e
 		return
 	}
 	id := p.NextID()
-	p.Thinks(netloop.Now())
+	p.Thinks(p.Loop().Now())
 	p.tally.commands.Sent++
 	p.seen.asked++
 	p.pending = append(p.pending, pendingCommand{id: id, due: due})
 	p.room.unanswered++
+	p.room.loop.pace.requests++
 	p.room.swarm.dials.Go(func() {
 		answer := Answer{Acked: true}
 		if err := work(p.room.ctx); err != nil {
 			answer = Answer{Reason: err.Error()}
 		}
-		at := netloop.Now()
+		at := p.Loop().Now()
 		p.Loop().Post(func() {
+			p.room.loop.pace.requests--
 			p.heardAt = at
 			p.answer(id, answer)
 		})

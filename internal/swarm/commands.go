@@ -50,7 +50,7 @@ func (p *Player) Send(command Command) bool {
 		p.tally.commands.Unsent++
 		return false
 	}
-	p.room.exchange.sent.keep(p, netloop.Now(), command.Data, command.Binary)
+	p.room.exchange.sent.keep(p, p.Loop().Now(), command.Data, command.Binary)
 	p.tally.commands.Sent++
 	if command.ID == 0 {
 		p.tally.commands.Untimed++
@@ -168,7 +168,7 @@ func (p *Player) giveUp(command pendingCommand) {
 // wasIgnored tells a command that the room had time to answer from one that was
 // lost to a restart, a bad link, the player's leaving or the end of the match.
 func (p *Player) wasIgnored(command pendingCommand) bool {
-	until := netloop.Now()
+	until := p.Loop().Now()
 	if p.leaving {
 		until = p.leftAt
 	}

@@ -49,7 +49,7 @@ func (p *Player) joinAt(due netloop.Instant) {
 
 // retry waits for a random time that doubles with each failure, so that players do not return as one.
 func (p *Player) retry() {
-	p.joining.timer = p.Loop().At(netloop.Now().Add(p.backoff()), p.dial)
+	p.joining.timer = p.Loop().At(p.Loop().Now().Add(p.backoff()), p.dial)
 }
 
 func (p *Player) dial(due netloop.Instant) {
@@ -57,9 +57,11 @@ func (p *Player) dial(due netloop.Instant) {
 	p.joining.due = due
 	p.joining.cancelDial = cancel
 	p.joining.refusal = ""
+	p.room.loop.pace.requests++
 	p.room.swarm.dials.Go(func() {
 		handshake, err := p.connect(ctx)
 		posted := p.Loop().Post(func() {
+			p.room.loop.pace.requests--
 			if ctx.Err() == nil {
 				p.joining.abandon()
 				p.dialled(handshake, err)
@@ -105,7 +107,7 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 		return
 	}
 	p.room.connected++
-	p.heardAt = netloop.Now()
+	p.heardAt = p.Loop().Now()
 	p.joining.upgradedAt = p.heardAt
 	p.joining.timings = handshake.Timings
 	p.joining.compressed = handshake.Compressed

@@ -47,15 +47,15 @@ func (r *Room) leaveBy(end func(*wsclient.Conn)) {
 
 func (p *Player) stepOut(end func(*wsclient.Conn)) {
 	if p.In() {
-		p.room.report.LastLeft = netloop.Now()
+		p.room.report.LastLeft = p.Loop().Now()
 	}
 	if !p.leaving {
-		p.leaving, p.leftAt = true, netloop.Now()
+		p.leaving, p.leftAt = true, p.Loop().Now()
 	}
 	p.joining.abandon()
 	p.keepalive.Stop()
 	p.recovered()
-	p.seen.absent(p.room.window, netloop.Now())
+	p.seen.absent(p.room.window, p.Loop().Now())
 	if p.conn != nil {
 		end(p.conn)
 	} else {

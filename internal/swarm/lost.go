@@ -61,14 +61,14 @@ type loss struct {
 // noteLoss is told of a connection that ended while the player meant to play on.
 func (p *Player) noteLoss(end wsclient.End, reason string) {
 	meaning := meaningOf(end, reason)
-	ours := netloop.Now() < p.room.excusedUntil || p.Role.Link != nil && meaning != crashed
+	ours := p.Loop().Now() < p.room.excusedUntil || p.Role.Link != nil && meaning != crashed
 	if meaning == notLost || ours {
 		return
 	}
 	p.loss.last = meaning
 	p.loss.reason = reason
 	if p.Role.Reconnect {
-		p.loss.awaySince = netloop.Now()
+		p.loss.awaySince = p.Loop().Now()
 	}
 	if meaning == dropped {
 		p.loss.drops++
@@ -88,7 +88,7 @@ func (p *Player) countCutOff() {
 // countTimeAway ends a spell of reconnecting.
 func (p *Player) countTimeAway() {
 	if p.loss.awaySince != 0 && p.state == stateAway {
-		p.room.report.Away += netloop.Now().Sub(p.loss.awaySince)
+		p.room.report.Away += p.Loop().Now().Sub(p.loss.awaySince)
 	}
 	p.loss.awaySince = 0
 }

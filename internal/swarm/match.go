@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"github.com/roomscope/roomscope/internal/swarm/netloop"
 )
 
 // Moved records that the player has made a move.
@@ -22,7 +20,7 @@ func (p *Player) SawEnd() {
 
 // endMatch stops players from coming back, since a game may delete a room whose match is over.
 func (r *Room) endMatch() {
-	r.endedAt = netloop.Now()
+	r.endedAt = r.loop.Now()
 	if !r.over {
 		r.over = true
 		r.report.Completed = true
@@ -46,7 +44,7 @@ func (r *Room) MatchEnded() (ended bool) {
 
 // AwaitEnd gives the players of a match that has ended a moment to hear of it, and of their last commands.
 func (r *Room) AwaitEnd(ctx context.Context) {
-	r.await(ctx, netloop.Now().Add(time.Second), func() bool {
+	r.await(ctx, r.loop.Now().Add(time.Second), func() bool {
 		untold := slices.ContainsFunc(r.players, func(p *Player) bool { return p.state == stateIn && !p.sawEnd })
 		return !r.matchEnded() || !untold && r.unanswered == 0
 	})

@@ -95,7 +95,7 @@ func (p *Player) addToCounts(by int) {
 type connection Player
 
 func (c *connection) Wire(bytes int) {
-	c.heardAt = netloop.Now()
+	c.heardAt = c.room.loop.Now()
 	if c.room.window.holds(c.heardAt) {
 		c.seen.wireBytes += int64(bytes)
 	}
@@ -129,7 +129,7 @@ func (p *Player) ended(end wsclient.End) {
 		p.Flag(finding.BadFrame, end.Reason)
 	}
 	if p.In() {
-		p.room.report.LastLeft = netloop.Now()
+		p.room.report.LastLeft = p.Loop().Now()
 	}
 	if !p.room.over {
 		p.forgiveDeliveries()
@@ -168,5 +168,5 @@ func (p *Player) startKeepalive() {
 			p.keepalive.Set(due.Add(every))
 		})
 	}
-	p.keepalive.Set(netloop.Now().Add(every))
+	p.keepalive.Set(p.Loop().Now().Add(every))
 }

@@ -33,11 +33,11 @@ func (r *Room) ExpectRestart() {
 
 // AwaitRecovery waits until every player has been welcomed again and, in a ticking room, has seen a new tick.
 func (r *Room) AwaitRecovery(ctx context.Context, timeout time.Duration) (recovery Recovery) {
-	r.await(ctx, netloop.Now().Add(timeout), func() bool { return r.recovery.Missing == 0 })
+	r.await(ctx, r.loop.Now().Add(timeout), func() bool { return r.recovery.Missing == 0 })
 	r.Do(func([]*Player) {
 		recovery = r.recovery
 		if recovery.Missing == 0 {
-			r.excusedUntil = netloop.Now()
+			r.excusedUntil = r.loop.Now()
 		}
 	})
 	return recovery
@@ -80,7 +80,7 @@ func (p *Player) recovered() {
 	if p.restart != notRestarting {
 		p.restart = notRestarting
 		p.room.recovery.Missing--
-		p.room.recovery.At = netloop.Now()
+		p.room.recovery.At = p.Loop().Now()
 		p.room.changed()
 	}
 }

@@ -3,6 +3,7 @@ package swarm
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -64,6 +65,7 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	room.spec.Seats = nil
 	room.ctx, room.cancel = context.WithCancel(context.Background())
 	room.loop.Call(func() {
+		room.loop.pace.open++
 		room.loop.census.Wanted += len(room.players)
 		for _, p := range room.players {
 			p.tally = room.loop.uncounted
@@ -97,16 +99,21 @@ func (r *Room) changed() {
 func (r *Room) await(ctx context.Context, deadline netloop.Instant, done func() bool) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	w := &waiter{done, stop}
+	w := &waiter{done, sync.OnceFunc(func() {
+		r.loop.pace.waiting--
+		stop()
+	})}
 	var timer *netloop.Timer
 	r.loop.Post(func() {
-		timer = r.loop.At(deadline, func(netloop.Instant) { stop() })
+		r.loop.pace.waiting++
+		timer = r.loop.At(deadline, func(netloop.Instant) { w.wake() })
 		r.waiters = append(r.waiters, w)
 		r.changed()
 	})
 	<-ctx.Done()
 	r.loop.Call(func() {
 		timer.Stop()
+		w.wake()
 		r.waiters = slices.DeleteFunc(r.waiters, func(other *waiter) bool { return other == w })
 	})
 }
@@ -173,7 +180,7 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 		} else {
 			r.loop.steadyRooms--
 		}
-		r.window.end = max(start, min(r.window.end, netloop.Now()))
+		r.window.end = max(start, min(r.window.end, r.loop.Now()))
 		r.over = true
 		r.closeWindow()
 		if r.in > 0 && !r.matchEnded() {
@@ -186,7 +193,7 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 // AwaitAnswers gives the room a few seconds to answer the commands that it still owes.
 func (r *Room) AwaitAnswers(ctx context.Context) {
 	// A match that is over owes nothing more.
-	r.await(ctx, netloop.Now().Add(Patience), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
+	r.await(ctx, r.loop.Now().Add(Patience), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
 }
 
 // Finish makes any player who is left leave, and returns the room's report.
@@ -195,6 +202,7 @@ func (r *Room) Finish() (report Report) {
 	// Cancel last, or a request that is cut short would count as refused.
 	defer r.cancel()
 	r.Do(func(players []*Player) {
+		r.loop.pace.open--
 		r.loop.census.Wanted -= len(players)
 		for _, p := range players {
 			p.GiveUpCommands()

@@ -28,6 +28,8 @@ type Options struct {
 	From []net.IP
 	// Redact hides secrets in what rooms say.
 	Redact func(string) string
+	// Fast makes a swarm whose clock can skip: see Step. It has one loop, and does not measure its own lag.
+	Fast bool
 }
 
 // Swarm is the players of one result.
@@ -45,13 +47,17 @@ type Swarm struct {
 func Start(options Options) (*Swarm, error) {
 	swarm := &Swarm{options: options}
 	// Half the cores are left for dialling, the collector and a local runtime.
-	for range max(1, min(options.RoomsAtOnce, runtime.GOMAXPROCS(0)/2)) {
+	loops := max(1, min(options.RoomsAtOnce, runtime.GOMAXPROCS(0)/2))
+	if options.Fast {
+		loops = 1
+	}
+	for range loops {
 		loop, err := netloop.Start()
 		if err != nil {
 			swarm.Stop()
 			return nil, err
 		}
-		swarm.loops = append(swarm.loops, newPlayerLoop(loop, options.Redact))
+		swarm.loops = append(swarm.loops, newPlayerLoop(loop, options))
 	}
 	return swarm, nil
 }
@@ -67,12 +73,12 @@ func (s *Swarm) Stop() {
 // reserveJoins returns when the first of count joins is due, and the time between them.
 func (s *Swarm) reserveJoins(count int) (netloop.Instant, time.Duration) {
 	if s.options.JoinsPerSecond == 0 {
-		return netloop.Now(), 0
+		return s.loops[0].Now(), 0
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	step := time.Duration(float64(time.Second) / s.options.JoinsPerSecond)
-	first := max(s.nextJoin, netloop.Now())
+	first := max(s.nextJoin, s.loops[0].Now())
 	s.nextJoin = first.Add(time.Duration(count) * step)
 	return first, step
 }
@@ -146,23 +152,26 @@ type playerLoop struct {
 	steadyRooms int
 	// frozenUntil is the end of the loop's own last stall, which must not be taken for a room's.
 	frozenUntil netloop.Instant
+	pace        pace
 }
 
-func newPlayerLoop(loop *netloop.Loop, redact func(string) string) *playerLoop {
-	l := &playerLoop{Loop: loop, tallies: map[string]*tally{}, uncounted: newTally(redact)}
+func newPlayerLoop(loop *netloop.Loop, options Options) *playerLoop {
+	l := &playerLoop{Loop: loop, tallies: map[string]*tally{}, uncounted: newTally(options.Redact)}
 	l.scratch.Loop = loop
 	l.lagProbe = loop.NewTimer(func(due netloop.Instant) {
-		late := milliseconds(netloop.Now().Sub(due))
+		late := milliseconds(l.Now().Sub(due))
 		l.point.LagMsMax = max(l.point.LagMsMax, late)
 		if late > milliseconds(shortestStall)/2 {
-			l.frozenUntil = netloop.Now()
+			l.frozenUntil = l.Now()
 		}
 		if l.steadyRooms > 0 {
 			l.lag.Record(late)
 		}
 		l.lagProbe.Set(due.Add(lagProbeEvery))
 	})
-	loop.Post(func() { l.lagProbe.Set(netloop.Now()) })
+	if !options.Fast {
+		loop.Post(func() { l.lagProbe.Set(l.Now()) })
+	}
 	return l
 }
 
@@ -175,7 +184,7 @@ func (l *playerLoop) tallyOf(group string) *tally {
 
 // countPlayerTime must be called before the number of players who are in changes.
 func (l *playerLoop) countPlayerTime() {
-	now := netloop.Now()
+	now := l.Now()
 	l.point.PlayerSeconds += float64(l.census.In) * now.Sub(l.countedTo).Seconds()
 	l.countedTo = now
 }

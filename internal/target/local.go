@@ -49,6 +49,13 @@ func (s *localSite) Console() map[string]int64              { return s.console.c
 func (s *localSite) RestartKind() string                    { return "kill" }
 func (s *localSite) Restart(ctx context.Context) error      { return s.meter.Restart(ctx) }
 
+func (s *localSite) FastRuntime() *workerd.Runtime {
+	if platform := s.Platform(); platform != nil && platform.ReachesOut {
+		return nil
+	}
+	return s.runtime
+}
+
 func (s *localSite) PlaceOf(code string) string {
 	if s.project == nil {
 		return ""

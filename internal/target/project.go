@@ -39,6 +39,7 @@ func (p Project) Open(ctx context.Context, needs Needs) (Site, error) {
 	}
 	config.Output = printed.add
 	config.Inspector = needs.Profile
+	config.InMemory = needs.InMemory
 	site, err := startLocal(ctx, config, p.Say)
 	if err != nil {
 		return nil, p.ExplainStart(err)

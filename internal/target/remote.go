@@ -138,6 +138,7 @@ func (remoteSite) Load() (workerd.Load, error)            { return workerd.Load{
 func (remoteSite) StoredBytes() (map[string]int64, error) { return nil, errNotLocal }
 func (remoteSite) Platform() *Platform                    { return nil }
 func (remoteSite) Console() map[string]int64              { return nil }
+func (remoteSite) FastRuntime() *workerd.Runtime          { return nil }
 func (remoteSite) PlaceOf(string) string                  { return "" }
 func (remoteSite) RestartKind() string                    { return "" }
 func (remoteSite) Restart(context.Context) error          { return errNotLocal }

@@ -37,6 +37,8 @@ type Target interface {
 type Needs struct {
 	// Profile opens a local runtime's inspector, which is otherwise closed.
 	Profile bool
+	// InMemory spares a local project's writes the wait for a disk, where no speed is measured.
+	InMemory bool
 	// Class is that of a bench's rooms, and empty for its first.
 	Class string
 	// Attribute has the meter of a local project keep the entries that Site.Entries returns. It slows the runtime.
@@ -54,6 +56,9 @@ type Site interface {
 	// Entries is all that has been used, as of the meter's last drain, by line and cause and without secrets.
 	// It is empty unless the site is a local project that was opened with Needs.Attribute.
 	Entries() []meter.Entry
+	// FastRuntime is the runtime, if its clock may be run fast. It is nil unless the site is local and makes no
+	// requests to other hosts, which a fast clock would send a month's of.
+	FastRuntime() *workerd.Runtime
 	// Load is what the runtime has used so far. It fails unless the site is local.
 	Load() (workerd.Load, error)
 	// StoredBytes is the size of each class's databases. It fails unless the site is local.

@@ -55,6 +55,7 @@ func playFlags() *runFlags {
 	f.addCommon("the steady window (default: the scenario's own)")
 	f.addSpread()
 	f.addProject()
+	f.addMatchTime()
 	f.complete = func(args []string) error {
 		name := job.UsualScenarioFile
 		if len(args) > 0 {
@@ -187,6 +188,7 @@ func measureFlags() *runFlags {
 	command.Flags().Var(cli.Whole(&f.spec.MaxPlayers), "max-players", "the most players to try in a room")
 	f.addCommon("the steady window of each room of the sweep; the soak takes five")
 	f.addProject()
+	f.addMatchTime()
 	f.addScenario()
 	f.complete = func([]string) error {
 		benchFlag := cmp.Or(f.given(shapeFlags...), f.given("fault", "crowd"))

@@ -114,6 +114,12 @@ func (f *runFlags) addProject() {
 	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation on standard error")
 }
 
+// addMatchTime adds the flag of the commands that price a month.
+func (f *runFlags) addMatchTime() {
+	f.command.Flags().Var(cli.Duration(&f.spec.MatchTime), "match-time",
+		"the most real time for the whole matches that the month is priced from; 0 prices it from the window alone")
+}
+
 // configFlag is --config, which may be repeated.
 type configFlag struct{ options *project.Options }
 

@@ -188,5 +188,5 @@ func ask(ctx context.Context, players *swarm.Room, command any) swarm.Answer {
 	if err != nil {
 		return swarm.Answer{Reason: err.Error()}
 	}
-	return players.Ask(ctx, func(p *swarm.Player) swarm.Command { return tickplay.Command(p, netloop.Now(), data) })
+	return players.Ask(ctx, func(p *swarm.Player) swarm.Command { return tickplay.Command(p, p.Loop().Now(), data) })
 }

@@ -183,6 +183,6 @@ func (a *actor) Hear(p *swarm.Player, message gjson.Result) {
 func (a *actor) Open(p *swarm.Player) {
 	a.relayed.since = p.HeardAt()
 	for _, step := range a.part.onOpen {
-		a.perform(p, step, netloop.Now(), "")
+		a.perform(p, step, p.Loop().Now(), "")
 	}
 }

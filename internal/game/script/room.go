@@ -106,6 +106,9 @@ func (r *room) newActor(seat int, part *part) *actor {
 	}
 	a.secrets = r.game.secrets.Keeper(r.order.Name)
 	a.scope = template.Scope{Names: a, Rand: swarm.Content(r.order.Seed, number)}
+	if players := r.order.Swarm; players != nil {
+		a.scope.Now = func() time.Time { return players.Now().Time() }
+	}
 	a.client = r.game.protocol.NewClient(protocol.Seat{
 		Number:      number,
 		Group:       part.group,
@@ -113,7 +116,7 @@ func (r *room) newActor(seat int, part *part) *actor {
 		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil,
 		ReadsBinary: r.game.readsBinary,
 	}, a)
-	if number == 0 && r.game.Trace != nil {
+	if number == 0 && r.game.Trace != nil && !r.order.Untraced {
 		a.startTrace()
 	}
 	r.claims.Add(swarm.PlayerID(number), a.clientIP())

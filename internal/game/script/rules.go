@@ -87,6 +87,7 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 			})
 		}
 		delay := rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))
+		delay = time.Duration(float64(delay) * max(1, a.order.Stretch))
 		state.thinking.Set(p.HeardAt().Add(delay))
 		p.Thinks(p.HeardAt().Add(delay))
 	}

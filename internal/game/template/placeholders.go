@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -55,7 +54,7 @@ func (c *Compiler) placeholder(name string, args []string) (filler, error) {
 	case name == "pick" && len(args) > 0:
 		return c.pick(args)
 	case name == "time" && len(args) == 0:
-		fill = func(*Scope) (Value, error) { return number(float64(time.Now().UnixMilli())), nil }
+		fill = func(scope *Scope) (Value, error) { return number(float64(scope.Time().UnixMilli())), nil }
 	case name == "uuid" && len(args) == 0:
 		fill = randomUUID
 	case name == "int" || name == "float":

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -36,8 +37,18 @@ type Scope struct {
 	Names interface {
 		Lookup(name string) (Value, bool)
 	}
+	// Now reads the players' clock, which may be a fast one. If it is nil the time is the real one.
+	Now func() time.Time
 	// Message is the one that a rule matched.
 	Message string
+}
+
+// Time is the players' time.
+func (s *Scope) Time() time.Time {
+	if s == nil || s.Now == nil {
+		return time.Now()
+	}
+	return s.Now()
 }
 
 // ErrNothingToPick means that a list was empty, which in most games is a player with no move to make.

@@ -33,6 +33,7 @@ const packetBytes = 1400
 // Link is a wsclient.Link, and the socket that its connection writes to.
 type Link struct {
 	netloop.Socket
+	loop     *netloop.Loop
 	profile  Profile
 	chance   Chance
 	conn     netloop.Receiver
@@ -45,7 +46,7 @@ type Link struct {
 
 // New returns a link for one connection on a loop.
 func New(loop *netloop.Loop, profile Profile, chance Chance) *Link {
-	link := &Link{profile: profile, chance: chance}
+	link := &Link{loop: loop, profile: profile, chance: chance}
 	link.in.timer, link.out.timer = loop.NewTimer(link.in.deliver), loop.NewTimer(link.out.deliver)
 	link.resume = loop.NewTimer(func(netloop.Instant) { link.Resume() })
 	link.drop = loop.NewTimer(func(netloop.Instant) {
@@ -59,7 +60,7 @@ func New(loop *netloop.Loop, profile Profile, chance Chance) *Link {
 func (l *Link) Between(socket netloop.Socket, conn netloop.Receiver) netloop.Socket {
 	l.Socket, l.conn = socket, conn
 	if every := l.profile.DropEvery; every > 0 {
-		l.drop.Set(netloop.Now().Add(every*3/4 + upTo(every/2, l.chance.Drops)))
+		l.drop.Set(l.loop.Now().Add(every*3/4 + upTo(every/2, l.chance.Drops)))
 	}
 	return l
 }
@@ -74,7 +75,7 @@ func (l *Link) crossing(from netloop.Instant, jitter *rand.Rand) netloop.Instant
 
 // Received implements netloop.Receiver.
 func (l *Link) Received(data []byte) {
-	now := netloop.Now()
+	now := l.loop.Now()
 	size := max(1, len(data))
 	l.busyTill = max(l.busyTill, now)
 	if l.profile.BytesPerSecond > 0 {
@@ -96,14 +97,14 @@ func (l *Link) Received(data []byte) {
 
 // Broken implements netloop.Receiver.
 func (l *Link) Broken(err error) {
-	l.in.add(l.crossing(netloop.Now(), l.chance.JitterIn), func() { l.conn.Broken(err) })
+	l.in.add(l.crossing(l.loop.Now(), l.chance.JitterIn), func() { l.conn.Broken(err) })
 }
 
 // Write implements netloop.Socket.
 func (l *Link) Write(data []byte) {
 	data = bytes.Clone(data)
 	l.queued += len(data)
-	l.out.add(l.crossing(netloop.Now(), l.chance.JitterOut), func() {
+	l.out.add(l.crossing(l.loop.Now(), l.chance.JitterOut), func() {
 		l.queued -= len(data)
 		l.Socket.Write(data)
 	})
@@ -117,7 +118,7 @@ func (l *Link) Close() {
 	l.in.clear()
 	l.resume.Stop()
 	l.drop.Stop()
-	l.out.add(netloop.Now(), l.Socket.Close)
+	l.out.add(l.loop.Now(), l.Socket.Close)
 }
 
 // Reset implements netloop.Socket.

@@ -8,6 +8,7 @@ package netloop
 import (
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -27,6 +28,15 @@ func (i Instant) Sub(earlier Instant) time.Duration { return time.Duration(i - e
 
 // Time converts the instant to wall-clock time.
 func (i Instant) Time() time.Time { return epoch.Add(time.Duration(i)) }
+
+// Clock is the time by which some loops go: that of Now, plus all that has been skipped. The zero value is ready.
+type Clock struct{ skipped atomic.Int64 }
+
+// Now reads the clock. It may be called from any goroutine.
+func (c *Clock) Now() Instant { return Now() + Instant(c.skipped.Load()) }
+
+// SkipTo sets how much has been skipped in all. A loop fires the timers that are then due when it next wakes.
+func (c *Clock) SkipTo(total time.Duration) { c.skipped.Store(int64(total)) }
 
 // Receiver takes what a socket reads. Both methods run on the loop.
 type Receiver interface {
@@ -60,8 +70,9 @@ type poller interface {
 	close()
 }
 
-// Loop owns sockets and timers. Only Post, Call and Stop may be used from other goroutines.
+// Loop owns sockets and timers. Only Now, Post, Call and Stop may be used from other goroutines.
 type Loop struct {
+	*Clock
 	poller poller
 	timers timerHeap
 	done   chan struct{}
@@ -81,7 +92,7 @@ func Start() (*Loop, error) {
 }
 
 func startOn(poller poller) *Loop {
-	loop := &Loop{poller: poller, done: make(chan struct{})}
+	loop := &Loop{Clock: &Clock{}, poller: poller, done: make(chan struct{})}
 	go loop.run()
 	return loop
 }
@@ -102,7 +113,11 @@ func (l *Loop) run() {
 		if stopped {
 			return
 		}
-		l.poller.wait(l.timers.fireDue())
+		next := l.FireDue()
+		if next != Never {
+			next -= Instant(l.skipped.Load())
+		}
+		l.poller.wait(next)
 	}
 }
 

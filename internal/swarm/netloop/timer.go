@@ -54,9 +54,10 @@ type timerHeap []*Timer
 // timersPerTurn keeps a backlog of timers from shutting out the sockets.
 const timersPerTurn = 256
 
-// fireDue fires the timers that are due, and returns when the next one is.
-func (h *timerHeap) fireDue() Instant {
-	now := Now()
+// FireDue fires the timers that are due, and returns when the next one is.
+func (l *Loop) FireDue() Instant {
+	h := &l.timers
+	now := l.Now()
 	for fired := 0; len(*h) > 0; fired++ {
 		next := (*h)[0]
 		if next.due > now || fired == timersPerTurn {
@@ -66,6 +67,16 @@ func (h *timerHeap) fireDue() Instant {
 		next.fire(next.due)
 	}
 	return Never
+}
+
+// LastDueBy returns when the last timer is due of those that are due by an instant, or 0 if none is.
+func (l *Loop) LastDueBy(limit Instant) (last Instant) {
+	for _, timer := range l.timers {
+		if timer.due <= limit {
+			last = max(last, timer.due)
+		}
+	}
+	return last
 }
 
 func (h timerHeap) Len() int           { return len(h) }

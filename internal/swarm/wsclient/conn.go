@@ -56,7 +56,10 @@ type Handler interface {
 
 // Shared is the scratch space of all the connections on one loop.
 type Shared struct {
-	Loop     *netloop.Loop
+	Loop *netloop.Loop
+	// Reads and Writes count what the connections have done, so that a fast clock can tell when they are still.
+	Reads, Writes int
+
 	inflater inflater
 	outgoing []byte
 	plain    [16 << 10]byte
@@ -122,6 +125,7 @@ func (c *Conn) Received(data []byte) {
 	if c.ended {
 		return
 	}
+	c.shared.Reads++
 	c.handler.Wire(len(data))
 	if c.secure == nil {
 		c.readFrames(data)
@@ -160,7 +164,7 @@ func (c *Conn) Close(code int) {
 	}
 	c.closeCode = code
 	c.write(ws.OpClose, ws.NewCloseFrameBody(ws.StatusCode(code), ""))
-	c.closeTimer = c.shared.Loop.At(netloop.Now().Add(closeDeadline), func(netloop.Instant) { c.Broken(nil) })
+	c.closeTimer = c.shared.Loop.At(c.shared.Loop.Now().Add(closeDeadline), func(netloop.Instant) { c.Broken(nil) })
 }
 
 // Reset ends the connection as a killed app does, with a TCP reset.
@@ -180,6 +184,7 @@ func (c *Conn) end(how End) {
 		how = *c.heardClose
 	}
 	c.ended = true
+	c.shared.Writes++
 	c.closeTimer.Stop()
 	c.socket.Close()
 	c.handler.Ended(how)
@@ -189,6 +194,7 @@ func (c *Conn) write(op ws.OpCode, payload []byte) {
 	if c.muted {
 		return
 	}
+	c.shared.Writes++
 	const final, masked = 0x80, 0x80
 	frame := append(c.shared.outgoing[:0], final|byte(op))
 	switch size := len(payload); {

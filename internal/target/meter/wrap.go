@@ -38,6 +38,7 @@ var wrapper embed.FS
 func Wrap(config workerd.Config, settings ...Settings) workerd.Config {
 	wrapped := config
 	wrapped.Workers = nil
+	wrapped.Clock = true
 	for index := range config.Workers {
 		wrapped.Workers = append(wrapped.Workers, wrapWorker(config, index))
 	}
@@ -67,9 +68,13 @@ func wrapWorker(config workerd.Config, index int) workerd.Worker {
 		worker.Entry = billedEntrypoint
 	}
 	otherFlags := slices.DeleteFunc(slices.Clone(worker.CompatibilityFlags), func(flag string) bool {
-		return flag == "nodejs_als" || flag == "no_nodejs_als"
+		needed := strings.TrimPrefix(flag, "no_")
+		return needed == "nodejs_als" || needed == workerd.ClockFlag
 	})
 	worker.CompatibilityFlags = append(otherFlags, "nodejs_als")
+	if worker.CompatibilityDate < workerd.ClockFlagDate {
+		worker.CompatibilityFlags = append(worker.CompatibilityFlags, workerd.ClockFlag)
+	}
 	return worker
 }
 
@@ -80,6 +85,10 @@ func wrapperModules() []workerd.Module {
 	for i, name := range names {
 		source, _ := wrapper.ReadFile(name)
 		modules[i] = workerd.Module{Name: ModulePrefix + "/" + path.Base(name), Source: source}
+	}
+	for _, module := range workerd.ClockModules() {
+		module.Name = ModulePrefix + "/" + module.Name
+		modules = append(modules, module)
 	}
 	return modules
 }
@@ -92,7 +101,7 @@ func entrySource(config workerd.Config, index int) []byte {
 	if len(config.Workers) > 1 {
 		fmt.Fprintf(&source, "import %s;\n", jsString("./"+identityModule))
 	}
-	fmt.Fprintf(&source, `import { drain, logEntrypoints, meterClass, meterWorker, watchWorker } from "./%s/index.js";
+	fmt.Fprintf(&source, `import { clock, drain, logEntrypoints, meterClass, meterWorker, watchWorker } from "./%s/index.js";
 import * as main from %[2]s;
 export * from %[2]s;
 export { drain as %s };
@@ -101,6 +110,7 @@ export default watchWorker(main.default);
 `, ModulePrefix, jsString("./"+worker.Modules[0].Name), drainEntrypoint, billedEntrypoint,
 		jsString(cmp.Or(worker.Entry, "default")))
 
+	fmt.Fprintf(&source, "export { clock as %s };\n", workerd.ClockEntrypoint)
 	source.WriteString("logEntrypoints(main);\n")
 	for i, namespace := range worker.Classes() {
 		backend := "sqlite"

@@ -74,6 +74,10 @@ type Config struct {
 	// AllowOutbound lets the Workers make requests, which are otherwise blocked.
 	AllowOutbound bool
 	Inspector     bool
+	// InMemory keeps the storage off the disk, where the system has room for that. Writes then wait for no disk.
+	InMemory bool
+	// Clock says that each Worker has ClockModules and exports ClockEntrypoint, so that its time can be skipped.
+	Clock bool
 	// Output receives each line that workerd prints, one call at a time. The
 	// Worker stalls if it blocks.
 	Output func(line string)
@@ -178,4 +182,4 @@ func (c Config) entrypoints() []entrypoint {
 }
 
 // socketCount covers the first Worker's own socket, then one for each entrypoint, and last the Platform's.
-func (c Config) socketCount() int { return 1 + len(c.entrypoints()) + c.Platform.socketCount() }
+func (c Config) socketCount() int { return 1 + len(c.entrypoints()) + c.controlSockets() }

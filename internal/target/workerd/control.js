@@ -1,5 +1,7 @@
 // What Roomscope asks of the platform. It runs in an isolate of its own, where the meter does not count.
 
+import unsafe from "workerd:unsafe";
+
 /** The simulators' level for warnings. Errors are lower. */
 const WARN = 2;
 
@@ -29,6 +31,18 @@ const routes = {
     return Response.json(waiting);
   },
 
+  /** Passes on a WebSocket to the clock of a Worker or a simulator. */
+  "/clock": (request, query, env) => env[`CLOCK_${query.get("name")}`].fetch(request),
+
+  async "/hibernate"(_, query, env) {
+    await unsafe.evict(stubOf(query, env), { webSockets: "hibernate" });
+    return new Response();
+  },
+
+  async "/tell"(request, query, env) {
+    return stubOf(query, env).fetch(`https://clock.roomscope.invalid/${await request.text()}`);
+  },
+
   /** Prints what the queues warn of. Without the message's id, equal lines are counted as one. */
   async "/core/log"(request) {
     const line = await request.text();
@@ -36,6 +50,18 @@ const routes = {
     return new Response();
   },
 };
+
+/**
+ * An object that is reached by its id alone would not know its name.
+ * @param {URLSearchParams} query
+ * @param {any} env
+ * @returns {DurableObjectStub}
+ */
+function stubOf(query, env) {
+  const namespace = env[`CLASS_${query.get("class")}`];
+  const name = query.get("name");
+  return namespace.get(name ? namespace.idFromName(name) : namespace.idFromString(query.get("id")));
+}
 
 export default {
   /**

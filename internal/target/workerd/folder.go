@@ -7,11 +7,14 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+	"github.com/shirou/gopsutil/v4/disk"
 )
 
 const (
 	folderPrefix = "roomscope-workerd-"
 	ownerFile    = "owner.lock"
+	// memoryFolder is Linux's file system in memory.
+	memoryFolder = "/dev/shm"
 )
 
 // workFolder holds one runtime's code and storage. The system releases its lock
@@ -22,8 +25,12 @@ type workFolder struct {
 }
 
 func newWorkFolder(config Config) (*workFolder, error) {
-	sweepAbandonedFolders()
-	path, err := os.MkdirTemp("", folderPrefix)
+	parent := os.TempDir()
+	if config.InMemory && hasRoom(memoryFolder) {
+		parent = memoryFolder
+	}
+	sweepAbandonedFolders(parent)
+	path, err := os.MkdirTemp(parent, folderPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +44,13 @@ func newWorkFolder(config Config) (*workFolder, error) {
 	return folder, nil
 }
 
+// hasRoom is false for the 64 MB that a container has there.
+func hasRoom(folder string) bool {
+	const enoughBytes = 2 << 30
+	usage, err := disk.Usage(folder)
+	return err == nil && usage.Free >= enoughBytes
+}
+
 func (f *workFolder) remove() error {
 	// Without its config no sweep will join in once the lock is released.
 	_ = os.Remove(filepath.Join(f.path, configFile))
@@ -44,10 +58,10 @@ func (f *workFolder) remove() error {
 }
 
 // sweepAbandonedFolders is best effort: what it misses, a later start finds.
-func sweepAbandonedFolders() {
-	entries, _ := os.ReadDir(os.TempDir())
+func sweepAbandonedFolders(parent string) {
+	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		path := filepath.Join(os.TempDir(), entry.Name())
+		path := filepath.Join(parent, entry.Name())
 		// A folder without a config may be one whose owner has yet to lock it.
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), folderPrefix) || !exists(filepath.Join(path, configFile)) {
 			continue

@@ -66,9 +66,10 @@ func (p *Platform) Fetch(ctx context.Context, progress func(message string)) (st
 	return miniflare().install(ctx, cache, progress)
 }
 
-// writeTo adds the platform's code and its empty stores to a runtime's folder.
-func (p *Platform) writeTo(ctx context.Context, folder string) error {
-	if p.socketCount() == 0 {
+// writePlatformTo adds the platform's code and its empty stores to a runtime's folder.
+func (c Config) writePlatformTo(ctx context.Context, folder string) error {
+	p := c.Platform
+	if c.controlSockets() == 0 {
 		return nil
 	}
 	if err := os.WriteFile(filepath.Join(folder, controlFile), controlSource, 0o600); err != nil {
@@ -76,6 +77,9 @@ func (p *Platform) writeTo(ctx context.Context, folder string) error {
 	}
 	cached, err := p.Fetch(ctx, nil)
 	if cached == "" || err != nil {
+		return err
+	}
+	if err := writeClock(folder); err != nil {
 		return err
 	}
 	for _, kind := range p.kinds {
@@ -86,11 +90,16 @@ func (p *Platform) writeTo(ctx context.Context, folder string) error {
 	return os.CopyFS(filepath.Join(folder, simulatorsFolder), os.DirFS(cached))
 }
 
-// socketCount is one if there is anything for Go to control.
-func (p *Platform) socketCount() int { return min(1, len(p.kinds)+len(p.Crons)) }
+// controlSockets is one if there is anything for Go to control.
+func (c Config) controlSockets() int {
+	if c.Clock {
+		return 1
+	}
+	return min(1, len(c.Platform.kinds)+len(c.Platform.Crons))
+}
 
 func (c Config) platformSockets() []string {
-	if c.Platform.socketCount() == 0 {
+	if c.controlSockets() == 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("(name = %q, http = (), service = %q)", c.controlSocket(), controlService)}
@@ -99,10 +108,11 @@ func (c Config) platformSockets() []string {
 func (c Config) controlSocket() string { return socketName(c.socketCount() - 1) }
 
 func (c Config) platformServices() []string {
-	if c.Platform.socketCount() == 0 {
+	if c.controlSockets() == 0 {
 		return nil
 	}
-	var services, bindings []string
+	var services []string
+	bindings := c.clockBindings()
 	for _, kind := range c.Platform.kinds {
 		services = append(services, c.simulatorServices(kind)...)
 	}
@@ -118,7 +128,8 @@ func (c Config) platformServices() []string {
 	}
 	bindings = append(bindings, c.workerBindings("WORKER_", scheduled)...)
 	return append(services, fmt.Sprintf(`(name = %q, worker = (modules = [(name = %[2]q, esModule = embed %[2]q)],
-      compatibilityDate = "2025-09-01", compatibilityFlags = ["service_binding_extra_handlers"], bindings = %s))`,
+      compatibilityDate = "2025-09-01", bindings = %s,
+      compatibilityFlags = ["service_binding_extra_handlers", "unsafe_module", "experimental"]))`,
 		controlService, controlFile, list(bindings)))
 }
 

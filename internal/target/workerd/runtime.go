@@ -46,7 +46,7 @@ func Start(ctx context.Context, config Config) (*Runtime, error) {
 	if r.folder, err = newWorkFolder(config); err != nil {
 		return nil, fmt.Errorf("temporary folder for workerd: %w", err)
 	}
-	if err = config.Platform.writeTo(ctx, r.folder.path); err == nil {
+	if err = config.writePlatformTo(ctx, r.folder.path); err == nil {
 		err = r.sockets.hold(config.socketCount())
 	}
 	if err == nil {
@@ -71,8 +71,8 @@ func (r *Runtime) launch(ctx context.Context) error {
 		r.sockets.pass(cmd, i, r.address(socketName(i)))
 	}
 	hasAssets := slices.ContainsFunc(r.config.Workers, func(worker Worker) bool { return worker.Assets != nil })
-	if r.config.Edge != nil || hasAssets {
-		cmd.Args = append(cmd.Args, "--experimental") // For the cache, the assets and the simulators.
+	if r.config.Edge != nil || hasAssets || r.config.Clock {
+		cmd.Args = append(cmd.Args, "--experimental") // For the cache, the assets, the simulators and eviction.
 	}
 	if r.config.Inspector {
 		cmd.Args = append(cmd.Args, "--inspector-addr="+r.address(inspectorSocket))

@@ -102,11 +102,11 @@ func (c Config) simulatorServices(kind BindingKind) []string {
       bindings = [(name = "MINIFLARE_OBJECT", durableObjectNamespace = (className = %q, serviceName = %q))]))`,
 		s.entryService(), simulatorModule("entry.js", s.entry), s.class, s.objectService())
 	// A queue's messages are in memory only, so its object must stay there.
-	object := fmt.Sprintf(`(name = %q, worker = (modules = [(%s)], compatibilityDate = "2023-07-24",
-      compatibilityFlags = ["nodejs_compat", "experimental", "service_binding_extra_handlers"],
-      durableObjectNamespaces = [(className = %q, uniqueKey = %[3]q, enableSql = true, preventEviction = %t)],
+	object := fmt.Sprintf(`(name = %q, worker = (modules = %s, compatibilityDate = "2023-07-24",
+      compatibilityFlags = ["nodejs_compat", "experimental", "service_binding_extra_handlers", %q],
+      durableObjectNamespaces = [(className = %q, uniqueKey = %[4]q, enableSql = true, preventEviction = %t)],
       durableObjectStorage = (localDisk = %q), bindings = %s))`,
-		s.objectService(), simulatorModule("object.js", s.object), s.class, kind == Queue, s.store(), list(bindings))
+		s.objectService(), s.objectModules(), ClockFlag, s.class, kind == Queue, s.store(), list(bindings))
 	disk := fmt.Sprintf("(name = %q, disk = (path = %[1]q, writable = true))", s.store())
 	return []string{entry, object, disk}
 }

@@ -106,5 +106,5 @@ func (l *lockstep) schedule(p *swarm.Player, from netloop.Instant) {
 }
 
 func send(p *swarm.Player, data []byte) {
-	p.Ask(Command(p, netloop.Now(), data), func(swarm.Answer) {})
+	p.Ask(Command(p, p.Loop().Now(), data), func(swarm.Answer) {})
 }

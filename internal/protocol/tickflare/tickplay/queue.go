@@ -16,7 +16,7 @@ import (
 func AwaitMatch(ctx context.Context, p *swarm.Player, address wsclient.Address) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, swarm.JoinTimeout)
 	defer cancel()
-	wait := &queueWait{player: p, since: netloop.Now(), over: make(chan wsclient.End, 1), matched: make(chan string, 1)}
+	wait := &queueWait{player: p, since: p.Loop().Now(), over: make(chan wsclient.End, 1), matched: make(chan string, 1)}
 	leave, err := p.Visit(ctx, address, wait)
 	if err != nil {
 		return "", err
@@ -45,7 +45,7 @@ func (*queueWait) Wire(int) {}
 func (q *queueWait) Message(data []byte, _ bool) error {
 	if message := gjson.ParseBytes(data); message.Get("t").Str == "match" && !q.found {
 		q.found = true
-		q.player.Matched(netloop.Now().Sub(q.since))
+		q.player.Matched(q.player.Loop().Now().Sub(q.since))
 		q.matched <- message.Get("room").Str
 	}
 	return nil

@@ -170,7 +170,7 @@ func (s *scripted) addressOf(queue string) (wsclient.Address, error) {
 		names := s.script.Scope().Names
 		player, _ := names.Lookup("player")
 		room, _ := names.Lookup("room")
-		token = tickflare.Token(s.game.secret, player.Text, cmp.Or(queue, room.Text), time.Now().Add(time.Hour))
+		token = tickflare.Token(s.game.secret, player.Text, cmp.Or(queue, room.Text), s.script.Scope().Time().Add(time.Hour))
 		s.script.Set("token", template.Value{Text: token})
 	}
 	path, err := s.script.Path()

@@ -92,6 +92,10 @@ export class Incarnation {
   #aborted = false;
   /** @type {number | undefined} Zero for no alarm, and undefined until this life has touched it. */
   #alarmAt;
+  #lastEvent = now();
+  #lastTimerSet = 0;
+  /** Set from when its alarm has thrown until the fast clock has been told, which then tries it again. */
+  alarmThrew = false;
 
   /**
    * @param {string} className
@@ -146,6 +150,7 @@ export class Incarnation {
       this.#holders?.add(holder);
     }
     this.#holds[reason]++;
+    if (reason === "timer") this.#lastTimerSet = now();
     if (this.#holdCount++ > 0 || this.#ended) return;
     awakeByKey.set(this.#key, this);
     noteActive(this);
@@ -186,6 +191,7 @@ export class Incarnation {
       this.count("wakes", 1, event);
     }
     this.#awaitsFirstEvent = false;
+    this.#lastEvent = now();
     this.count("events");
     return within(event?.origin, () => this.run(handler));
   }
@@ -270,6 +276,22 @@ export class Incarnation {
   #countAwakeUntil(time) {
     this.count("awakeSeconds", (time - this.#countedUntil) / 1000, this.#holders?.payer ?? this.start);
     this.#countedUntil = time;
+  }
+
+  /** Returns what the fast clock goes by. */
+  state() {
+    const { alarmThrew } = this;
+    this.alarmThrew = false;
+    const timersKeepIt = Cloudflare.compatibilityFlags.durable_object_io_tasks_prevent_eviction;
+    return {
+      ...this.#identity,
+      awakeBecause: this.awake ? REASONS.find((reason) => this.#holds[reason] > 0) : undefined,
+      lastAwake: this.#countedUntil,
+      lastEvent: this.#lastEvent,
+      keepingTimerSet: timersKeepIt && this.#holds.timer > 0 ? this.#lastTimerSet : 0,
+      alarmAt: this.#alarmAt,
+      alarmThrew,
+    };
   }
 
   /**

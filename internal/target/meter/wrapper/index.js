@@ -1,4 +1,5 @@
 // The entry module imports this before the Worker, whose code may keep hold of globals as it loads.
+import "./clock/steps.js";
 import * as workers from "cloudflare:workers";
 import { meterBindings } from "./bindings.js";
 import { meterConsole } from "./logs.js";
@@ -9,6 +10,7 @@ import { meterTimers } from "./timers.js";
 import { watchRejections } from "./uncaught.js";
 
 export { drain } from "./drain.js";
+export { clock } from "./ledger.js";
 export { logEntrypoints } from "./logs.js";
 export { meterClass } from "./objects.js";
 export { meterWorker, watchWorker } from "./worker.js";

@@ -1,7 +1,9 @@
 // What has happened since the last drain. Go keeps the totals, so nothing here grows with the length of a run.
 
 import { AsyncLocalStorage } from "node:async_hooks";
+import { gameNow } from "./clock/time.js";
 import { takeOutsideCalls } from "./outside.js";
+import { meteredClock, noteChange } from "./pace.js";
 import { takePlaces } from "./places.js";
 import { Tally } from "./tally.js";
 import { takeExceptions } from "./uncaught.js";
@@ -60,24 +62,27 @@ export const theWorker = {
   },
 };
 
-// Taken before the Worker's own code can replace it.
-const wallClock = Date.now;
+/** The entrypoint by which Go moves the clock. */
+export const clock = meteredClock(active);
+
 let latestTime = 0;
 
 /** The time in whole milliseconds. Each request has a clock of its own, and this one never goes back. */
 export function now() {
-  latestTime = Math.max(latestTime, wallClock());
+  latestTime = Math.max(latestTime, gameNow());
   return latestTime;
 }
 
 /** @param {Incarnation} incarnation */
 export function noteActive(incarnation) {
   active.add(incarnation);
+  noteChange(incarnation);
 }
 
 /** Counts a handler that is no event of an object: a timer's callback, or a request to the Worker. */
 export function noteOtherEvent() {
   otherEvents++;
+  noteChange();
 }
 
 /**

@@ -7,10 +7,12 @@ import { intercept } from "./intercept.js";
 import { runCloseHandler } from "./ledger.js";
 import { logInvocation } from "./logs.js";
 import { meterStubs } from "./outbound.js";
+import { inRealTime } from "./pace.js";
 import { placeOfHandler } from "./places.js";
 import { receiveCall, takeCall } from "./sessions.js";
 import { meterStorage } from "./storage.js";
 import { leaveTrail } from "./trail.js";
+import { answerClock } from "./waking.js";
 
 /**
  * Returns the class to export in place of a Durable Object class.
@@ -29,6 +31,7 @@ export function meterClass(className, Class, backend) {
       meterBindings(env);
       meterStubs(env, Reflect.get(ctx, "exports"));
       const incarnation = new Incarnation(className, ctx.id);
+      const withClock = answerClock(incarnation, ctx);
       meterState(incarnation, ctx);
       meterStorage(incarnation, ctx.storage, backend);
       try {
@@ -39,9 +42,10 @@ export function meterClass(className, Class, backend) {
           incarnation.run(() => [incarnation.call("the constructor", Class, construct)]),
         );
         incarnation.instance = instance;
-        return facade(instance, (name, call, code, args) =>
+        const metered = facade(instance, (name, call, code, args) =>
           dispatch(incarnation, name, () => incarnation.call(name, code, call), args),
         );
+        return withClock(metered);
       } catch (error) {
         incarnation.end();
         throw error;
@@ -67,7 +71,8 @@ function meterState(incarnation, ctx) {
     block(
       keepingOrigin(async () => {
         try {
-          return await incarnation.run(body);
+          // No timer can be woken early in here, as the object takes in nothing else.
+          return await inRealTime(Promise.resolve(incarnation.run(body)));
         } catch (error) {
           // The runtime now resets the object.
           incarnation.end();
@@ -127,6 +132,7 @@ async function handleAlarm(incarnation, call, event) {
     }, event);
   } catch (error) {
     // The runtime will try again.
+    incarnation.alarmThrew = !incarnation.alarmAt;
     incarnation.alarmAt ||= due || Date.now();
     throw error;
   }

@@ -5,6 +5,7 @@ import { facade } from "./facade.js";
 import { noteOtherEvent, runCron, runDelivery, theWorker } from "./ledger.js";
 import { logInvocation } from "./logs.js";
 import { meterStubs } from "./outbound.js";
+import { whileServing } from "./pace.js";
 import { chargeRetries } from "./queues.js";
 import { takeCall } from "./sessions.js";
 import { onTrail } from "./trail.js";
@@ -19,8 +20,9 @@ const HANDLERS = ["fetch", "queue", "scheduled"];
 export function meterWorker(handler = {}) {
   /** @type {typeof serve} */
   const serveBilled = (name, args, call) => {
-    if (name === "fetch") countRequest();
-    return serve(name, args, call);
+    if (name !== "fetch") return serve(name, args, call);
+    countRequest();
+    return whileServing(serve(name, args, call));
   };
   return aroundHandlers(handler, serveBilled, () => undefined);
 }

@@ -1,0 +1,210 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/game"
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/pricing"
+	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	warmUpLength = 10 * time.Second
+	// Of a take's time, a twentieth is for the warm-up's play and as much for its rest, and a fifth for the aftermath.
+	warmUpPart    = 20
+	aftermathPart = 5
+	// shortestPlay is the real time that a room is played for even if joining took all that there was.
+	shortestPlay = 200 * time.Millisecond
+	// overtime is how long past its end a take waits for a runtime that is slow or stuck.
+	overtime = 15 * time.Second
+)
+
+// take is one try at the whole matches, on a runtime of its own.
+type take struct {
+	stretch float64
+	careful bool
+	// ends is the real time by which it should be over.
+	ends time.Time
+}
+
+// taken is what came of a take. With err, nothing else is set.
+type taken struct {
+	err      error
+	evidence pricing.Evidence
+	leaks    []judge.Leak
+	// result has what the players saw.
+	result    runs.Result
+	completed int
+	took      time.Duration
+}
+
+func (m matchPlan) take(ctx context.Context, how take) taken {
+	began := time.Now()
+	allowed := how.ends.Sub(began)
+	ctx, cancel := context.WithDeadline(ctx, how.ends.Add(overtime))
+	defer cancel()
+	fast, err := m.window.run.OpenFast(ctx, m.window.Spec, how.careful)
+	if err != nil {
+		return taken{err: err}
+	}
+	defer fast.Close()
+	rooms := &fastRooms{matchPlan: m, fast: fast, stretch: how.stretch}
+
+	err = fast.WarmUp(ctx, func(ctx context.Context) {
+		rooms.play(ctx, 1, warmUpLength, time.Now().Add(allowed/warmUpPart), false)
+	}, allowed/warmUpPart)
+	var played runs.Play
+	if err == nil {
+		played, err = fast.Play(ctx, cmp.Or(m.stated(), time.Hour), func(ctx context.Context) {
+			rooms.play(ctx, m.matchesAtOnce(), m.longest(), how.ends.Add(-allowed/aftermathPart), true)
+		})
+	}
+	if err == nil && rooms.joined == 0 {
+		err = fmt.Errorf("no player got in (%s)", judge.RefusedJoins(played.Joins))
+	}
+	worker := fast.Worker()
+	if err == nil {
+		// The leaps take a moment too.
+		playFor := min(allowed/aftermathPart, time.Until(how.ends)) * 3 / 4
+		err = fast.Follow(ctx, time.Now().Add(playFor))
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
+		err = errors.New("the runtime was too slow for --match-time, or stopped answering")
+	}
+	if err != nil {
+		return taken{err: err}
+	}
+	t := rooms.sumUp(played, worker)
+	t.took = time.Since(began)
+	return t
+}
+
+func (m matchPlan) matchesAtOnce() int {
+	if m.ends() && m.game.Traits().TakesTurns {
+		return matchesOfTurns
+	}
+	return 1
+}
+
+// longest is when the players leave, unless the match has ended by then.
+func (m matchPlan) longest() time.Duration {
+	if m.ends() {
+		return max(longestMatch, 2*m.stated())
+	}
+	return m.stated()
+}
+
+// fastRooms plays the rooms of one take.
+type fastRooms struct {
+	matchPlan
+	fast    *record.Fast
+	stretch float64
+
+	mutex   sync.Mutex
+	reports []swarm.Report
+	// playing counts the rooms that have yet to be left.
+	playing, joined int
+	cutShort        bool
+}
+
+// play plays rooms side by side for length, or until a real time. Only those that count are marked and reported.
+func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, until time.Time, counts bool) {
+	client := target.NewClient()
+	defer client.CloseIdleConnections()
+	series := f.window.run.nextSeries()
+	var rooms []*swarm.Room
+	var specs []swarm.RoomSpec
+	for number := range count {
+		order := game.Order{
+			Site: f.fast.Site, Client: client, Swarm: f.fast.Swarm, Seed: f.window.run.Seed, Stretch: f.stretch,
+			Name: f.window.run.roomName(series, number+1), FirstPlayer: number * f.scenario.Players,
+			Players: f.scenario.Players, Untraced: true,
+		}
+		if !counts {
+			// An object that is named after a player must not pass for one that all rooms share.
+			order.FirstPlayer = matchesOfTurns * f.scenario.Players
+		}
+		spec := f.game.Seat(ctx, order).Spec()
+		if stages := f.scenario.Stages; len(stages) > 0 {
+			for seat := range spec.Seats {
+				spec.Seats[seat].Stays = staysOf(stages, seat, min(length, cmp.Or(f.stated(), length)))
+			}
+		}
+		specs = append(specs, spec)
+	}
+	for _, spec := range specs {
+		rooms = append(rooms, f.fast.Swarm.Open(spec))
+	}
+	var begin sync.Once
+	f.playing = count
+	sideBySide(rooms, func(room *swarm.Room) {
+		room.Join(ctx)
+		if counts {
+			begin.Do(func() { f.fast.Begin(ctx) })
+		}
+		inTime, stop := context.WithTimeout(ctx, max(time.Until(until), shortestPlay))
+		defer stop()
+		room.Play(inTime, f.fast.Swarm.Now(), length)
+		cutShort := inTime.Err() != nil
+		room.AwaitEnd(ctx)
+		room.AwaitAnswers(ctx)
+		if counts {
+			f.leave(ctx, room, cutShort)
+		} else {
+			room.Finish()
+		}
+	})
+}
+
+// leave ends a room that counts.
+func (f *fastRooms) leave(ctx context.Context, room *swarm.Room, cutShort bool) {
+	f.mutex.Lock()
+	f.playing--
+	last := f.playing == 0
+	f.cutShort = f.cutShort || cutShort
+	f.mutex.Unlock()
+	if last {
+		f.fast.End(ctx)
+	}
+	report := room.Finish()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.reports = append(f.reports, report)
+	f.joined += report.Joined
+}
+
+func (f *fastRooms) sumUp(played runs.Play, worker *runs.Worker) taken {
+	count := len(f.reports)
+	t := taken{evidence: f.fast.Evidence, leaks: f.fast.Leaks}
+	t.result = runs.Result{Play: played, Worker: worker, Rooms: count, Players: count * f.scenario.Players}
+	t.result.Turnout.RoomsPlanned = count
+	for _, report := range f.reports {
+		t.evidence.MatchSeconds += report.Steady.RoomSeconds / float64(count)
+		t.result.Turnout = t.result.Turnout.Plus(judge.Turnout(report, judge.Story{}, nil, time.Time{}))
+		t.result.Steady.RoomSeconds += report.Steady.RoomSeconds
+		t.result.Steady.PlayerSeconds += report.Steady.PlayerSeconds
+		if report.Completed {
+			t.completed++
+		}
+	}
+	t.result.Steady.Seconds = t.evidence.MatchSeconds
+	if f.ends() {
+		t.result.Matches = &runs.Matches{Completed: t.completed, CutShort: count - t.completed}
+	}
+	t.evidence.Matches = count
+	t.evidence.Players = float64(f.joined) / float64(count)
+	t.evidence.StatedSeconds = f.stated().Seconds()
+	t.evidence.EndsByItself = f.ends()
+	t.evidence.CutShort = f.cutShort
+	t.evidence.Stretch = f.stretch
+	return t
+}

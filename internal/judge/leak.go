@@ -1,0 +1,124 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// Leak is an object that had not come to rest when the clock had gone on for a year with nobody connected.
+type Leak struct {
+	Class, ID, Name string
+	// Room is empty where it is not known. Shared is set for an object that all rooms use.
+	Room   string
+	Shared bool
+	// AwakeBecause is what still held it awake, if anything did.
+	AwakeBecause string
+	// EvictedAfter is when Cloudflare would have ended that, and 0 if it never would.
+	EvictedAfter time.Duration
+	// AlarmEvery is the time between its alarms, if they went on.
+	AlarmEvery time.Duration
+	// Played is how much of the year was played before the clock leapt. Used and Wakes are of that time.
+	Played time.Duration
+	Used   estimator.Usage
+	Wakes  float64
+}
+
+// IsSure reports whether enough was played. A countdown of ticks or of alarms does not see the clock leap.
+func (l Leak) IsSure() bool {
+	const enoughAlarms = 100
+	counts := l.AwakeBecause == meter.BecauseTimer || l.AlarmEvery > 0
+	return !counts || l.Played >= 2*time.Minute || l.Used.Alarms >= enoughAlarms
+}
+
+// JoinLeaks returns the window's leaks, and those of other classes that a whole match showed.
+// Only the match can tell for sure which objects are shared.
+func JoinLeaks(window, whole []Leak) []Leak {
+	joined := slices.Clone(window)
+	for i, leak := range joined {
+		ofClass := func(other Leak) bool { return other.Class == leak.Class }
+		if at := slices.IndexFunc(whole, ofClass); at >= 0 && leak.Room == "" {
+			joined[i].Shared = whole[at].Shared
+		}
+	}
+	for _, leak := range whole {
+		if !slices.ContainsFunc(window, func(other Leak) bool { return other.Class == leak.Class && other.IsSure() }) {
+			joined = append(joined, leak)
+		}
+	}
+	return joined
+}
+
+// Leaked raises a leak with what it costs. played is nil where the number of matches is not known.
+func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Judgement) {
+	name := describe(meter.Object{Class: leak.Class, ID: leak.ID, Name: leak.Name})
+	endless := leak.AlarmEvery > 0 || leak.EvictedAfter == 0
+	var what, cure string
+	switch {
+	case leak.AwakeBecause != "" && leak.EvictedAfter == 0:
+		what = "was still awake a year after the last player left, on a fast clock"
+		cure = curesForAwake[leak.AwakeBecause] + format.Either(leak.AlarmEvery > 0, " Its alarm goes on too.", "")
+	case leak.AlarmEvery > 0:
+		what = fmt.Sprintf("was still woken by its alarm every %s a year after the last player left, on a fast clock",
+			format.Seconds(leak.AlarmEvery.Round(100*time.Millisecond).Seconds()))
+		cure = "Stop setting the alarm when the last player leaves."
+	default:
+		what = fmt.Sprintf("never goes to sleep after the last player has left, and only Cloudflare's eviction would "+
+			"end it, after up to %s", format.Seconds(leak.EvictedAfter.Round(time.Second).Seconds()))
+		cure = curesForAwake[leak.AwakeBecause]
+	}
+
+	var money string
+	var once, monthly float64
+	if endless {
+		monthly = leak.costPerSecond(prices) * estimator.MonthSeconds
+		money = format.USD(monthly) + " a month" + pileUp(leak, monthly, played)
+	} else {
+		once = leak.costPerSecond(prices) * leak.EvictedAfter.Seconds()
+		money = format.USD(once) + format.Either(leak.Shared, " each time", " for each such room")
+	}
+	found := j.raise(finding.AwakeAlone, "%s %s. At list price that is %s. %s", name, what, money, cure)
+	found.Room = cmp.Or(leak.Room, leak.Name)
+	found.Cause = leak.Class + ": " + cmp.Or(leak.AwakeBecause, "alarm")
+	found.CostUSD = once
+	found.MonthlyUSD = monthly
+	if leak.Shared {
+		found.Severity = runs.SeverityWarning
+		found.Message = fmt.Sprintf("%s, which all rooms share, %s. At list price its own part of that is %s.",
+			name, what, money)
+	}
+	return j
+}
+
+// costPerSecond is for as long as the leak lasts.
+func (l Leak) costPerSecond(prices estimator.Prices) float64 {
+	played := l.Played.Seconds()
+	used := l.Used
+	used.AwakeSeconds = min(played, used.AwakeSeconds+l.Wakes*estimator.DefaultWakeSeconds)
+	if l.AlarmEvery > 0 && l.EvictedAfter > 0 {
+		// Each alarm starts it again, and each time it is evicted.
+		const evictedAfter = 140 * time.Second
+		used.AwakeSeconds = played * min(1, evictedAfter.Seconds()/l.AlarmEvery.Seconds())
+	}
+	return prices.ListCost(used) / played
+}
+
+// pileUp says what an endless leak of each match comes to.
+func pileUp(leak Leak, monthly float64, played *estimator.Played) string {
+	if leak.Shared {
+		return ""
+	}
+	if played == nil {
+		return " for each such room, and every match adds one"
+	}
+	rooms := played.MatchesPerDay * estimator.DaysInMonth / 2
+	return fmt.Sprintf(" for each such room. If every match leaves one, the first month has %s of them on average (%s)",
+		format.Count(int64(rooms+0.5)), format.USD(rooms*monthly))
+}

@@ -1,0 +1,58 @@
+package judge
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func TestALeakCostsWhatCloudflareWouldLetIt(t *testing.T) {
+	hourAwake := estimator.Usage{AwakeSeconds: 3600}
+	alarms := estimator.Usage{Requests: 360, Alarms: 360, RowsWritten: 360}
+	for name, c := range map[string]struct {
+		leak          Leak
+		once, monthly float64
+		severity      runs.Severity
+		says          string
+	}{
+		"a timer until eviction": {
+			Leak{AwakeBecause: meter.BecauseTimer, EvictedAfter: 140 * time.Second, Used: hourAwake},
+			0.000224, 0, runs.SeverityFail, "only Cloudflare's eviction would end it, after up to 2.3 min",
+		},
+		"a timer that its alarm keeps": {
+			Leak{AwakeBecause: meter.BecauseTimer, AlarmEvery: 30 * time.Second, Used: hourAwake},
+			0, 4.2048, runs.SeverityFail, "the first month has 1,521 of them",
+		},
+		"an alarm": {
+			Leak{AlarmEvery: 10 * time.Second, Used: alarms, Wakes: 360},
+			0, 262_800 * (0.15e-6 + 1e-6 + 0.02*1.6e-6), runs.SeverityFail, "alarm every 10.0 s",
+		},
+		"a lobby's alarm": {
+			Leak{AlarmEvery: 10 * time.Second, Used: alarms, Shared: true},
+			0, 262_800 * 1.15e-6, runs.SeverityWarning, "which all rooms share",
+		},
+	} {
+		c.leak.Played = time.Hour
+		found := Leaked(c.leak, &estimator.Played{MatchesPerDay: 100}, estimator.ListPrices()).Findings[0]
+		wrongMoney := math.Abs(found.CostUSD-c.once)+math.Abs(found.MonthlyUSD-c.monthly) > 1e-6
+		if wrongMoney || found.Severity != c.severity || !strings.Contains(found.Message, c.says) {
+			t.Errorf("%s: %+v", name, found)
+		}
+	}
+}
+
+func TestALeakIsNotSureAfterAFewSecondsOfTicks(t *testing.T) {
+	leak := Leak{AwakeBecause: meter.BecauseTimer, Played: 20 * time.Second}
+	if leak.IsSure() {
+		t.Error("a countdown of a minute's ticks would be called a leak")
+	}
+	leak.Played = 5 * time.Minute
+	if !leak.IsSure() {
+		t.Error("five minutes of ticks and a year's leap are not enough")
+	}
+}

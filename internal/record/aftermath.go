@@ -1,0 +1,129 @@
+package record
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/record/fastclock"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	// aftermathPlay is the real time for which a trial's leftovers are played, before the clock leaps.
+	aftermathPlay = 4 * time.Second
+	// clockPatience is how long the leaps may take, and so how long a runtime that is stuck is waited for.
+	clockPatience = 20 * time.Second
+)
+
+// followLeftovers runs the clock on until the objects that are not at rest are, and returns those that never are.
+// It takes back a clear check where that cannot be seen. The site is of no more use afterwards.
+func (t *Trial) followLeftovers(ctx context.Context, result runs.Result) []judge.Leak {
+	t.leaks.sweep()
+	open := maps.Clone(t.leaks.followed)
+	maps.DeleteFunc(open, func(_ string, object followed) bool { return object.settled })
+	for _, object := range open {
+		if object.awake {
+			delete(t.leaks.interrupted, object.class)
+		}
+	}
+	if len(t.leaks.interrupted) > 0 {
+		t.leaveUnchecked("the restart ended rooms that were still awake, and no others stayed so")
+	}
+	switch {
+	case len(open) == 0:
+		return nil
+	case t.Spec.Probe || result.Partial || result.Refused:
+		t.uncheck(finding.AwakeAlone)
+		return nil
+	case t.Site.FastRuntime() == nil:
+		t.leaveUnchecked("with --allow-outbound the clock is not run on to see whether timers and alarms stop")
+		return nil
+	}
+	t.Say("running the clock on, to see whether timers and alarms stop")
+	leaks, played, err := t.runClockOn(ctx)
+	if err != nil {
+		t.leaveUnchecked(err.Error())
+		return nil
+	}
+	leaks = slices.DeleteFunc(leaks, func(leak judge.Leak) bool { return open[leak.ID].class == "" })
+	for i, leak := range leaks {
+		leaks[i].Room = open[leak.ID].room
+		// With one room, an object that has a name of its own is taken for a lobby.
+		fewer := t.unclaimed[leak.Class] < result.Turnout.RoomsPlayed || result.Turnout.RoomsPlayed == 1 && leak.Name != ""
+		leaks[i].Shared = leaks[i].Room == "" && fewer
+		delete(open, leak.ID)
+	}
+	for _, object := range played {
+		if _, stopped := open[object.ID]; stopped && !t.Spec.LingerIsUsual {
+			t.keep(judge.AfterSleeping(t.leaks.stayOf(object, time.Now()), t.recorder.Prices))
+		}
+	}
+	return leaks
+}
+
+// runClockOn also returns every object as it was when the clock began to leap.
+func (t *Trial) runClockOn(ctx context.Context) ([]judge.Leak, []meter.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, aftermathPlay+clockPatience)
+	defer cancel()
+	before, err := t.Site.Meter().Read(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	clock, err := fastclock.Take(ctx, t.Site.FastRuntime(), before.Objects)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer clock.Close()
+	var played meter.Reading
+	aftermath, err := clock.Follow(ctx, fastclock.Pursuit{
+		Horizon: fastclock.Year, PlayUntil: time.Now().Add(aftermathPlay), Leaps: true, Coarse: true,
+		Mark: func() { played, _ = t.Site.Meter().Read(ctx) },
+	})
+	return leaksOf(aftermath, before, played), played.Objects, err
+}
+
+// leaksOf returns the objects that never came to rest. The readings are from the two ends of the time that was played.
+func leaksOf(aftermath fastclock.Aftermath, before, after meter.Reading) (leaks []judge.Leak) {
+	for _, fate := range aftermath.Fates {
+		if fate.AwakeBecause == "" && fate.AlarmEvery == 0 {
+			continue
+		}
+		first := objectIn(before, fate.ID)
+		last := objectIn(after, fate.ID)
+		leaks = append(leaks, judge.Leak{
+			Class: fate.Class, ID: fate.ID, Name: fate.Name,
+			AwakeBecause: fate.AwakeBecause, EvictedAfter: fate.EvictedAfter, AlarmEvery: fate.AlarmEvery,
+			Played: aftermath.Played, Used: last.Usage.Minus(first.Usage), Wakes: last.Wakes - first.Wakes,
+		})
+	}
+	return leaks
+}
+
+func objectIn(reading meter.Reading, id string) meter.Object {
+	if i := slices.IndexFunc(reading.Objects, func(object meter.Object) bool { return object.ID == id }); i >= 0 {
+		return reading.Objects[i]
+	}
+	return meter.Object{}
+}
+
+// judgeLeaks judges those of the window, and those that only a whole match showed.
+func (t *Trial) judgeLeaks(window, whole []judge.Leak) {
+	for _, leak := range judge.JoinLeaks(window, whole) {
+		if leak.IsSure() {
+			t.keep(judge.Leaked(leak, t.Spec.Played, t.recorder.Prices))
+		} else {
+			t.leaveUnchecked("this machine was too slow to play far enough to see whether the timers stop")
+		}
+	}
+}
+
+func (t *Trial) leaveUnchecked(why string) {
+	if t.uncheck(finding.AwakeAlone) && !t.Spec.Probe {
+		t.Say("%s is not checked: %s", finding.AwakeAlone.Code, why)
+	}
+}

@@ -1,0 +1,265 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/pricing"
+	"github.com/roomscope/roomscope/internal/record/fastclock"
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	// warmUpRest is how long what a warm-up leaves is followed, in game time.
+	warmUpRest = time.Hour
+	// mostPlayMarks bounds the marks of a match. Past it, every other one is dropped.
+	mostPlayMarks = 48
+)
+
+// Fast is a fresh runtime on a fast clock, and the evidence of the whole matches that are played on it.
+// Call WarmUp, Play and Follow in that order, and then Close.
+type Fast struct {
+	Site target.Site
+	// Swarm is a new one for the warm-up and for the play.
+	Swarm    *swarm.Swarm
+	Evidence pricing.Evidence
+	// Leaks is set by Follow.
+	Leaks []judge.Leak
+
+	recorder *Recorder
+	spec     TrialSpec
+	clock    *fastclock.Clock
+	marker   marker
+	// warm is the reading at the end of the warm-up.
+	warm meter.Reading
+
+	// mutex guards the marks of the play, which the plan and the clock both take.
+	mutex     sync.Mutex
+	markEvery time.Duration
+	nextMark  time.Time
+}
+
+// OpenFast starts a runtime for a trial's game. A careful clock is slower: see fastclock.Clock.
+func (r *Recorder) OpenFast(ctx context.Context, spec TrialSpec, careful bool) (*Fast, error) {
+	site, err := r.Target.Open(ctx, target.Needs{Attribute: true, InMemory: true})
+	if err != nil {
+		return nil, err
+	}
+	f := &Fast{Site: site, recorder: r, spec: spec}
+	if spec.Prepare != nil {
+		err = spec.Prepare(ctx, site)
+	}
+	if err == nil {
+		f.clock, err = fastclock.Take(ctx, site.FastRuntime(), site.Meter().Latest().Objects)
+	}
+	if err != nil {
+		return nil, errors.Join(err, site.Close())
+	}
+	f.clock.Careful = careful
+	f.marker = newMarker(site)
+	return f, nil
+}
+
+// Close stops the runtime.
+func (f *Fast) Close() {
+	f.clock.Close()
+	_ = f.Site.Close()
+}
+
+// conduct moves the clock while play runs with a new swarm, and returns what the players measured.
+// play must return soon after its context ends.
+func (f *Fast) conduct(ctx context.Context, play func(context.Context), still func()) (total runs.Play, err error) {
+	f.Swarm, err = swarm.Start(swarm.Options{
+		Seed: f.recorder.Seed, JoinsPerSecond: f.spec.JoinsPerSecond, Redact: f.recorder.Secrets.Text, Fast: true,
+	})
+	if err != nil {
+		return total, err
+	}
+	defer f.Swarm.Stop()
+	f.clock.Sync(f.Swarm)
+	playing, stop := context.WithCancel(ctx)
+	defer stop()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		play(playing)
+	}()
+	if err = f.clock.Play(ctx, f.Swarm, done, still); err != nil {
+		stop()
+		// This ends every wait for the site.
+		_ = f.Site.Close()
+		<-done
+	}
+	for _, group := range f.Swarm.Totals().Groups {
+		total = total.Plus(group)
+	}
+	return total, err
+}
+
+// WarmUp plays what shows which objects all rooms share, and pays what only the first match does. What that leaves is
+// then followed for so much real time.
+func (f *Fast) WarmUp(ctx context.Context, play func(context.Context), rest time.Duration) error {
+	if _, err := f.conduct(ctx, play, nil); err != nil {
+		return err
+	}
+	marks := []pricing.Mark{f.marker.mark(ctx)}
+	_, err := f.clock.Follow(ctx, fastclock.Pursuit{
+		Horizon: warmUpRest, PlayUntil: time.Now().Add(rest),
+		Mark: func() { marks = append(marks, f.marker.mark(ctx)) },
+	})
+	if err != nil {
+		return err
+	}
+	last := marks[len(marks)-1]
+	half := marks[0]
+	for _, mark := range marks {
+		if mark.Seconds <= (marks[0].Seconds+last.Seconds)/2 {
+			half = mark
+		}
+	}
+	f.Evidence.Idle = [2]pricing.Mark{half, last}
+	f.clock.EvictTheAwake(ctx)
+	f.warm = f.Site.Meter().Latest()
+	f.Evidence.Warm = map[string]bool{}
+	for _, object := range f.warm.Objects {
+		f.Evidence.Warm[object.ID] = true
+	}
+	return f.marker.err
+}
+
+// Play plays the whole matches, which are meant to last for length. play must call Begin and End.
+func (f *Fast) Play(ctx context.Context, length time.Duration, play func(context.Context)) (runs.Play, error) {
+	const finestMarks = 1024
+	f.markEvery = max(length/finestMarks, 100*time.Millisecond)
+	f.Evidence.Play = []pricing.Mark{f.marker.mark(ctx)}
+	played, err := f.conduct(ctx, play, func() { f.markIfDue(ctx) })
+	return played, errors.Join(err, f.marker.err)
+}
+
+// Begin is for when all the players are in.
+func (f *Fast) Begin(ctx context.Context) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.Evidence.Play = append(f.Evidence.Play, f.marker.mark(ctx))
+	f.nextMark = f.Swarm.Now().Time().Add(f.markEvery)
+}
+
+// End is for just before the last of them leave.
+func (f *Fast) End(ctx context.Context) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	last := f.marker.mark(ctx)
+	f.Evidence.Play = append(f.Evidence.Play, last)
+	f.Evidence.After = []pricing.Mark{last}
+	f.nextMark = time.Time{}
+}
+
+func (f *Fast) markIfDue(ctx context.Context) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	now := f.Swarm.Now().Time()
+	if f.nextMark.IsZero() || now.Before(f.nextMark) {
+		return
+	}
+	marks := append(f.Evidence.Play, f.marker.mark(ctx))
+	if len(marks) > mostPlayMarks {
+		kept := marks[:2]
+		for i := 3; i < len(marks); i += 2 {
+			kept = append(kept, marks[i])
+		}
+		marks = kept
+		f.markEvery *= 2
+	}
+	f.Evidence.Play = marks
+	f.nextMark = now.Add(f.markEvery)
+}
+
+// Worker is what the Worker has thrown or lacked so far, the warm-up's included.
+func (f *Fast) Worker() *runs.Worker {
+	return f.recorder.newTrial(f.spec, f.Site).workerOutput(f.Site.Meter().Totals())
+}
+
+// Follow plays what the matches have left until a real time, and then leaps on to a year.
+func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
+	evidence := &f.Evidence
+	crons := cronKeeper{platform: f.Site.Platform(), last: f.clock.Now()}
+	evidence.After = append(evidence.After, f.marker.mark(ctx))
+	left := f.Site.Meter().Latest()
+	var played meter.Reading
+	leapt := func() {
+		crons.catchUp(ctx, f.clock.Now())
+		evidence.Late = append(evidence.Late, f.marker.storedAt(f.clock.Now()))
+	}
+	aftermath, err := f.clock.Follow(ctx, fastclock.Pursuit{
+		Horizon: fastclock.Year, PlayUntil: playUntil, Leaps: true, Leapt: leapt,
+		Mark: func() {
+			crons.catchUp(ctx, f.clock.Now())
+			evidence.After = append(evidence.After, f.marker.mark(ctx))
+			played = f.Site.Meter().Latest()
+		},
+		Evicted: func(id string, evicted bool) { f.marker.setEvicted(ctx, id, evicted) },
+	})
+	// A cron may delete what the matches have stored.
+	for err == nil && crons.any() && f.clock.Now().Sub(left.At) < fastclock.Year {
+		err = f.clock.Leap(ctx, max(time.Hour, f.clock.Now().Sub(left.At)/2))
+		leapt()
+	}
+	evidence.Tails = map[string]pricing.Tail{}
+	for _, fate := range aftermath.Fates {
+		evidence.Tails[fate.ID] = f.tailOf(fate)
+	}
+	f.Leaks = f.withoutTheWarmUps(leaksOf(aftermath, left, played), left)
+	return errors.Join(err, f.marker.err)
+}
+
+func (f *Fast) tailOf(fate fastclock.Fate) (tail pricing.Tail) {
+	for _, stretch := range fate.Tail {
+		tail = append(tail, pricing.Stretch{Until: f.marker.seconds(stretch.Until), Pace: stretch.Pace})
+	}
+	return tail
+}
+
+// withoutTheWarmUps drops the leaks of the warm-up's own objects, and marks those of the objects that rooms share.
+func (f *Fast) withoutTheWarmUps(leaks []judge.Leak, left meter.Reading) []judge.Leak {
+	visits := func(reading meter.Reading, id string) float64 {
+		used := objectIn(reading, id).Usage
+		return used.Requests - used.Alarms + used.MessagesIn
+	}
+	for i, leak := range leaks {
+		leaks[i].Shared = f.Evidence.Warm[leak.ID]
+	}
+	return slices.DeleteFunc(leaks, func(leak judge.Leak) bool {
+		return leak.Shared && visits(left, leak.ID) == visits(f.warm, leak.ID)
+	})
+}
+
+// cronKeeper fires crons on a fast clock: once, however often each has been due since it last did.
+type cronKeeper struct {
+	platform *target.Platform
+	last     time.Time
+}
+
+func (k *cronKeeper) any() bool { return k.platform != nil && len(k.platform.Crons) > 0 }
+
+func (k *cronKeeper) catchUp(ctx context.Context, now time.Time) {
+	// A handler that takes longer is waiting for the clock, which is waiting for it.
+	const patience = 200 * time.Millisecond
+	if !k.any() {
+		return
+	}
+	for _, cron := range k.platform.Crons {
+		if due, ok := cron.Next(k.last); ok && !due.After(now) {
+			firing, cancel := context.WithTimeout(ctx, patience)
+			_ = k.platform.FireCron(firing, cron, now) // The window has reported a handler that fails.
+			cancel()
+		}
+	}
+	k.last = now
+}

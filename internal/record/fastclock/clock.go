@@ -1,0 +1,265 @@
+// Package fastclock runs a local runtime and its players faster than real time, by skipping the time in which all of
+// them only wait.
+//
+// Nothing is hurried. Code and the simulators take as long as they really do, and the clock moves on to the next timer
+// or alarm only once everything is still. So a slow machine makes the run longer, and changes nothing in the game.
+package fastclock
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/swarm"
+	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/internal/target/workerd"
+)
+
+const (
+	// shortSkip may be taken while frames are still on their way. A network would hold them back as long.
+	shortSkip = 40 * time.Millisecond
+	// simulatorLag is how far behind a simulator's clock may fall. Their expiry and windows are in whole seconds.
+	simulatorLag = time.Second
+	// pause is how long the clock rests when only real time can bring anything about.
+	pause = 200 * time.Microsecond
+	// hibernateTimeout is for an object that is held by something that the meter cannot see.
+	hibernateTimeout = time.Second
+	mostTimeouts     = 3
+)
+
+// Clock is a runtime's clock. It is for one goroutine at a time.
+type Clock struct {
+	// Careful makes it wait a moment before every skip, and skip at most a second at a time while players are there.
+	Careful bool
+
+	runtime             *workerd.Runtime
+	workers, simulators []*isolate
+	skipped             time.Duration
+	objects             map[string]*object
+	// timeouts counts, by class, the objects that would not hibernate.
+	timeouts map[string]int
+	// simulatorCalls is how many the Workers had made when the simulators were last asked.
+	simulatorCalls int
+}
+
+// Take takes over a runtime's clock for good: intervals and alarms then come only while Play or Follow runs.
+// known has the objects that may have an alarm. The caller must Close it.
+func Take(ctx context.Context, runtime *workerd.Runtime, known []meter.Object) (*Clock, error) {
+	c := &Clock{runtime: runtime, objects: map[string]*object{}, timeouts: map[string]int{}, simulatorCalls: -1}
+	workers, simulators := runtime.ClockURLs()
+	for i, address := range slices.Concat(workers, simulators) {
+		dialled, err := dial(ctx, address)
+		if err != nil {
+			c.Close()
+			return nil, err
+		}
+		if i < len(workers) {
+			c.workers = append(c.workers, dialled)
+		} else {
+			c.simulators = append(c.simulators, dialled)
+		}
+	}
+	for _, o := range known {
+		if !o.AlarmAt.IsZero() {
+			c.objects[o.ID] = &object{
+				ObjectRef: workerd.ObjectRef{Class: o.Class, ID: o.ID, Name: o.Name},
+				alarmAt:   o.AlarmAt, hibernatesAt: o.LastAwake.Add(hibernateAfter),
+			}
+		}
+	}
+	return c, nil
+}
+
+// Close lets go of the runtime.
+func (c *Clock) Close() {
+	for _, i := range slices.Concat(c.workers, c.simulators) {
+		_ = i.conn.CloseNow()
+	}
+}
+
+// Now is the time in the game.
+func (c *Clock) Now() time.Time { return time.Now().Round(0).Add(c.skipped) }
+
+// Play moves the clock of the runtime and of a fast swarm until done is closed. It calls still, if that is not nil,
+// before each skip.
+func (c *Clock) Play(ctx context.Context, players *swarm.Swarm, done <-chan struct{}, still func()) error {
+	for {
+		select {
+		case <-done:
+			return nil
+		default:
+		}
+		players.SkipTo(c.skipped)
+		seen, err := c.step(ctx)
+		if err != nil {
+			return err
+		}
+		seen.add(players.Step(), c.Now())
+		if c.Careful && !seen.next.IsZero() {
+			seen.next = earlier(seen.next, c.Now().Add(time.Second))
+		}
+		if c.maySkip(seen) {
+			if still != nil {
+				still()
+			}
+			c.skipTo(seen.next)
+		} else if seen.waiting || seen.next.IsZero() {
+			time.Sleep(pause)
+		}
+	}
+}
+
+// Sync gives the time to a swarm, which must have it before its rooms are set up.
+func (c *Clock) Sync(players *swarm.Swarm) { players.SkipTo(c.skipped) }
+
+// sight is what one step has shown.
+type sight struct {
+	// stirred says that something has happened, and unsettled that more is sure to follow from it at once.
+	stirred, unsettled bool
+	// waiting says that something is under way that takes real time.
+	waiting bool
+	serving int
+	// next is when the next thing is due, or zero if nothing is.
+	next time.Time
+}
+
+func (s *sight) add(pulse swarm.Pulse, now time.Time) {
+	s.stirred = s.stirred || pulse.Read
+	s.unsettled = s.unsettled || pulse.Wrote
+	s.waiting = s.waiting || pulse.Between || pulse.Requests > s.serving
+	if pulse.Acts {
+		s.next = earlier(s.next, now.Add(pulse.Next))
+	}
+}
+
+func (c *Clock) maySkip(seen sight) bool {
+	if seen.waiting || seen.unsettled || seen.next.IsZero() {
+		return false
+	}
+	return !seen.stirred || !c.Careful && seen.next.Sub(c.Now()) <= shortSkip
+}
+
+// skipTo goes by whole milliseconds, as the runtime's clock does.
+func (c *Clock) skipTo(at time.Time) {
+	if ahead := at.Sub(c.Now()); ahead > 0 {
+		c.skipped += (ahead + time.Millisecond - 1).Truncate(time.Millisecond)
+	}
+}
+
+// step gives the runtime the time, and has it do all that is due.
+func (c *Clock) step(ctx context.Context) (sight, error) {
+	seen, err := c.fireTimers(ctx)
+	if err != nil {
+		return seen, err
+	}
+	return seen, c.tendObjects(ctx, &seen)
+}
+
+func (c *Clock) fireTimers(ctx context.Context) (seen sight, err error) {
+	asked := slices.Concat(c.workers, c.simulatorsToAsk())
+	// One isolate's timer may call another, which must have the time by then.
+	if len(asked) > 1 && slices.ContainsFunc(asked, func(i *isolate) bool { return i.skipped != c.skipped }) {
+		if err := ask(ctx, asked, c.skipped, false); err != nil {
+			return seen, err
+		}
+	}
+	if err := ask(ctx, asked, c.skipped, true); err != nil {
+		return seen, err
+	}
+	now := c.Now()
+	for _, i := range asked {
+		seen.stirred = seen.stirred || i.state.Stirred
+		// It may have called another that had answered already.
+		seen.unsettled = seen.unsettled || i.state.Unsettled || i.state.Stirred && len(asked) > 1
+		seen.waiting = seen.waiting || i.state.Busy
+		seen.serving += i.state.Serving
+		for _, state := range i.state.Objects {
+			if c.objects[state.ID] == nil {
+				c.objects[state.ID] = &object{ObjectRef: state.ObjectRef}
+			}
+			c.objects[state.ID].update(state, now)
+			// A handler that is under way may be about to end, and a skip would be counted as time awake.
+			inHandler := state.AwakeBecause == meter.BecauseHandler || state.AwakeBecause == meter.BecauseOutboundRequest
+			seen.unsettled = seen.unsettled || inHandler
+		}
+	}
+	if len(c.simulators) > 0 && c.callsToSimulators() != c.simulatorCalls {
+		seen.unsettled = true
+	}
+	for _, i := range slices.Concat(c.workers, c.simulators) {
+		seen.next = earlier(seen.next, fromMillis(i.state.NextTimer))
+	}
+	return seen, nil
+}
+
+// simulatorsToAsk leaves out those that have nothing new to say, and are near enough to the time.
+func (c *Clock) simulatorsToAsk() (due []*isolate) {
+	called := c.callsToSimulators() != c.simulatorCalls
+	c.simulatorCalls = c.callsToSimulators()
+	for _, i := range c.simulators {
+		behind := c.skipped-i.skipped >= simulatorLag
+		if called || behind || i.state.Stirred || isDue(fromMillis(i.state.NextTimer), c.Now()) {
+			due = append(due, i)
+		}
+	}
+	return due
+}
+
+func (c *Clock) callsToSimulators() (calls int) {
+	for _, worker := range c.workers {
+		calls += worker.state.SimulatorCalls
+	}
+	return calls
+}
+
+// tendObjects hibernates those that have slept for long enough, and begins the alarms that are due.
+func (c *Clock) tendObjects(ctx context.Context, seen *sight) error {
+	now := c.Now()
+	for _, o := range c.objects {
+		if isDue(o.hibernatesAt, now) {
+			c.hibernate(ctx, o)
+		}
+		if isDue(o.alarmAt, now) {
+			c.beginAlarm(ctx, o)
+			seen.unsettled = true
+		}
+		seen.next = earlier(seen.next, earlier(o.alarmAt, o.hibernatesAt))
+	}
+	return ctx.Err()
+}
+
+func (c *Clock) hibernate(ctx context.Context, o *object) {
+	o.hibernatesAt = time.Time{}
+	if c.timeouts[o.Class] >= mostTimeouts {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, hibernateTimeout)
+	defer cancel()
+	// It fails too if the runtime has put the object to sleep by itself.
+	if c.runtime.Hibernate(ctx, o.ObjectRef) != nil && ctx.Err() != nil {
+		c.timeouts[o.Class]++
+	}
+}
+
+func (c *Clock) beginAlarm(ctx context.Context, o *object) {
+	o.alarmAt = time.Time{}
+	if o.retries == 0 {
+		o.alarms++
+		o.lastAlarm = c.Now()
+	}
+	// It fails if the constructor throws.
+	if c.runtime.Tell(ctx, o.ObjectRef, "alarm/"+strconv.Itoa(o.retries)) != nil {
+		o.retry(c.Now())
+	}
+}
+
+// EvictTheAwake ends every object that something holds awake, as Cloudflare would in a few minutes.
+func (c *Clock) EvictTheAwake(ctx context.Context) {
+	for _, o := range c.objects {
+		if o.awakeBecause != "" && !isDue(o.alarmAt, o.evictedAt) {
+			// The request fails with the object.
+			_ = c.runtime.Tell(ctx, o.ObjectRef, "evict")
+		}
+	}
+}

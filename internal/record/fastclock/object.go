@@ -1,0 +1,94 @@
+package fastclock
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/target/workerd"
+)
+
+// An object's life on Cloudflare, by its docs.
+const (
+	hibernateAfter = 10 * time.Second
+	// evictAfter is the dearer end of the 70 to 140 s for which an object that is held may go without an event.
+	evictAfter = 140 * time.Second
+	// timerKeepsFor is how long a timer puts that off, from the compatibility date 2026-10-01.
+	timerKeepsFor = 15 * time.Minute
+	mostRetries   = 6
+	firstRetry    = 2 * time.Second
+)
+
+// objectState is Incarnation.state in the meter, with times in Unix milliseconds.
+type objectState struct {
+	workerd.ObjectRef
+	AwakeBecause                          string
+	LastAwake, LastEvent, KeepingTimerSet int64
+	// AlarmAt is nil if this life of the object knows nothing of its alarm.
+	AlarmAt    *float64
+	AlarmThrew bool
+}
+
+// object is a Durable Object as the clock knows it.
+type object struct {
+	workerd.ObjectRef
+	awakeBecause string
+	// hibernatesAt is set while it is asleep and in memory, and evictedAt while it is awake.
+	hibernatesAt, evictedAt time.Time
+
+	alarmAt time.Time
+	retries int
+	// failedAlarm is the time that the meter goes on giving for an alarm that threw.
+	failedAlarm float64
+	// alarms counts those that have been begun, retries aside, and lastAlarm is when the last was.
+	alarms    int
+	lastAlarm time.Time
+}
+
+func (o *object) update(state objectState, now time.Time) {
+	o.Name = cmp.Or(o.Name, state.Name)
+	o.awakeBecause = state.AwakeBecause
+	o.hibernatesAt = time.Time{}
+	o.evictedAt = time.Time{}
+	if o.awakeBecause == "" {
+		o.hibernatesAt = time.UnixMilli(state.LastAwake).Add(hibernateAfter)
+	} else {
+		kept := max(state.LastEvent, state.KeepingTimerSet+timerKeepsFor.Milliseconds())
+		o.evictedAt = time.UnixMilli(kept).Add(evictAfter)
+	}
+	switch {
+	case state.AlarmAt == nil:
+	case state.AlarmThrew:
+		o.failedAlarm = *state.AlarmAt
+		o.retry(now)
+	case *state.AlarmAt == 0:
+		o.alarmAt = time.Time{}
+	case *state.AlarmAt != o.failedAlarm:
+		o.alarmAt = fromMillis(int64(*state.AlarmAt))
+		o.retries = 0
+	}
+}
+
+// retry sets the time at which an alarm that threw is tried again, if it is.
+func (o *object) retry(now time.Time) {
+	o.alarmAt = time.Time{}
+	if o.retries < mostRetries {
+		o.alarmAt = now.Add(firstRetry << o.retries)
+		o.retries++
+	}
+}
+
+// isDue reports whether a time that is set has come.
+func isDue(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
+
+// isEvicted reports whether Cloudflare would have evicted it by now, for want of any event.
+func (o *object) isEvicted(now time.Time) bool {
+	return isDue(o.evictedAt, now) && !isDue(o.alarmAt, o.evictedAt)
+}
+
+// alarmPeriod is the time from its last alarm to its next, or 0 if it has not both.
+func (o *object) alarmPeriod() time.Duration {
+	if o.alarmAt.IsZero() || o.lastAlarm.IsZero() {
+		return 0
+	}
+	return max(time.Millisecond, o.alarmAt.Sub(o.lastAlarm))
+}
