@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // advice collects changes to a ledger, by what each says to do.
@@ -34,9 +35,7 @@ func remove(i *item) { i.scale(0) }
 func (p Prices) wholeLevers(l ledger, players, perDay float64) (levers []Lever) {
 	a := advice{l, map[string]ledger{}}
 	a.onMessages()
-	for _, class := range slices.Sorted(maps.Keys(l.objects)) {
-		a.onStayingAwake(class, players)
-	}
+	a.onStayingAwake(players)
 	for _, i := range l.items {
 		a.onLine(i)
 		a.onWhatFollows(i)
@@ -47,13 +46,14 @@ func (p Prices) wholeLevers(l ledger, players, perDay float64) (levers []Lever) 
 	bill := func(l ledger, in month) float64 { return p.Bill(l.usageIn(in)(perDay)).UnroundedUSD }
 	first := bill(l, firstMonth)
 	twelfth := bill(l, twelfthMonth)
+	worthSaying := func(bill float64) float64 { return max(leastSaving, bill/500) }
 	for name, changed := range a.changes {
 		lever := Lever{
 			Change:          name,
 			SavesUSD:        tidy(first - bill(changed, firstMonth)),
 			TwelfthMonthUSD: tidy(twelfth - bill(changed, twelfthMonth)),
 		}
-		if max(lever.SavesUSD, lever.TwelfthMonthUSD) >= leastSaving {
+		if lever.SavesUSD >= worthSaying(first) || lever.TwelfthMonthUSD >= worthSaying(twelfth) {
 			levers = append(levers, lever)
 		}
 	}
@@ -82,36 +82,59 @@ func (a advice) onMessages() {
 	}
 }
 
-// onStayingAwake advises on a class whose objects are awake for most of a match.
-func (a advice) onStayingAwake(class string, players float64) {
-	holds := func(i item) bool { return i.Class == class && i.Shared == "" && i.awake() }
-	var awake, events float64
-	var longest item
+// wakefulness is how one class's own objects spend a match.
+type wakefulness struct {
+	awake, events float64
+	// holder is what keeps them awake the longest.
+	holder item
+}
+
+func (a advice) wakefulnessOf(class string) (w wakefulness) {
 	for _, i := range a.items {
-		switch {
-		case holds(i) && i.Quantity != Wakes:
-			awake += i.play
-			if i.play > longest.play {
-				longest = i
+		if i.Class != class || i.Shared != "" {
+			continue
+		}
+		switch i.Quantity {
+		case "messagesIn", "requests":
+			w.events += i.play
+		case "awakeSeconds":
+			w.awake += i.play
+			if i.play > w.holder.play {
+				w.holder = i
 			}
-		case i.Class == class && i.Shared == "" && (i.Quantity == "messagesIn" || i.Quantity == "requests"):
-			events += i.play
 		}
 	}
-	if awake < 0.8*a.seconds {
-		return
+	return w
+}
+
+// onStayingAwake advises on the classes whose objects are awake for most of a match.
+func (a advice) onStayingAwake(players float64) {
+	// One thing may hold several classes awake, as an RPC stub does.
+	held := map[string]map[string]wakefulness{}
+	for class := range a.objects {
+		w := a.wakefulnessOf(class)
+		if w.awake < 0.8*a.seconds {
+			continue
+		}
+		// Only the time and the timers of a room that stays awake are shared by its players.
+		a.offer(fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*players),
+			func(i item) bool { return i.Quantity == "awakeSeconds" && i.Shared == "" || i.Driver == ByTimers }, halve)
+		if holder := w.holder.describe(); w.events*a.wakeSeconds < w.awake/2 {
+			if held[holder] == nil {
+				held[holder] = map[string]wakefulness{}
+			}
+			held[holder][class] = w
+		}
 	}
-	// Only the time and the timers of a room that stays awake are shared by its players.
-	a.offer(fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*players),
-		func(i item) bool { return i.Quantity == "awakeSeconds" && i.Shared == "" || i.Driver == ByTimers }, halve)
-	if woken := events * a.wakeSeconds; woken < awake/2 {
-		a.offer(fmt.Sprintf("Let %s hibernate, which is kept awake by %s", class, longest.describe()), holds,
-			func(i *item) {
-				i.play = 0
-				if i.UseKey == longest.UseKey {
-					i.play = woken
-				}
-			})
+	for holder, classes := range held {
+		names := strings.Join(slices.Sorted(maps.Keys(classes)), " and ")
+		isHeld := func(i item) bool { return classes[i.Class].awake > 0 && i.Shared == "" && i.awake() }
+		a.offer(fmt.Sprintf("Let %s hibernate, by doing without the %s", names, holder), isHeld, func(i *item) {
+			i.play = 0
+			if w := classes[i.Class]; i.UseKey == w.holder.UseKey {
+				i.play = w.events * a.wakeSeconds
+			}
+		})
 	}
 }
 
@@ -134,6 +157,10 @@ func (a advice) onLine(line item) {
 	case line.trend() == Grows:
 		a.offer(fmt.Sprintf("Keep %s from reading more as the match goes on", line.describe()), same,
 			func(i *item) { i.play -= i.growth })
+	case line.Quantity == "logEvents" && strings.HasPrefix(line.What, "console."):
+		a.offer("Remove the "+line.describe(), same, remove)
+	case line.Quantity == "awakeSeconds" && strings.HasPrefix(line.What, "waiting"):
+		a.offer(fmt.Sprintf("Wait half as long for %s (%s)", line.Cause, line.Where()), same, halve)
 	case line.Driver == ByTimers && line.play > 0 || line.Driver == ByClock:
 		whose := map[Driver]string{ByTimers: "a room's", ByClock: "the shared objects'"}[line.Driver]
 		// A timer holds its object awake however seldom it fires.
@@ -156,7 +183,7 @@ func (a advice) onWhatFollows(line item) {
 		a.offer(fmt.Sprintf("Delete %s once a match is over", line.What),
 			func(i item) bool { return i.UseKey == line.UseKey }, stop)
 	case line.Quantity == "awakeSeconds" && line.ended > lingering:
-		a.offer(fmt.Sprintf("End %s when the last player leaves", line.describe()),
+		a.offer(fmt.Sprintf("End the %s when the last player leaves", line.describe()),
 			func(i item) bool { return i.Class == line.Class && i.Cause == line.Cause }, stop)
 	}
 }

@@ -230,9 +230,15 @@ func (p Prices) doubtGrowthWithRooms(l ledger, perDay float64) []string {
 		"and the twelfth $%.0f.", worst.describe(), grown(firstMonth, nil), grown(twelfthMonth, nil))}
 }
 
+// describe names a place within a sentence.
 func (p Place) describe() string {
-	if p.File == "" {
-		return fmt.Sprintf("%s (in %s)", cmp.Or(p.What, p.Cause), p.Where())
+	const longest = 60
+	what := cmp.Or(p.What, p.Cause)
+	if letters := []rune(what); len(letters) > longest {
+		what = string(letters[:longest-1]) + "…"
 	}
-	return fmt.Sprintf("%s (%s)", cmp.Or(p.What, p.Cause), p.Where())
+	if p.File == "" {
+		return fmt.Sprintf("%s (in %s)", what, p.Where())
+	}
+	return fmt.Sprintf("%s (%s)", what, p.Where())
 }

@@ -100,7 +100,9 @@ func highlightsOf(run *runs.Run) (highlights []highlight) {
 		}
 	}
 	if result.Estimate != nil && curve.PilesUp(*result.Estimate) {
-		highlights = append(highlights, highlight{"The twelfth month", format.USD(*result.Estimate.TwelfthMonthUSD)})
+		// Cents would not fit beside so many dollars.
+		twelfth := "$" + format.Count(*result.Estimate.TwelfthMonthUSD)
+		highlights = append(highlights, highlight{"The twelfth month", twelfth})
 	}
 	return highlights
 }

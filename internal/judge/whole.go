@@ -19,7 +19,6 @@ func Whole(model estimator.Measured, played estimator.Played, prices estimator.P
 	if err != nil || model.Whole == nil || played.MatchesPerDay == 0 {
 		return j
 	}
-	j.checked(finding.GrowingCost, finding.StoragePilesUp)
 	for _, line := range withTrend(estimate.CostLines, estimator.Grows) {
 		each := line.Quantity / played.MatchesPerDay / estimator.DaysInMonth
 		found := j.raise(finding.GrowingCost, "%s reads more as the match goes on: %s. That is %s reads in a match, "+
@@ -88,14 +87,6 @@ func mergedBills(run *runs.Run) {
 		}
 		j := Whole(*result.PerMatch, *result.Played, run.PriceList())
 		j.Accept(run.Accept)
-		for _, kind := range kinds {
-			if result.Checks[kind.Code] != "" {
-				result.Checks[kind.Code] = runs.Clear
-			}
-			if result.Checks != nil && Has(j.Findings, kind) {
-				result.Checks[kind.Code] = runs.Found
-			}
-		}
 		for _, found := range j.Findings {
 			if isOf(found, kinds...) {
 				found.Result = result.Name

@@ -1,6 +1,7 @@
 package curve
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,13 +23,14 @@ func Dearest(lines []estimator.CostLine, most int) []estimator.CostLine {
 	}
 	var shown, rest []estimator.CostLine
 	for _, line := range lines {
-		matters := line.ListUSD >= list/1000 || line.TwelfthMonthUSD > twelfth/1000
+		matters := line.MonthlyUSD >= 0.1 || line.ListUSD >= list/1000 || line.TwelfthMonthUSD > twelfth/1000
 		if matters && len(shown) < most-1 {
 			shown = append(shown, line)
 		} else {
 			rest = append(rest, line)
 		}
 	}
+	nameClasses(shown)
 	if len(rest) < 2 {
 		return slices.Concat(shown, rest)
 	}
@@ -39,4 +41,17 @@ func Dearest(lines []estimator.CostLine, most int) []estimator.CostLine {
 		sum.TwelfthMonthUSD += line.TwelfthMonthUSD
 	}
 	return append(shown, sum)
+}
+
+// nameClasses tells apart the lines that differ only in their class.
+func nameClasses(lines []estimator.CostLine) {
+	original := slices.Clone(lines)
+	for i, line := range original {
+		isTwin := func(other estimator.CostLine) bool {
+			return other.Where() == line.Where() && other.What == line.What && other.Class != line.Class
+		}
+		if slices.ContainsFunc(original, isTwin) {
+			lines[i].What += " in " + cmp.Or(line.Class, "the Worker")
+		}
+	}
 }
