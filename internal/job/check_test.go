@@ -39,6 +39,8 @@ func TestCheckNamesWhatIsWrong(t *testing.T) {
 		{New(KindRates), func(s *Spec) { s.Shard = &runs.Shard{Index: 3, Of: 2} }, "not a share"},
 		{New(KindRates), func(s *Spec) { s.StartAt = time.Now().Add(7 * time.Hour) }, "within 6h"},
 		{New(KindRates), func(s *Spec) { s.URL = new("") }, "--url must look like"},
+		{New(KindRates), func(s *Spec) { s.URL = new("ws://127.0.0.1:") }, "a colon and no port"},
+		{New(KindRates), func(s *Spec) { s.MatchTime = time.Millisecond }, "--match-time is 1ms"},
 		{New(KindRates), func(s *Spec) { s.Worker = new("game") }, "--worker needs --url"},
 		{New(KindRates), func(s *Spec) { s.Fault = "leek" }, `did you mean "leak"`},
 		{New(KindSoak), func(s *Spec) { s.Lanes = 0 }, "--lanes is 0"},

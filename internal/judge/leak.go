@@ -34,9 +34,20 @@ type Leak struct {
 // IsSure reports whether enough was played. A countdown of ticks or of alarms does not see the clock leap.
 func (l Leak) IsSure() bool {
 	const enoughAlarms = 100
-	counts := l.AwakeBecause == meter.BecauseTimer || l.AlarmEvery > 0
-	return !counts || l.Played >= 2*time.Minute || l.Used.Alarms >= enoughAlarms
+	switch {
+	case l.AwakeBecause == meter.BecauseTimer && l.IsEndless():
+		// A game may play its match out with nobody there.
+		return l.Played >= 30*time.Minute
+	case l.AwakeBecause == meter.BecauseTimer:
+		return l.Played >= 10*time.Minute
+	case l.AlarmEvery > 0:
+		return l.Played >= 30*time.Minute || l.Used.Alarms >= enoughAlarms
+	}
+	return true
 }
+
+// IsEndless reports whether Cloudflare would let it go on.
+func (l Leak) IsEndless() bool { return l.AlarmEvery > 0 || l.EvictedAfter == 0 }
 
 // JoinLeaks returns the window's leaks, and those of other classes that a whole match showed.
 // Only the match can tell for sure which objects are shared.
@@ -59,7 +70,6 @@ func JoinLeaks(window, whole []Leak) []Leak {
 // Leaked raises a leak with what it costs. played is nil where the number of matches is not known.
 func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Judgement) {
 	name := describe(meter.Object{Class: leak.Class, ID: leak.ID, Name: leak.Name})
-	endless := leak.AlarmEvery > 0 || leak.EvictedAfter == 0
 	var what, cure string
 	switch {
 	case leak.AwakeBecause != "" && leak.EvictedAfter == 0:
@@ -77,7 +87,7 @@ func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Jud
 
 	var money string
 	var once, monthly float64
-	if endless {
+	if leak.IsEndless() {
 		monthly = leak.costPerSecond(prices) * estimator.MonthSeconds
 		money = format.USD(monthly) + " a month" + pileUp(leak, monthly, played)
 	} else {

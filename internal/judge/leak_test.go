@@ -46,13 +46,19 @@ func TestALeakCostsWhatCloudflareWouldLetIt(t *testing.T) {
 	}
 }
 
-func TestALeakIsNotSureAfterAFewSecondsOfTicks(t *testing.T) {
-	leak := Leak{AwakeBecause: meter.BecauseTimer, Played: 20 * time.Second}
-	if leak.IsSure() {
-		t.Error("a countdown of a minute's ticks would be called a leak")
-	}
-	leak.Played = 5 * time.Minute
-	if !leak.IsSure() {
-		t.Error("five minutes of ticks and a year's leap are not enough")
+func TestALoopMayBeCountingUntilEnoughOfItHasBeenPlayed(t *testing.T) {
+	for _, c := range []struct {
+		played, evictedAfter time.Duration
+		sure                 bool
+	}{
+		{5 * time.Minute, 140 * time.Second, false},
+		{12 * time.Minute, 140 * time.Second, true},
+		{12 * time.Minute, 0, false},
+		{time.Hour, 0, true},
+	} {
+		leak := Leak{AwakeBecause: meter.BecauseTimer, Played: c.played, EvictedAfter: c.evictedAfter}
+		if leak.IsSure() != c.sure {
+			t.Errorf("%+v: sure is %v", c, leak.IsSure())
+		}
 	}
 }

@@ -2,11 +2,13 @@ package record
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record/fastclock"
 	"github.com/roomscope/roomscope/internal/target/meter"
@@ -16,6 +18,8 @@ import (
 const (
 	// aftermathPlay is the real time for which a trial's leftovers are played, before the clock leaps.
 	aftermathPlay = 4 * time.Second
+	// aftermathOvertime is for a tick loop, of which half an hour has to be played.
+	aftermathOvertime = 20 * time.Second
 	// clockPatience is how long the leaps may take, and so how long a runtime that is stuck is waited for.
 	clockPatience = 20 * time.Second
 )
@@ -68,7 +72,7 @@ func (t *Trial) followLeftovers(ctx context.Context, result runs.Result) []judge
 
 // runClockOn also returns every object as it was when the clock began to leap.
 func (t *Trial) runClockOn(ctx context.Context) ([]judge.Leak, []meter.Object, error) {
-	ctx, cancel := context.WithTimeout(ctx, aftermathPlay+clockPatience)
+	ctx, cancel := context.WithTimeout(ctx, aftermathPlay+aftermathOvertime+clockPatience)
 	defer cancel()
 	before, err := t.Site.Meter().Read(ctx)
 	if err != nil {
@@ -81,7 +85,8 @@ func (t *Trial) runClockOn(ctx context.Context) ([]judge.Leak, []meter.Object, e
 	defer clock.Close()
 	var played meter.Reading
 	aftermath, err := clock.Follow(ctx, fastclock.Pursuit{
-		Horizon: fastclock.Year, PlayUntil: time.Now().Add(aftermathPlay), Leaps: true, Coarse: true,
+		Horizon: fastclock.Year, PlayUntil: time.Now().Add(aftermathPlay), Overtime: aftermathOvertime,
+		Leaps: true, Coarse: true,
 		Mark: func() { played, _ = t.Site.Meter().Read(ctx) },
 	})
 	return leaksOf(aftermath, before, played), played.Objects, err
@@ -95,10 +100,15 @@ func leaksOf(aftermath fastclock.Aftermath, before, after meter.Reading) (leaks 
 		}
 		first := objectIn(before, fate.ID)
 		last := objectIn(after, fate.ID)
+		used := last.Usage.Minus(first.Usage)
+		// It is kept going by another object, whose leak that is.
+		if fate.AwakeBecause == "" && used.Alarms == 0 && used.Requests > 0 {
+			continue
+		}
 		leaks = append(leaks, judge.Leak{
 			Class: fate.Class, ID: fate.ID, Name: fate.Name,
 			AwakeBecause: fate.AwakeBecause, EvictedAfter: fate.EvictedAfter, AlarmEvery: fate.AlarmEvery,
-			Played: aftermath.Played, Used: last.Usage.Minus(first.Usage), Wakes: last.Wakes - first.Wakes,
+			Played: aftermath.Played, Used: used, Wakes: last.Wakes - first.Wakes,
 		})
 	}
 	return leaks
@@ -117,7 +127,8 @@ func (t *Trial) judgeLeaks(window, whole []judge.Leak) {
 		if leak.IsSure() {
 			t.keep(judge.Leaked(leak, t.Spec.Played, t.recorder.Prices))
 		} else {
-			t.leaveUnchecked("this machine was too slow to play far enough to see whether the timers stop")
+			t.leaveUnchecked(fmt.Sprintf("%s was still running %s after the last player left, and there was no time "+
+				"to play on and see whether it stops", leak.Class, format.Seconds(leak.Played.Round(time.Second).Seconds())))
 		}
 	}
 }

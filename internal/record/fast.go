@@ -188,6 +188,7 @@ func (f *Fast) Worker() *runs.Worker {
 
 // Follow plays what the matches have left until a real time, and then leaps on to a year.
 func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
+	const overtime = 2 * time.Second
 	evidence := &f.Evidence
 	crons := cronKeeper{platform: f.Site.Platform(), last: f.clock.Now()}
 	evidence.After = append(evidence.After, f.marker.mark(ctx))
@@ -198,7 +199,7 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 		evidence.Late = append(evidence.Late, f.marker.storedAt(f.clock.Now()))
 	}
 	aftermath, err := f.clock.Follow(ctx, fastclock.Pursuit{
-		Horizon: fastclock.Year, PlayUntil: playUntil, Leaps: true, Leapt: leapt,
+		Horizon: fastclock.Year, PlayUntil: playUntil, Overtime: overtime, Leaps: true, Leapt: leapt,
 		Mark: func() {
 			crons.catchUp(ctx, f.clock.Now())
 			evidence.After = append(evidence.After, f.marker.mark(ctx))

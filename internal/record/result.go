@@ -95,7 +95,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 		// What it still runs would take a core from the whole match.
 		_ = t.Site.Close()
 	}
-	t.judgeLeaks(leaks, t.playWhole(ctx, &result, fast))
+	t.judgeLeaks(leaks, t.playWhole(ctx, &result, fast, leaks))
 	// A whole match may have ended where none of the window's did.
 	play = judge.Play(result, t.recorder.Accept)
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))

@@ -2,8 +2,13 @@ package record
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/pricing"
 	"github.com/roomscope/roomscope/runs"
@@ -19,8 +24,8 @@ type Whole struct {
 }
 
 // playWhole gives a result the model of a whole match in place of the window's, and returns the leaks that showed.
-// fast says whether the site's clock may be run fast.
-func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool) []judge.Leak {
+// fast says whether the site's clock may be run fast, and seen has the window's leaks.
+func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool, seen []judge.Leak) []judge.Leak {
 	if t.Spec.Whole == nil || !t.Site.Local() || result.Refused || result.Partial {
 		return nil
 	}
@@ -33,6 +38,7 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool) [
 		return nil
 	}
 	if whole.Evidence != nil {
+		whole.cutUnsureTails(seen)
 		model := pricing.Whole(*whole.Evidence)
 		if window := result.PerMatch; window != nil {
 			// The crons and the seed data were priced in the window.
@@ -48,4 +54,24 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool) [
 		}
 	}
 	return whole.Leaks
+}
+
+// cutUnsureTails prices what was not played for long enough to call endless as one more match's length, and says so.
+func (w *Whole) cutUnsureTails(seen []judge.Leak) {
+	evidence := w.Evidence
+	var doubt string
+	for _, leak := range w.Leaks {
+		confirmed := slices.ContainsFunc(seen, func(other judge.Leak) bool {
+			return other.Class == leak.Class && other.IsSure()
+		})
+		if leak.IsSure() || confirmed || !leak.IsEndless() {
+			continue
+		}
+		length := max(evidence.StatedSeconds, evidence.MatchSeconds, leak.Played.Seconds())
+		evidence.Tails[leak.ID] = pricing.Tail{{Until: evidence.After[0].Seconds + length, Pace: 1}}
+		doubt = fmt.Sprintf("%s was still running %s after its players left, when the time for "+
+			"playing was up. It is priced as running for %s. A longer --match-time would tell.", leak.Class,
+			format.Seconds(leak.Played.Round(time.Second).Seconds()), format.Seconds(length))
+	}
+	w.Doubt = strings.TrimSpace(w.Doubt + " " + doubt)
 }

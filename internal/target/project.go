@@ -65,7 +65,8 @@ func (c *console) add(line string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	line = strings.TrimSpace(line)
-	if line == "" {
+	// workerd marks its own notes so.
+	if line == "" || strings.Contains(line, "NOSENTRY") {
 		return
 	}
 	// Hiding secrets is slow, and a chatty Worker would wait for it.

@@ -41,6 +41,9 @@ func parseURL(text string) (url.URL, error) {
 	switch {
 	case err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "":
 		return url.URL{}, errors.New("--url must look like wss://game.example or ws://127.0.0.1:8787")
+	case strings.HasSuffix(address.Host, ":"):
+		// A shell variable that was never set must not choose port 80.
+		return url.URL{}, errors.New("--url has a colon and no port; give the port, or leave the colon out")
 	case address.User != nil:
 		return url.URL{}, errors.New("--url must not hold a user or a password; secrets come from the environment")
 	}

@@ -137,14 +137,14 @@ func (c *conversation) seen() runs.Play {
 
 func TestSetupCapturesGoIntoTheUpgrade(t *testing.T) {
 	c := converse(t, `
-path: /{room}/{table}?code={code}
+path: /{room}/{table}/{digit}?code={code}
 headers: {X-Player: "{player}"}
 setup:
-  room: {post: /tables, capture: {table: "header:X-Table"}}
+  room: {post: /tables, capture: {table: "header:X-Table", digit: "header:X-Table regex:t(.)"}}
   player: {get: /ticket, capture: {code: ticket.code}}
 `)
 	got := fmt.Sprint(c.upgrade.URL, " ", c.upgrade.Header.Get("X-Player"), " ", c.upgrade.Header.Get("Cookie"))
-	if want := "/den/t7?code=a+b p0 session=s1"; got != want {
+	if want := "/den/t7/7?code=a+b p0 session=s1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

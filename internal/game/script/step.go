@@ -119,21 +119,17 @@ func (c *compiler) capture(at, name, place string) capture {
 			return template.Value{Text: body}, body != ""
 		}
 	case kind == "header":
-		c.Fixed(at, rest)
+		field, pattern, narrowed := strings.Cut(c.Fixed(at, rest), " regex:")
+		pick := func(text string) (template.Value, bool) { return template.Value{Text: text}, text != "" }
+		if narrowed {
+			pick = c.regex(at, pattern)
+		}
 		made.find = func(_ string, header http.Header, _ *template.Scope) (template.Value, bool) {
-			text := header.Get(strings.TrimSpace(rest))
-			return template.Value{Text: text}, text != ""
+			return pick(header.Get(strings.TrimSpace(field)))
 		}
 	case kind == "regex":
-		expression, err := regexp.Compile(c.Fixed(at, rest))
-		c.Fail(at, err)
-		made.find = func(body string, _ http.Header, _ *template.Scope) (template.Value, bool) {
-			groups := expression.FindStringSubmatch(body)
-			if groups == nil {
-				return template.Value{}, false
-			}
-			return template.Value{Text: groups[min(1, len(groups)-1)]}, true
-		}
+		pick := c.regex(at, c.Fixed(at, rest))
+		made.find = func(body string, _ http.Header, _ *template.Scope) (template.Value, bool) { return pick(body) }
 	default:
 		path := c.Text(at, template.JSONPath(strings.TrimPrefix(place, "msg.")))
 		made.find = func(body string, _ http.Header, scope *template.Scope) (template.Value, bool) {
@@ -143,4 +139,17 @@ func (c *compiler) capture(at, name, place string) capture {
 		}
 	}
 	return made
+}
+
+// regex returns what picks a pattern's first group out of a text, or else all that it matches.
+func (c *compiler) regex(at, pattern string) func(string) (template.Value, bool) {
+	expression, err := regexp.Compile(pattern)
+	c.Fail(at, err)
+	return func(text string) (template.Value, bool) {
+		groups := expression.FindStringSubmatch(text)
+		if groups == nil {
+			return template.Value{}, false
+		}
+		return template.Value{Text: groups[min(1, len(groups)-1)]}, true
+	}
 }

@@ -217,7 +217,9 @@ func (c *Clock) callsToSimulators() (calls int) {
 func (c *Clock) tendObjects(ctx context.Context, seen *sight) error {
 	now := c.Now()
 	for _, o := range c.objects {
-		if isDue(o.hibernatesAt, now) {
+		// An alarm that is set for 10 s ahead is set before its object falls asleep, so it comes first.
+		alarmFirst := isDue(o.alarmAt, o.hibernatesAt)
+		if isDue(o.hibernatesAt, now) && !alarmFirst {
 			c.hibernate(ctx, o)
 		}
 		if isDue(o.alarmAt, now) {
@@ -244,6 +246,7 @@ func (c *Clock) hibernate(ctx context.Context, o *object) {
 
 func (c *Clock) beginAlarm(ctx context.Context, o *object) {
 	o.alarmAt = time.Time{}
+	o.hibernatesAt = time.Time{}
 	if o.retries == 0 {
 		o.alarms++
 		o.lastAlarm = c.Now()

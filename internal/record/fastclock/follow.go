@@ -4,19 +4,22 @@ import (
 	"context"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
 // Year is how far the clock follows what goes on with nobody connected.
 const Year = 365 * 24 * time.Hour
 
+// LongestCountdown is how long timers are played for, if there is time, before the clock leaps.
+const LongestCountdown = 30 * time.Minute
+
 const (
 	// Past so many steps, or so many alarms of one object, the clock leaps.
 	mostSteps  = 30_000
 	mostAlarms = 1000
-	// A rate from fewer alarms than this may be 1% out, so a slow machine plays on for a moment.
-	fewestAlarms  = 200
-	alarmOvertime = 3 * time.Second
+	// A rate from fewer alarms than this may be 1% out.
+	fewestAlarms = 200
 	// backOff is how many times longer than its mean an alarm's period must be to count as a change of pace.
 	backOff = 4
 	// Each mark and each leap comes so many times later than the one before.
@@ -34,6 +37,8 @@ type Pursuit struct {
 	// to the horizon, and each fires once for each leap.
 	PlayUntil time.Time
 	Leaps     bool
+	// Overtime is how much longer it may take to play enough for a verdict.
+	Overtime time.Duration
 	// Coarse fires timers a little late, which changes how often they come but not whether they stop.
 	Coarse bool
 
@@ -76,6 +81,7 @@ type pursuit struct {
 	Pursuit
 	*Clock
 	began, horizon time.Time
+	realBegan      time.Time
 	steps          int
 	lastMark       time.Time
 	// evicted has when Cloudflare would have evicted each object that it would have.
@@ -85,6 +91,7 @@ type pursuit struct {
 // Follow moves the clock from timer to alarm until every object is at rest, or the horizon is reached.
 func (c *Clock) Follow(ctx context.Context, how Pursuit) (Aftermath, error) {
 	p := &pursuit{Pursuit: how, Clock: c, began: c.Now(), lastMark: c.Now(), evicted: map[string]time.Time{}}
+	p.realBegan = time.Now()
 	p.horizon = p.began.Add(how.Horizon)
 	for _, o := range c.objects {
 		o.alarms = 0
@@ -141,16 +148,29 @@ func (p *pursuit) mark() {
 	}
 }
 
+// hasPlayedEnough goes on past PlayUntil, within the overtime, while too little has been played to tell a loop that
+// is endless from one that counts its turns. Such a loop does not see the clock leap.
 func (p *pursuit) hasPlayedEnough() bool {
 	var alarms int
+	var ticking bool
 	for _, o := range p.objects {
 		alarms = max(alarms, o.alarms)
+		ticking = ticking || o.awakeBecause == meter.BecauseTimer
 	}
-	until := p.PlayUntil
-	if p.Leaps && alarms > 0 && alarms < fewestAlarms {
-		until = until.Add(alarmOvertime)
+	played := p.Now().Sub(p.began)
+	lastChance := p.PlayUntil.Add(p.Overtime)
+	switch {
+	case time.Now().After(lastChance):
+		return true
+	case ticking && played < LongestCountdown:
+		// It gives up early if even a quarter of that is out of reach.
+		speed := float64(played) / float64(time.Since(p.realBegan))
+		reach := played + time.Duration(speed*float64(time.Until(lastChance)))
+		return time.Now().After(p.PlayUntil) && reach < LongestCountdown/4
+	case alarms > 0 && alarms < fewestAlarms && p.steps < mostSteps:
+		return false
 	}
-	return alarms >= mostAlarms || p.steps >= mostSteps || time.Now().After(until)
+	return alarms >= mostAlarms || p.steps >= mostSteps || time.Now().After(p.PlayUntil)
 }
 
 // settle steps until time may be skipped, and returns when the next thing is due.
@@ -183,8 +203,7 @@ func (p *pursuit) noteEvictions() (next time.Time) {
 	now := p.Now()
 	for id, o := range p.objects {
 		_, was := p.evicted[id]
-		// An alarm that is about to be begun starts it again.
-		is := o.isEvicted(now) && !isDue(o.alarmAt, now)
+		is := o.isEvicted(now)
 		if is != was && p.Evicted != nil {
 			p.Evicted(id, is)
 		}

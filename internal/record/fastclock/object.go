@@ -82,7 +82,9 @@ func isDue(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }
 
 // isEvicted reports whether Cloudflare would have evicted it by now, for want of any event.
 func (o *object) isEvicted(now time.Time) bool {
-	return isDue(o.evictedAt, now) && !isDue(o.alarmAt, o.evictedAt)
+	// A watchdog alarm that its timers keep pushing back would then come, and start it again.
+	const watchdog = time.Minute
+	return isDue(o.evictedAt, now) && !isDue(o.alarmAt, now.Add(watchdog))
 }
 
 // alarmPeriod is the time from its last alarm to its next, or 0 if it has not both.

@@ -119,6 +119,10 @@ export class Incarnation {
     return this.#holdCount > 0 && !this.#ended;
   }
 
+  get awaitsFirstEvent() {
+    return this.#awaitsFirstEvent;
+  }
+
   get alarmAt() {
     return this.#alarmAt;
   }

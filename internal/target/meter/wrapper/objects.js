@@ -31,7 +31,7 @@ export function meterClass(className, Class, backend) {
       meterBindings(env);
       meterStubs(env, Reflect.get(ctx, "exports"));
       const incarnation = new Incarnation(className, ctx.id);
-      const withClock = answerClock(incarnation, ctx);
+      const withClock = answerClock(incarnation, ctx, () => dispatch(incarnation, "alarm", () => {}));
       meterState(incarnation, ctx);
       meterStorage(incarnation, ctx.storage, backend);
       try {

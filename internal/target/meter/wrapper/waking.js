@@ -14,9 +14,10 @@ const CLOCK_ORIGIN = "https://clock.roomscope.invalid/";
  * It must be called before the storage is metered.
  * @param {Incarnation} incarnation
  * @param {DurableObjectState} ctx
+ * @param {() => unknown} countAlarm Counts an alarm that ran the constructor and no handler.
  * @returns {(instance: any) => object}
  */
-export function answerClock(incarnation, ctx) {
+export function answerClock(incarnation, ctx, countAlarm) {
   const getAlarm = ctx.storage.getAlarm.bind(ctx.storage);
   const deleteAlarm = ctx.storage.deleteAlarm.bind(ctx.storage);
   /** @type {Promise<void> | undefined} */
@@ -36,7 +37,15 @@ export function answerClock(incarnation, ctx) {
     const scheduledTime = stored ?? (retryCount > 0 ? Date.now() : 0);
     incarnation.alarmAt = scheduledTime;
     // It was moved or deleted, as the constructor may just have done.
-    if (scheduledTime === 0 || scheduledTime > Date.now()) return;
+    const cancelled = scheduledTime === 0 || scheduledTime > Date.now();
+    if (cancelled || typeof instance.alarm !== "function") {
+      if (!cancelled) {
+        incarnation.alarmAt = 0;
+        await deleteAlarm();
+      }
+      if (incarnation.awaitsFirstEvent) await countAlarm();
+      return;
+    }
     if (running) {
       // An object runs one alarm at a time.
       incarnation.alarmAt = 0;
