@@ -16,7 +16,7 @@ const LongestCountdown = 30 * time.Minute
 
 const (
 	// Past so many steps, or so many alarms of one object, the clock leaps.
-	mostSteps  = 30_000
+	mostSteps  = 6000
 	mostAlarms = 1000
 	// A rate from fewer alarms than this may be 1% out.
 	fewestAlarms = 200

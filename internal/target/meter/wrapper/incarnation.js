@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { accountOfHandler, accountOfStart, attributing, startedFor, within } from "./accounts.js";
 import { Holders } from "./holders.js";
 import { noteActive, now } from "./ledger.js";
+import { noteChange } from "./pace.js";
 import { Tally } from "./tally.js";
 import { onTrail } from "./trail.js";
 import { excuse, noteException } from "./uncaught.js";
@@ -167,6 +168,7 @@ export class Incarnation {
   release(reason, holder) {
     if (holder && this.awake) this.#countAwakeUntil(now());
     this.#holds[reason]--;
+    noteChange(this);
     if (--this.#holdCount === 0 && !this.#ended) this.#fallAsleep();
     if (holder) this.#holders?.delete(holder);
   }

@@ -1,0 +1,100 @@
+// Each path starts one use of time in an object of that name, which notes the minutes at which things happen.
+const MINUTE = 60_000;
+
+const starts = {
+  async waits(room) {
+    const elapsed = performance.now();
+    setTimeout(() => room.note("timeout"), MINUTE);
+    clearTimeout(setTimeout(() => room.note("cleared"), MINUTE));
+    AbortSignal.timeout(2 * MINUTE).addEventListener("abort", () => room.note("signal"));
+    let ticks = 0;
+    const interval = setInterval(() => {
+      if (++ticks < 3) return;
+      clearInterval(interval);
+      room.note("interval");
+    }, MINUTE);
+    scheduler.wait(4 * MINUTE).then(() => {
+      room.note(`wait, by performance ${Math.round((performance.now() - elapsed) / MINUTE)}`);
+    });
+  },
+  chain: (room) => room.alarmIn(10),
+  throws: (room) => room.alarmIn(10),
+  daily: (room) => room.alarmIn(24 * 60),
+  // It stops by the date, long after the last alarm that is played.
+  week: (room) => room.alarmIn(1),
+  async cancelled(room) {
+    await room.alarmIn(10);
+    await room.ctx.storage.deleteAlarm();
+  },
+  interval: () => setInterval(() => {}, 10_000),
+  timeouts: function again() {
+    setTimeout(again, 10_000);
+  },
+  async expiry(room) {
+    await room.env.KV.put("key", "kept", { expirationTtl: 15 * 60 });
+    await room.alarmIn(10);
+  },
+  queue: (room) => room.env.QUEUE.send("message", { delaySeconds: 600 }),
+};
+
+const alarms = {
+  async chain(room) {
+    if (room.note(`alarm of ${room.ctx.id.name}, life ${room.life}`) < 3) await room.alarmIn(10);
+  },
+  throws(room, { retryCount }) {
+    room.note(`try ${retryCount}`);
+    throw new Error("broken");
+  },
+  daily: (room) => room.alarmIn(24 * 60),
+  week: (room) => room.minutes() < 7 * 24 * 60 && room.alarmIn(1),
+  cancelled: (room) => room.note("alarm"),
+  async expiry(room) {
+    if (room.note(`${await room.env.KV.get("key")}`) < 2) await room.alarmIn(10);
+  },
+};
+
+export class Room {
+  constructor(ctx, env) {
+    this.ctx = ctx;
+    this.env = env;
+    this.kv = ctx.storage.kv;
+    this.life = (this.kv.get("life") ?? 0) + 1;
+    this.kv.put("life", this.life);
+  }
+
+  minutes() {
+    return Math.floor((new Date().getTime() - this.kv.get("began")) / MINUTE);
+  }
+
+  note(what) {
+    const notes = [...(this.kv.get("notes") ?? []), `${this.minutes()} ${what}`];
+    this.kv.put("notes", notes);
+    return notes.length;
+  }
+
+  alarmIn(minutes) {
+    return this.ctx.storage.setAlarm(Date.now() + minutes * MINUTE);
+  }
+
+  async fetch(request) {
+    const [, name, step] = new URL(request.url).pathname.split("/");
+    if (step === "start") {
+      this.kv.put("name", name);
+      this.kv.put("began", Date.now());
+      await starts[name](this);
+    }
+    if (step === "delivered") this.note(step);
+    return new Response((this.kv.get("notes") ?? []).join("; "));
+  }
+
+  alarm(info) {
+    return alarms[this.kv.get("name")](this, info);
+  }
+}
+
+const roomOf = (env, name) => env.ROOM.get(env.ROOM.idFromName(name));
+
+export default {
+  fetch: (request, env) => roomOf(env, new URL(request.url).pathname.split("/")[1]).fetch(request),
+  queue: (_, env) => roomOf(env, "queue").fetch("http://room/queue/delivered"),
+};
