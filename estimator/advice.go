@@ -129,7 +129,8 @@ func (a advice) onStayingAwake(players float64) {
 	for holder, classes := range held {
 		names := strings.Join(slices.Sorted(maps.Keys(classes)), " and ")
 		isHeld := func(i item) bool { return classes[i.Class].awake > 0 && i.Shared == "" && i.awake() }
-		a.offer(fmt.Sprintf("Let %s hibernate, by doing without the %s", names, holder), isHeld, func(i *item) {
+		// A game that ticks cannot, and only its maker knows whether this is one.
+		a.offer(fmt.Sprintf("Let %s hibernate, if the game can do without the %s", names, holder), isHeld, func(i *item) {
 			i.play = 0
 			if w := classes[i.Class]; i.UseKey == w.holder.UseKey {
 				i.play = w.events * a.wakeSeconds
@@ -168,7 +169,7 @@ func (a advice) onLine(line item) {
 			return i.Driver == line.Driver && i.Cause == line.Cause && i.Quantity != "awakeSeconds"
 		}, halve)
 	case lessOf[line.Quantity] != "" && line.File != "":
-		a.offer(lessOf[line.Quantity]+" in "+line.describe(), same, halve)
+		a.offer(lessOf[line.Quantity]+": "+line.describe(), same, halve)
 	}
 }
 

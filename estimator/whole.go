@@ -181,7 +181,10 @@ func (m Measured) basis(played Played) string {
 func (l ledger) assumptions(m Measured, played Played) []string {
 	said := []string{
 		fmt.Sprintf("%g matches a day, of %.3g players for %s.", played.MatchesPerDay, m.Players, length(l.seconds)),
-		fmt.Sprintf("A match uses the mean of the %d that were played, with all that followed them.", m.Whole.Matches),
+		"Each match uses what the one that was played did, with all that followed it.",
+	}
+	if m.Whole.Matches > 1 {
+		said[1] = fmt.Sprintf("A match uses the mean of the %d that were played, with what followed.", m.Whole.Matches)
 	}
 	say := func(applies func(item) bool, text string) {
 		if slices.ContainsFunc(l.items, applies) {

@@ -230,6 +230,16 @@ func TestAListOfAllRoomsPutsTheBillInDoubt(t *testing.T) {
 	}
 }
 
+func TestLargerBatchesAreNotGrowth(t *testing.T) {
+	game{length: 5 * minute, perDay: 50_000, room: func(id string, seconds, _ float64) []meter.Entry {
+		return []meter.Entry{
+			joins(id), entry("", 20, meter.WhatRequest, meter.CauseQueue, usage{WorkerRequests: 1}),
+			entry("", 21, "UPDATE", meter.CauseQueue, usage{D1RowsRead: seconds, D1RowsWritten: seconds}),
+			entry("", 22, "SELECT", meter.CauseQueue, usage{D1RowsRead: seconds}),
+		}
+	}}.bill(t).raises()
+}
+
 func TestACronIsTheSameInEveryMonth(t *testing.T) {
 	g := ringing(0)
 	g.world = func(now float64) []meter.Entry {

@@ -3,6 +3,7 @@ package curve
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -13,7 +14,7 @@ func PilesUp(e estimator.Estimate) bool {
 	return e.TwelfthMonthUSD != nil && *e.TwelfthMonthUSD > 1.02*e.UnroundedUSD
 }
 
-// Dearest returns at most so many lines, without those that cost next to nothing. If any are left out, the last
+// Dearest returns at most so many lines, to the cent, without those that cost next to nothing. If any are left out, the last
 // sums them up, and has no meter.
 func Dearest(lines []estimator.CostLine, most int) []estimator.CostLine {
 	var list, twelfth float64
@@ -31,16 +32,25 @@ func Dearest(lines []estimator.CostLine, most int) []estimator.CostLine {
 		}
 	}
 	nameClasses(shown)
-	if len(rest) < 2 {
-		return slices.Concat(shown, rest)
+	if len(rest) > 1 {
+		rest = []estimator.CostLine{sumOf(rest)}
 	}
-	sum := estimator.CostLine{Place: estimator.Place{What: fmt.Sprintf("%d more", len(rest))}}
-	for _, line := range rest {
+	shown = append(shown, rest...)
+	for i, line := range shown {
+		shown[i].MonthlyUSD = math.Round(100*line.MonthlyUSD) / 100
+		shown[i].TwelfthMonthUSD = math.Round(100*line.TwelfthMonthUSD) / 100
+	}
+	return shown
+}
+
+func sumOf(lines []estimator.CostLine) estimator.CostLine {
+	sum := estimator.CostLine{Place: estimator.Place{What: fmt.Sprintf("%d more", len(lines))}}
+	for _, line := range lines {
 		sum.ListUSD += line.ListUSD
 		sum.MonthlyUSD += line.MonthlyUSD
 		sum.TwelfthMonthUSD += line.TwelfthMonthUSD
 	}
-	return append(shown, sum)
+	return sum
 }
 
 // nameClasses tells apart the lines that differ only in their class.
