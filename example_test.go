@@ -25,7 +25,8 @@ func ExamplePlay() {
 	defer os.RemoveAll(dir)
 
 	target := roomscope.Project("examples/relay")
-	run, err := roomscope.Play(context.Background(), scenario, target, roomscope.SaveIn(dir))
+	quickly := roomscope.MatchTime(2 * time.Second)
+	run, err := roomscope.Play(context.Background(), scenario, target, roomscope.SaveIn(dir), quickly)
 	if err != nil {
 		log.Fatal(err)
 	}

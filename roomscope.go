@@ -4,6 +4,7 @@ package roomscope
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/target/project"
@@ -30,6 +31,12 @@ type Option struct{ apply func(*job.Spec) }
 
 // SaveIn saves the run in a folder, in place of a new one in .roomscope/runs.
 func SaveIn(dir string) Option { return Option{func(spec *job.Spec) { spec.Out = dir }} }
+
+// MatchTime bounds the real time that whole matches take on the fast clock, in place of 45 seconds. It is from a
+// second to an hour, or 0 to play none: the bill is then a straight line from the real-time window.
+func MatchTime(most time.Duration) Option {
+	return Option{func(spec *job.Spec) { spec.MatchTime = most }}
+}
 
 // Play plays a scenario once, saves the run and returns it. It prints nothing.
 //

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"testing"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -53,20 +54,49 @@ func TestEstimateNamesTheBadField(t *testing.T) {
 	}
 }
 
-func TestAShortRunPredictsALongMatch(t *testing.T) {
+func TestAWholeMatchHasWhatTheWindowIsTooShortFor(t *testing.T) {
 	t.Parallel()
 	u := newUser(t).timed()
-	// The bench saves every 5 s and has an alarm 30 s ahead: 12 s holds two of the one and none of the other.
-	u.write("s.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 2\nplayers: 2\nduration: 12s\n"+
-		"onOpen: {send: {type: setup, units: 1, rate: 10}}\nactions: {send: {type: move}, rate: 2/s}\nmatch: {length: 30m, perDay: 500}\n")
-	result := u.run("roomscope play s.yaml --json --out run").saved().Results[0]
+	// The bench saves every 5 s and has an alarm 30 s ahead: a window of a second holds neither.
+	u.write("s.yaml", `protocol: tickflare
+path: /rooms/{room}?player={player}
+players: 2
+duration: 1s
+onOpen: {send: {type: setup, units: 1, rate: 10}}
+actions: {send: {type: move}, rate: 2/s}
+match: {length: 5m, perDay: 500}
+`)
+	result := u.run("roomscope play s.yaml --json --out run --match-time 2m").saved().Results[0]
 
 	estimate := decoded[estimator.Estimate](u.run("roomscope estimate --run run --json").exits(0))
 	match := estimate.Match.Usage
 	equal(t, "monthlyUsd", *result.MonthlyUSD, estimate.UnroundedUSD)
-	between(t, "awake", match.AwakeSeconds, 1790, 1830)
-	between(t, "messages", match.MessagesIn, 6900, 7500)
-	between(t, "rows: 360 saves, 60 alarms and the set-up", match.RowsWritten, 390, 470)
-	between(t, "requests: 60 alarms and 2 joins", match.Requests, 55, 66)
-	u.run("roomscope estimate --run run --match-length 1m").exits(0).says("under three periods of BenchRoom's alarm")
+	near(t, "awake", match.AwakeSeconds, 300)
+	near(t, "messages", match.MessagesIn, 2*2*300)
+	between(t, "rows: 60 saves, 10 alarms and the set-up", match.RowsWritten, 68, 80)
+	between(t, "requests: 10 alarms and 2 joins", match.Requests, 11, 13)
+
+	longer := decoded[estimator.Estimate](u.run("roomscope estimate --run run --json --match-length 30m").exits(0))
+	contains(t, longer.Basis, "is fitted")
+	near(t, "awake in 30 minutes", longer.Match.Usage.AwakeSeconds, 1800)
+	near(t, "messages in 30 minutes", longer.Match.Usage.MessagesIn, 2*2*1800)
+}
+
+func TestARunOfTheFirstReleaseKeepsItsVerdictAndIsPriced(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	saved, _ := filepath.Abs("../runs/testdata/format1/measure.json")
+	u.run("roomscope report", saved).exits(0).says("PASS")
+
+	const line = "roomscope estimate --json --matches-per-day 500 --match-length 30m --run"
+	estimate := decoded[estimator.Estimate](u.run(line, saved).exits(0))
+	// Its room of 50 players is always awake, gets 50 messages a second, saves every 5 s and has an alarm every 30 s.
+	const matches = 500 * daysInMonth
+	want := month{
+		joins: 50 * matches, messages: 50 * 1800 * matches, otherRequests: 60 * matches, heldSeconds: 1800 * matches,
+	}
+	near(t, "the month", estimate.UnroundedUSD, want.usd())
+	near(t, "alarms in a match", estimate.Match.Usage.Alarms, 60)
+	near(t, "rows in a match", estimate.Match.Usage.RowsWritten, 6+360+60)
+	contains(t, estimate.Basis, "No whole match was played")
 }

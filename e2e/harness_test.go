@@ -64,8 +64,13 @@ type outcome struct {
 }
 
 // start runs a command line, split at spaces, with any further arguments as they are.
+// Whole matches keep a core busy, so none is played unless the command gives --match-time.
 func (u *user) start(line string, more ...string) *outcome {
 	args := append(strings.Fields(line), more...)
+	prices := len(args) > 1 && (args[1] == "play" || args[1] == "measure")
+	if prices && !slices.Contains(args, "--match-time") {
+		args = append(args, "--match-time", "0")
+	}
 	ctx, cancel := context.WithTimeout(u.t.Context(), 4*time.Minute)
 	u.t.Cleanup(cancel)
 	o := &outcome{t: u.t, command: exec.CommandContext(ctx, u.program(args[0]), args[1:]...)}
@@ -148,6 +153,15 @@ func eventually(t *testing.T, what string, done func() bool) {
 	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("timed out waiting for " + what)
+		}
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in %q", part, text)
 		}
 	}
 }

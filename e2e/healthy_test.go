@@ -24,15 +24,20 @@ func (o *outcome) healthy() *runs.Run {
 func (o *outcome) findsOnly(codes ...string) *runs.Run {
 	o.t.Helper()
 	run := o.saved()
+	hasOnly(o.t, run, codes)
+	return run
+}
+
+func hasOnly(t *testing.T, run *runs.Run, codes []string) {
+	t.Helper()
 	for _, code := range codes {
-		findingOf(o.t, run, code)
+		findingOf(t, run, code)
 	}
 	for _, finding := range run.Findings {
 		if !slices.Contains(codes, finding.Code) && !machinesDoing(run, finding) {
-			o.t.Errorf("unexpected finding: %+v", finding)
+			t.Errorf("unexpected finding: %+v", finding)
 		}
 	}
-	return run
 }
 
 // machinesDoing excuses a wait only if the result in which it happened shows a busy machine.
