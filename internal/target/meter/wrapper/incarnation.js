@@ -197,9 +197,14 @@ export class Incarnation {
       this.count("wakes", 1, event);
     }
     this.#awaitsFirstEvent = false;
+    this.noteEvent();
+    return within(event?.origin, () => this.run(handler));
+  }
+
+  /** Counts an event. Cloudflare evicts an object that is held only when it has had none for a while. */
+  noteEvent() {
     this.#lastEvent = now();
     this.count("events");
-    return within(event?.origin, () => this.run(handler));
   }
 
   /**

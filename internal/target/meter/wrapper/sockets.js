@@ -55,13 +55,13 @@ function adopt(socket) {
   incarnation.hold("accepted socket", holder);
   listen.call(socket, "message", (event) => {
     incarnation.count("messagesIn", 1, accountOf(socket, event));
-    incarnation.count("events");
+    incarnation.noteEvent();
   });
   let open = true;
   const ended = () => {
     if (!open) return;
     open = false;
-    incarnation.count("events");
+    incarnation.noteEvent();
     incarnation.release("accepted socket", holder);
   };
   listen.call(socket, "close", ended);
