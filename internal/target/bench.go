@@ -39,8 +39,8 @@ func (b Bench) Open(ctx context.Context, needs Needs) (Site, error) {
 	for _, namespace := range bench.Namespaces {
 		worker.Namespaces = append(worker.Namespaces, workerd.Namespace{Binding: namespace.Binding, Class: namespace.Class})
 	}
-	config := workerd.Config{Workers: []workerd.Worker{worker}, Inspector: needs.Profile}
-	site, err := startLocal(ctx, meter.Wrap(config), b.Say)
+	config := workerd.Config{Workers: []workerd.Worker{worker}, Inspector: needs.Profile, InMemory: needs.InMemory}
+	site, err := startLocal(ctx, meter.Wrap(config, meter.Settings{Attribute: needs.Attribute}), b.Say)
 	if err != nil {
 		return nil, err
 	}

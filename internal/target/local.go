@@ -65,7 +65,7 @@ func (s *localSite) PlaceOf(code string) string {
 
 func (s *localSite) Entries() []meter.Entry {
 	if s.project == nil {
-		return nil
+		return s.meter.Entries()
 	}
 	return meter.Reword(s.meter.Entries(), s.console.hidden.Known)
 }

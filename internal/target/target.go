@@ -41,7 +41,7 @@ type Needs struct {
 	InMemory bool
 	// Class is that of a bench's rooms, and empty for its first.
 	Class string
-	// Attribute has the meter of a local project keep the entries that Site.Entries returns. It slows the runtime.
+	// Attribute has the meter of a local site keep the entries that Site.Entries returns. It slows the runtime.
 	Attribute bool
 }
 
@@ -54,7 +54,7 @@ type Site interface {
 	// Meter is never nil. Its readings are empty unless the site is local.
 	Meter() *meter.Meter
 	// Entries is all that has been used, as of the meter's last drain, by line and cause and without secrets.
-	// It is empty unless the site is a local project that was opened with Needs.Attribute.
+	// It is empty unless the site is local and was opened with Needs.Attribute.
 	Entries() []meter.Entry
 	// FastRuntime is the runtime, if its clock may be run fast. It is nil unless the site is local and makes no
 	// requests to other hosts, which a fast clock would send a month's of.
