@@ -96,6 +96,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 		_ = t.Site.Close()
 	}
 	t.judgeLeaks(leaks, t.playWhole(ctx, &result, fast, leaks))
+	t.doubtJoinsInWindow(&result)
 	// A whole match may have ended where none of the window's did.
 	play = judge.Play(result, t.recorder.Accept)
 	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))

@@ -38,6 +38,8 @@ type TrialSpec struct {
 	Linger time.Duration
 	// LingerIsUsual says that nobody chose that. Objects are then watched for so long, and fail only if they never rest.
 	LingerIsUsual bool
+	// JoinsInWindow is set where players first join while the window is measured, as with stages.
+	JoinsInWindow bool
 	// Whole, which may be nil, plays whole matches after the window, whose result it is given.
 	Whole func(context.Context, runs.Result) Whole
 	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.

@@ -48,12 +48,25 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool, s
 		t.keep(judge.Whole(*model, *t.Spec.Played, t.recorder.Prices))
 	}
 	if whole.Doubt != "" {
-		t.keep(judge.Judgement{Findings: []runs.Finding{judge.New(finding.BillInDoubt, "%s", whole.Doubt)}})
-		if result.PerMatch != nil {
-			result.PerMatch.Doubts = append(result.PerMatch.Doubts, t.recorder.Secrets.Text(whole.Doubt))
-		}
+		t.doubtBill(result, whole.Doubt)
 	}
 	return whole.Leaks
+}
+
+// doubtJoinsInWindow is for a bill that is a straight line through a window in which players joined.
+func (t *Trial) doubtJoinsInWindow(result *runs.Result) {
+	straight := result.PerMatch != nil && result.PerMatch.Whole == nil
+	if straight && t.Spec.JoinsInWindow && t.Spec.Played != nil && !result.Refused {
+		t.doubtBill(result, "Players joined during the window and no whole match was played, so the bill has them "+
+			"joining at that rate throughout a match. For a surer bill, play without stages.")
+	}
+}
+
+func (t *Trial) doubtBill(result *runs.Result, doubt string) {
+	t.keep(judge.Judgement{Findings: []runs.Finding{judge.New(finding.BillInDoubt, "%s", doubt)}})
+	if result.PerMatch != nil {
+		result.PerMatch.Doubts = append(result.PerMatch.Doubts, t.recorder.Secrets.Text(doubt))
+	}
 }
 
 // cutUnsureTails prices what was not played for long enough to call endless as one more match's length, and says so.
