@@ -62,6 +62,7 @@ func (c customer) keptSecrets(o *outcome) {
 }
 
 func TestCloudflareRound(t *testing.T) {
+	t.Parallel()
 	c := newCustomer(t, cloudflaretest.PlatformOptions{Nameless: true})
 	// The upload's answer is lost, the API is slow to know the Worker, and so are its address and its profiler.
 	c.Play(cloudflaretest.Fault{On: cloudflaretest.Upload, Times: 1, Status: http.StatusBadGateway, WithData: true})

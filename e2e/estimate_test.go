@@ -64,17 +64,17 @@ players: 2
 duration: 1s
 onOpen: {send: {type: setup, units: 1, rate: 10}}
 actions: {send: {type: move}, rate: 2/s}
-match: {length: 5m, perDay: 500}
+match: {length: 3m, perDay: 500}
 `)
 	result := u.run("roomscope play s.yaml --json --out run --match-time 2m").saved().Results[0]
 
 	estimate := decoded[estimator.Estimate](u.run("roomscope estimate --run run --json").exits(0))
 	match := estimate.Match.Usage
 	equal(t, "monthlyUsd", *result.MonthlyUSD, estimate.UnroundedUSD)
-	near(t, "awake", match.AwakeSeconds, 300)
-	near(t, "messages", match.MessagesIn, 2*2*300)
-	between(t, "rows: 60 saves, 10 alarms and the set-up", match.RowsWritten, 68, 80)
-	between(t, "requests: 10 alarms and 2 joins", match.Requests, 11, 13)
+	near(t, "awake", match.AwakeSeconds, 180)
+	near(t, "messages", match.MessagesIn, 2*2*180)
+	between(t, "rows: 36 saves, 6 alarms and the set-up", match.RowsWritten, 40, 52)
+	between(t, "requests: 6 alarms and 2 joins", match.Requests, 7, 9)
 
 	longer := decoded[estimator.Estimate](u.run("roomscope estimate --run run --json --match-length 30m").exits(0))
 	contains(t, longer.Basis, "is fitted")
@@ -89,7 +89,7 @@ func TestARunOfTheFirstReleaseKeepsItsVerdictAndIsPriced(t *testing.T) {
 	u.run("roomscope report", saved).exits(0).says("PASS")
 
 	const line = "roomscope estimate --json --matches-per-day 500 --match-length 30m --run"
-	estimate := decoded[estimator.Estimate](u.run(line, saved).exits(0))
+	estimate := decoded[estimator.Estimate](u.run(line, saved, "--result", "50 players").exits(0))
 	// Its room of 50 players is always awake, gets 50 messages a second, saves every 5 s and has an alarm every 30 s.
 	const matches = 500 * daysInMonth
 	want := month{

@@ -100,5 +100,5 @@ func TestARunIsSavedWhenNobodyReadsItsOutput(t *testing.T) {
 	if err != nil || run.Verdict == runs.Interrupted || !u.has("j.xml") || !u.has("run/report.html") {
 		t.Fatalf("the run was not saved whole: %v, %v", command.ProcessState, err)
 	}
-	between(t, "exit", command.ProcessState.ExitCode(), 1, 3)
+	equal(t, "exit", command.ProcessState.ExitCode(), exitOf[run.Verdict])
 }

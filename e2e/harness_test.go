@@ -108,6 +108,8 @@ func (o *outcome) says(texts ...string) *outcome {
 	return o
 }
 
+var exitOf = map[runs.Verdict]int{runs.Pass: 0, runs.Fail: 1, runs.Inconclusive: 3, runs.Interrupted: 130}
+
 // saved reads the run that --json printed.
 func (o *outcome) saved() *runs.Run {
 	o.t.Helper()
@@ -119,7 +121,7 @@ func (o *outcome) saved() *runs.Run {
 	if err != nil {
 		o.t.Fatalf("%v\nexit %d: %s", err, o.code, o.stderr.String())
 	}
-	if want := map[runs.Verdict]int{runs.Fail: 1, runs.Inconclusive: 3, runs.Interrupted: 130}[run.Verdict]; o.code != want {
+	if o.code != exitOf[run.Verdict] {
 		o.t.Fatalf("verdict %s, but exit %d: %s", run.Verdict, o.code, o.stderr.String())
 	}
 	return run

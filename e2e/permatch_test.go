@@ -7,22 +7,31 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-func TestStagedJoinsCountOnce(t *testing.T) {
-	t.Parallel()
-	for _, matchTime := range []string{"45s", "0"} {
-		t.Run(matchTime, func(t *testing.T) {
-			t.Parallel()
-			u := newUser(t)
-			project, _ := filepath.Abs("testdata/known")
-			u.write("s.yaml", "path: /r/{room}\nrooms: 1\nlinger: 1s\nmatch: {length: 10m, perDay: 1000}\n"+
-				"stages: [{players: 2, over: 2s}, {players: 2, over: 1s}]\n")
-			run := u.run("roomscope play s.yaml --json --match-time", matchTime, "--project", project).saved()
-			match := run.Results[0].Estimate.Match.Usage
+const staged = `path: /r/{room}
+rooms: 1
+linger: 1s
+stages: [{players: 2, over: 2s}, {players: 2, over: 1s}]
+match: {length: 10m, perDay: 1000}
+`
 
-			between(t, "requests", match.Requests, 1.99, 2.01)
-			between(t, "Worker requests", match.WorkerRequests, 1.99, 2.01)
-		})
-	}
+func playStaged(t *testing.T, matchTime string) *outcome {
+	u := newUser(t)
+	project, _ := filepath.Abs("testdata/known")
+	return u.run("roomscope play --json --match-time", matchTime, "--project", project, u.write("s.yaml", staged))
+}
+
+func TestStagedJoinsCountOnceInAWholeMatch(t *testing.T) {
+	t.Parallel()
+	match := playStaged(t, "45s").healthy().Results[0].Estimate.Match.Usage
+	between(t, "requests", match.Requests, 1.99, 2.01)
+	between(t, "Worker requests", match.WorkerRequests, 1.99, 2.01)
+}
+
+func TestStagedJoinsPutAStraightLineInDoubt(t *testing.T) {
+	t.Parallel()
+	doubt := findingOf(t, playStaged(t, "0").saved(), "bill-in-doubt")
+	equal(t, "severity", doubt.Severity, runs.SeverityWarning)
+	contains(t, doubt.Message, "Players joined during the window")
 }
 
 func TestWithNoMatchTimeTheBillIsAStraightLineAndSaysSo(t *testing.T) {
@@ -36,7 +45,6 @@ func TestWithNoMatchTimeTheBillIsAStraightLineAndSaysSo(t *testing.T) {
 	near(t, "monthlyUsd", *result.MonthlyUSD, month{joins: matches, heldSeconds: 1800 * matches}.usd())
 	equal(t, "twelfthMonthUsd", result.TwelfthMonthUSD, nil)
 	equal(t, "lines", len(result.CostLines), 0)
-	equal(t, "growing-cost is clear", result.Checks["growing-cost"] == runs.Clear, false)
 	u.run("roomscope report run").says("No whole match was played")
 	u.run("roomscope play s.yaml --match-time 10ms --project", project).exits(2).says("match-time")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/runs"
 )
 
 func TestTheLadderExampleKeepsAccountsInD1AndSendsResultsThroughAQueue(t *testing.T) {
@@ -88,15 +89,30 @@ setup:
 
 func TestWhatSetupRunUsesIsInNoMatch(t *testing.T) {
 	t.Parallel()
-	run := withQuiz(t, "    - {sql: db/schema.sql}").run("roomscope play roomscope.yaml --project . --json").healthy()
+	for _, matchTime := range []string{"45s", "0"} {
+		t.Run("match time "+matchTime, func(t *testing.T) {
+			t.Parallel()
+			u := withQuiz(t, "    - {sql: db/schema.sql}")
+			out := u.run("roomscope play roomscope.yaml --project . --json --match-time", matchTime)
+			checkQuiz(t, out.findsOnly("worker-exceptions"))
+		})
+	}
+}
+
+func checkQuiz(t *testing.T, run *runs.Run) {
 	result := run.Results[0]
+	contains(t, findingOf(t, run, "worker-exceptions").Message, "not today")
 
 	equal(t, "Worker requests", result.Usage.WorkerRequests, 2)
 	equal(t, "KV writes", result.Usage.WorkersKVWrites, 0)
 	equal(t, "D1 rows written", result.Usage.D1RowsWritten, 0)
 	equal(t, "D1 rows read", result.Usage.D1RowsRead, 2*3)
 	equal(t, "bytes added to R2", math.Round(1e9*result.Usage.R2StoredGB), 2*3000)
-	equal(t, "bytes that a match adds to R2", math.Round(1e9*result.PerMatch.Once.R2StoredGB), 3000)
+	if result.PerMatch.Whole == nil {
+		equal(t, "bytes that a match adds to R2", math.Round(1e9*result.PerMatch.Once.R2StoredGB), 3000)
+	} else {
+		near(t, "bytes in R2 in the middle of the month", 1e9*result.Estimate.Usage.R2StoredGB, 3000*100*daysInMonth/2)
+	}
 	equal(t, "bytes in KV each month", math.Round(1e9*result.PerMatch.EachMonth.WorkersKVStoredGB), 7000)
 	equal(t, "the failed cron is not priced", slices.Contains(run.NotPriced(result), `the cron "0 0 1 7 *"`), true)
 }

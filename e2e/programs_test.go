@@ -49,7 +49,7 @@ func installAndRun(m *testing.M) (code int, err error) {
 	// These tests mostly wait for rooms, so more of them can run at once than there are cores.
 	flag.Parse()
 	if flag.Lookup("test.parallel").Value.String() == "2" {
-		_ = flag.Set("test.parallel", "4")
+		_ = flag.Set("test.parallel", "8")
 	}
 	return m.Run(), nil
 }

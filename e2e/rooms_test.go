@@ -115,6 +115,7 @@ func TestRoomsReportRemembersWhatCloudflareForgets(t *testing.T) {
 }
 
 func TestRoomsReportOnARunNeedsNoAccount(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	run := u.run("rates --players 2 --duration 2s --json --out run").saved()
 	report := u.run("rooms-report --run run --json").rooms()

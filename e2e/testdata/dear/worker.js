@@ -161,8 +161,9 @@ export class RollCall extends Room {
     return this.joined();
   }
 
-  emptied() {
-    return this.ctx.storage.deleteAlarm();
+  async emptied() {
+    await this.ctx.storage.deleteAlarm();
+    await this.ctx.storage.deleteAll();
   }
 }
 
