@@ -130,7 +130,8 @@ func (a advice) onStayingAwake(players float64) {
 		names := strings.Join(slices.Sorted(maps.Keys(classes)), " and ")
 		isHeld := func(i item) bool { return classes[i.Class].awake > 0 && i.Shared == "" && i.awake() }
 		// A game that ticks cannot, and only its maker knows whether this is one.
-		a.offer(fmt.Sprintf("Let %s hibernate, if the game can do without the %s", names, holder), isHeld, func(i *item) {
+		name := fmt.Sprintf("Let %s hibernate, if the game can do without the %s", names, holder)
+		a.offer(name, isHeld, func(i *item) {
 			i.play = 0
 			if w := classes[i.Class]; i.UseKey == w.holder.UseKey {
 				i.play = w.events * a.wakeSeconds

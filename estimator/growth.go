@@ -90,7 +90,8 @@ func regress(spans []span, shape func(seconds float64) float64) fit {
 		f.misfit += s.seconds * off * off
 	}
 	// No count is surer than 0.5%, so an exact fit is not taken for proof.
-	f.misfit += seconds * math.Pow(0.005*meanRate, 2)
+	unsure := 0.005 * meanRate
+	f.misfit += seconds * unsure * unsure
 	return f
 }
 
@@ -98,7 +99,11 @@ func regress(spans []span, shape func(seconds float64) float64) fit {
 // thousand times. The bound is near that of an F test.
 func (f fit) beats(simpler fit, spans int) bool {
 	free := float64(spans - 2)
-	return free >= 2 && (simpler.misfit-f.misfit)*free > f.misfit*math.Pow(4+24/free, 2)
+	if free < 2 {
+		return false
+	}
+	deviations := 4 + 24/free
+	return (simpler.misfit-f.misfit)*free > f.misfit*deviations*deviations
 }
 
 // trendOf returns the rate at the end, and how fast it rises. A rate is steady, or rises in a straight line as a

@@ -107,10 +107,10 @@ func (w *Whole) check() error {
 		for _, point := range use.After {
 			figures = append(figures, point[:]...)
 		}
-		err := cmp.Or(
-			within(field, slices.Min(figures), 0, mostOfAnything), within(field, slices.Max(figures), 0, mostOfAnything))
-		if err != nil {
-			return err
+		for _, figure := range figures {
+			if err := within(field, figure, 0, mostOfAnything); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

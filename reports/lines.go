@@ -57,7 +57,8 @@ func describeTwelfthMonth(e estimator.Estimate) []string {
 	if !curve.PilesUp(e) {
 		return nil
 	}
-	return []string{"What matches leave behind piles up, so the twelfth month is " + format.USD(*e.TwelfthMonthUSD) + "."}
+	twelfth := format.USD(*e.TwelfthMonthUSD)
+	return []string{"What matches leave behind piles up, so the twelfth month is " + twelfth + "."}
 }
 
 // describeDearestLine is empty unless one line is a good part of the bill.
@@ -83,8 +84,8 @@ func dollarsChart(lines []estimator.CostLine) []chart {
 	if root.Value <= 0 {
 		return nil
 	}
-	root.Name = format.USD(float64(root.Value)/100) +
-		format.Either(dollars.DefaultSampleType == "month", " a month, besides the plan", " at list price, all within the allowances")
+	root.Name = format.USD(float64(root.Value)/100) + format.Either(dollars.DefaultSampleType == "month",
+		" a month, besides the plan", " at list price, all within the allowances")
 	var meters []string
 	for _, meter := range root.Callees[:min(len(flameKinds), len(root.Callees))] {
 		if float64(meter.Value) >= flameThinnest*float64(root.Value) {

@@ -37,9 +37,10 @@ var (
 		"A message could not be made as it is written, such as a `sendHex` with a number that does not fit in a "+
 			"byte. It was not sent, so this is not the play that was meant. The message names the step.")
 	BillInDoubt = declare("bill-in-doubt", Warning, Scenario,
-		"The run was too short to be sure of something that moves the month's bill by over 5%. The message gives "+
-			"both prices. Run for longer. It is also raised when a request was blocked or a binding threw, and then "+
-			"has the mock to paste into the scenario.").symptom()
+		"Something may move the month's bill, and the run could not settle it: work that all rooms share grew with "+
+			"the rooms made, and the message gives what that could come to; a whole match could not be played, or "+
+			"not to its end; or a request was blocked or a binding threw, and the message has the mock to paste "+
+			"into the scenario.").symptom()
 	RuntimeShared = declare("runtime-shared", Inconclusive, Scenario,
 		"Several local rooms filled over 90% of the one thread that they share, which they need not share on "+
 			"Cloudflare (Linux only). Play fewer at once. One room that fills the thread is a true result.").spoilsTiming()

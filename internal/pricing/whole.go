@@ -35,7 +35,9 @@ func Whole(evidence Evidence) *estimator.Measured {
 		Matches: b.Matches, StatedSeconds: b.StatedSeconds, CutShort: b.CutShort, Stretch: b.Stretch,
 		Objects: b.ownObjects(), Marks: b.matchMarks(), Uses: b.finishedUses(),
 	}
-	model := &estimator.Measured{Whole: whole, Players: b.Players, Seconds: b.MatchSeconds, EndsByItself: b.EndsByItself}
+	model := &estimator.Measured{
+		Whole: whole, Players: b.Players, Seconds: b.MatchSeconds, EndsByItself: b.EndsByItself,
+	}
 	for _, class := range slices.Sorted(maps.Keys(whole.Objects)) {
 		model.Objects += whole.Objects[class]
 	}

@@ -139,7 +139,8 @@ func TestStoragePilesUpUnlessItIsDeleted(t *testing.T) {
 		return game{
 			length: 15 * minute, played: 5 * minute, perDay: 2000,
 			room: func(id string, seconds, _ float64) []meter.Entry {
-				return []meter.Entry{joins(id), messagesTo(id, move, seconds), entry(id, 10, "INSERT", move, usage{RowsWritten: seconds})}
+				insert := entry(id, 10, "INSERT", move, usage{RowsWritten: seconds})
+				return []meter.Entry{joins(id), messagesTo(id, move, seconds), insert}
 			},
 			bytes: func(seconds, after float64) float64 {
 				if after >= until {
@@ -243,7 +244,8 @@ func TestLargerBatchesAreNotGrowth(t *testing.T) {
 func TestACronIsTheSameInEveryMonth(t *testing.T) {
 	g := ringing(0)
 	g.world = func(now float64) []meter.Entry {
-		return []meter.Entry{rooted(meter.RootCron, entry("", 20, "UPDATE", meter.CauseCron, usage{D1RowsWritten: now * 100}))}
+		update := entry("", 20, "UPDATE", meter.CauseCron, usage{D1RowsWritten: now * 100})
+		return []meter.Entry{rooted(meter.RootCron, update)}
 	}
 	g.bill(t).isLedBy("UPDATE", estimator.MeterD1RowsWritten, 262.8-50)
 
@@ -255,7 +257,8 @@ func TestACronIsTheSameInEveryMonth(t *testing.T) {
 func TestPingsAreCuredByAnAutoResponse(t *testing.T) {
 	// 219 million pings are $1.64 of requests, and 560,640 GB-s.
 	game{length: 2 * hour, perDay: 500, room: func(id string, seconds, _ float64) []meter.Entry {
-		return []meter.Entry{joins(id), messagesTo(id, `message "ping"`, 2*seconds), messagesTo(id, move, seconds*4/1.5)}
+		pings := messagesTo(id, `message "ping"`, 2*seconds)
+		return []meter.Entry{joins(id), pings, messagesTo(id, move, seconds*4/1.5)}
 	}}.bill(t).costs(20.04, 20.04).saves(`Answer message "ping" with an auto-response`, 1.64+7.01)
 }
 

@@ -22,7 +22,8 @@ func savedScan(t *testing.T, line int, rows float64) string {
 		{UseKey: estimator.UseKey{Place: stored, Quantity: "storedGb", Endless: true}, After: [][2]float64{{0, 0.001}}},
 	}}
 	run := &runs.Run{Format: runs.Format, Verdict: runs.Pass, Results: []runs.Result{{
-		Name: "game", Rooms: 1, Usage: &estimator.Usage{}, Played: &estimator.Played{MatchesPerDay: 1000, MatchSeconds: 600},
+		Name: "game", Rooms: 1, Usage: &estimator.Usage{},
+		Played:   &estimator.Played{MatchesPerDay: 1000, MatchSeconds: 600},
 		PerMatch: &estimator.Measured{Whole: whole, Players: 2, Seconds: 600},
 	}}}
 	run.Derive()

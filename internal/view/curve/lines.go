@@ -14,8 +14,8 @@ func PilesUp(e estimator.Estimate) bool {
 	return e.TwelfthMonthUSD != nil && *e.TwelfthMonthUSD > 1.02*e.UnroundedUSD
 }
 
-// Dearest returns at most so many lines, to the cent, without those that cost next to nothing. If any are left out, the last
-// sums them up, and has no meter.
+// Dearest returns at most so many lines, to the cent, without those that cost next to nothing. If any are left out,
+// the last sums them up, and has no meter.
 func Dearest(lines []estimator.CostLine, most int) []estimator.CostLine {
 	var list, twelfth float64
 	for _, line := range lines {
