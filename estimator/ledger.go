@@ -130,21 +130,26 @@ func (u Use) sumUntil(age float64) (sum float64) {
 	return sum
 }
 
+// leaving returns a use of storage as it would be after a match that came to hold another amount than the played
+// one did. What is written only at a match's end stays as it is.
+func (u Use) leaving(held, played float64) Use {
+	u.After = slices.Clone(u.After)
+	for i, point := range u.After {
+		if played > 0 {
+			u.After[i][1] += min(point[1], played) * (held/played - 1)
+		}
+	}
+	return u
+}
+
 // pileUp turns the GB that a match holds into GB-months. played is what it held at the last mark.
 func (i *item) pileUp(played, seconds float64) {
-	// A longer match leaves more behind, apart from what is written only at its end.
-	longer := Use{UseKey: i.UseKey}
-	for _, point := range i.After {
-		if played > 0 {
-			point[1] += min(point[1], played) * (i.play/played - 1)
-		}
-		longer.After = append(longer.After, point)
-	}
+	left := i.leaving(i.play, played)
 	const steps = 120
 	for in, before := range monthsBefore {
 		for step := range steps {
 			age := (before + (float64(step)+0.5)/steps) * MonthSeconds
-			i.after[in] += longer.sumUntil(age) / MonthSeconds / steps
+			i.after[in] += left.sumUntil(age) / MonthSeconds / steps
 		}
 	}
 	i.play *= seconds / 2 / MonthSeconds

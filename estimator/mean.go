@@ -8,6 +8,12 @@ import (
 // MeanOfWhole joins two models of whole matches, such as two shards', by how many matches each played.
 // Both must have a Whole.
 func (m Measured) MeanOfWhole(other Measured) Measured {
+	// A damaged model is kept as it is, so that pricing it says what is wrong.
+	for _, model := range []Measured{m, other} {
+		if model.Whole.check() != nil {
+			return model
+		}
+	}
 	// The one that got further has the marks, so that nothing that was played is lost.
 	if other.Seconds > m.Seconds {
 		m, other = other, m
@@ -34,10 +40,13 @@ func (m Measured) MeanOfWhole(other Measured) Measured {
 
 	whole.Uses = nil
 	for _, pair := range pairUses(m.Whole.Uses, other.Whole.Uses) {
+		ours := newPath(m.Whole.Marks, pair[0])
+		theirs := newPath(other.Whole.Marks, pair[1])
+		if pair[1].stored() {
+			pair[1] = pair[1].leaving(theirs.at(theirSeconds), theirs.at(theirs.end()))
+		}
 		use := meanUse(pair[0], pair[1], mean)
-		if len(pair[0].Play)+len(pair[1].Play) > 0 && len(other.Whole.Marks) > 0 {
-			ours := newPath(m.Whole.Marks, pair[0])
-			theirs := newPath(other.Whole.Marks, pair[1])
+		if len(pair[0].Play)+len(pair[1].Play) > 0 {
 			for i, mark := range theirMarks {
 				use.Play = append(use.Play, mean(ours.values[i], theirs.at(mark)))
 			}

@@ -40,6 +40,9 @@ func quantityOf(charge estimator.Charge) string {
 
 // inSentence is a meter's label as it stands in the middle of a sentence, where a product keeps its capitals.
 func inSentence(meter estimator.Meter, label string) string {
+	if meter == estimator.MeterStored {
+		return label
+	}
 	if strings.HasPrefix(label, meter.Product()+" ") {
 		return label
 	}

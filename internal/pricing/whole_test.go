@@ -324,6 +324,13 @@ func TestShardsAndSavedRunsKeepTheBill(t *testing.T) {
 	near(t, "the month", *merged.MonthlyUSD, 648.8, 0.01)
 	near(t, "the dearest line", merged.CostLines[0].MonthlyUSD, 605.7, 0.01)
 
+	// Each match leaves 1.8 MB, however much of it a shard had time for.
+	storing := ringing(0)
+	storing.bytes = func(seconds, _ float64) float64 { return 1000 * seconds }
+	merged = shard(storing, 2*minute).Plus(shard(storing, 20*minute))
+	merged.Derive(estimator.ListPrices())
+	near(t, "what is stored", merged.Estimate.Usage.StoredGB, 0.0018*200*15.21, 0.01)
+
 	// Half of 200 rooms a day leak.
 	merged = shard(ringing(0), 5*minute).Plus(shard(ringing(pricing.YearSeconds), 5*minute))
 	merged.Derive(estimator.ListPrices())

@@ -40,7 +40,7 @@ func Dollars(lines []estimator.CostLine) *profile.Profile {
 		p.Sample = append(p.Sample, &profile.Sample{
 			Value: []int64{cents(line.MonthlyUSD), cents(line.TwelfthMonthUSD), cents(line.ListUSD)},
 			Location: []*profile.Location{
-				locate(line.Where()+" "+line.What, line.File, line.Line),
+				locate(line.Where()+": "+line.What, line.File, line.Line),
 				locate(cmp.Or(line.Cause, "no cause"), "", 0),
 				locate(line.Meter.Label(), "", 0),
 			},
