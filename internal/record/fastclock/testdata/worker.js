@@ -63,7 +63,7 @@ export class Room {
   }
 
   minutes() {
-    return Math.floor((new Date().getTime() - this.kv.get("began")) / MINUTE);
+    return Math.floor((new Date() - this.kv.get("began")) / MINUTE);
   }
 
   note(what) {
