@@ -38,9 +38,10 @@ type take struct {
 
 // taken is what came of a take. With err, nothing else is set.
 type taken struct {
-	err      error
-	evidence pricing.Evidence
-	leaks    []judge.Leak
+	err           error
+	evidence      pricing.Evidence
+	leaks         []judge.Leak
+	sqlReadsClock bool
 	// result has what the players saw.
 	result    runs.Result
 	completed int
@@ -184,7 +185,7 @@ func (f *fastRooms) leave(ctx context.Context, room *swarm.Room, cutShort bool) 
 
 func (f *fastRooms) sumUp(played runs.Play, worker *runs.Worker) taken {
 	count := len(f.reports)
-	t := taken{evidence: f.fast.Evidence, leaks: f.fast.Leaks}
+	t := taken{evidence: f.fast.Evidence, leaks: f.fast.Leaks, sqlReadsClock: f.fast.SQLReadsClock}
 	t.result = runs.Result{Play: played, Worker: worker, Rooms: count, Players: count * f.scenario.Players}
 	t.result.Turnout.RoomsPlanned = count
 	for _, report := range f.reports {

@@ -29,12 +29,16 @@ type Leak struct {
 	Played time.Duration
 	Used   estimator.Usage
 	Wakes  float64
+	// SQLReadsClock is set if the game's SQL goes by SQLite's own clock, for which no year has passed.
+	SQLReadsClock bool
 }
 
 // IsSure reports whether enough was played. A countdown of ticks or of alarms does not see the clock leap.
 func (l Leak) IsSure() bool {
 	const enoughAlarms = 100
 	switch {
+	case l.SQLReadsClock && (l.AwakeBecause == meter.BecauseTimer || l.AlarmEvery > 0):
+		return false
 	case l.AwakeBecause == meter.BecauseTimer && l.IsEndless():
 		// A game may play its match out with nobody there.
 		return l.Played >= 30*time.Minute

@@ -108,7 +108,7 @@ func leaksOf(aftermath fastclock.Aftermath, before, after meter.Reading) (leaks 
 		leaks = append(leaks, judge.Leak{
 			Class: fate.Class, ID: fate.ID, Name: fate.Name,
 			AwakeBecause: fate.AwakeBecause, EvictedAfter: fate.EvictedAfter, AlarmEvery: fate.AlarmEvery,
-			Played: aftermath.Played, Used: used, Wakes: last.Wakes - first.Wakes,
+			SQLReadsClock: aftermath.SQLReadsClock, Played: aftermath.Played, Used: used, Wakes: last.Wakes - first.Wakes,
 		})
 	}
 	return leaks
@@ -124,9 +124,12 @@ func objectIn(reading meter.Reading, id string) meter.Object {
 // judgeLeaks judges those of the window, and those that only a whole match showed.
 func (t *Trial) judgeLeaks(window, whole []judge.Leak) {
 	for _, leak := range judge.JoinLeaks(window, whole) {
-		if leak.IsSure() {
+		switch {
+		case leak.IsSure():
 			t.keep(judge.Leaked(leak, t.Spec.Played, t.recorder.Prices))
-		} else {
+		case leak.SQLReadsClock:
+			t.leaveUnchecked(leak.Class + " did not come to rest, but the game's SQL reads a clock that cannot be run fast")
+		default:
 			t.leaveUnchecked(fmt.Sprintf("%s was still running %s after the last player left, and there was no time "+
 				"to play on and see whether it stops", leak.Class, format.Seconds(leak.Played.Round(time.Second).Seconds())))
 		}

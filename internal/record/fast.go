@@ -32,6 +32,8 @@ type Fast struct {
 	Evidence pricing.Evidence
 	// Leaks is set by Follow.
 	Leaks []judge.Leak
+	// SQLReadsClock is set by Follow, if a statement has gone by SQLite's own clock.
+	SQLReadsClock bool
 
 	recorder *Recorder
 	spec     TrialSpec
@@ -216,6 +218,7 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 	for _, fate := range aftermath.Fates {
 		evidence.Tails[fate.ID] = f.tailOf(fate)
 	}
+	f.SQLReadsClock = aftermath.SQLReadsClock
 	f.Leaks = f.withoutTheWarmUps(leaksOf(aftermath, left, played), left)
 	return errors.Join(err, f.marker.err)
 }

@@ -19,6 +19,8 @@ type Whole struct {
 	// Evidence is nil if none could be played.
 	Evidence *pricing.Evidence
 	Leaks    []judge.Leak
+	// SQLReadsClock is set if a statement went by SQLite's own clock, which is not the fast one.
+	SQLReadsClock bool
 	// Doubt, which may be empty, says why none could, or what went wrong in them.
 	Doubt string
 }
@@ -45,7 +47,13 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool, s
 			model.EachMonth = model.EachMonth.Plus(window.EachMonth)
 		}
 		result.PerMatch = model
-		t.keep(judge.Whole(*model, *t.Spec.Played, t.recorder.Prices))
+		judgement := judge.Whole(*model, *t.Spec.Played, t.recorder.Prices)
+		t.keep(judgement)
+		if whole.SQLReadsClock && len(judgement.Findings)+len(whole.Leaks) > 0 {
+			whole.Doubt = strings.TrimSpace(whole.Doubt + " The game's SQL reads SQLite's clock, which cannot be run " +
+				"fast. Rows that it would delete by their age, and alarms that it would stop, are priced as staying. " +
+				"Pass Date.now() to the statement for a sure bill.")
+		}
 	}
 	if whole.Doubt != "" {
 		t.doubtBill(result, whole.Doubt)
@@ -77,7 +85,7 @@ func (w *Whole) cutUnsureTails(seen []judge.Leak) {
 		confirmed := slices.ContainsFunc(seen, func(other judge.Leak) bool {
 			return other.Class == leak.Class && other.IsSure()
 		})
-		if leak.IsSure() || confirmed || !leak.IsEndless() {
+		if leak.IsSure() || confirmed || !leak.IsEndless() || leak.SQLReadsClock {
 			continue
 		}
 		length := max(evidence.StatedSeconds, evidence.MatchSeconds, leak.Played.Seconds())

@@ -125,7 +125,8 @@ func soakFlags() *runFlags {
 	var slack time.Duration
 	command.Flags().Var(cli.Whole(&f.spec.Lanes), "lanes", "rooms at a time")
 	command.Flags().Var(cli.Duration(&slack), "slack",
-		"how long a room may stay awake after its last player (default 3s locally, 60s deployed)")
+		"how long a room may stay awake after its last player (default: 3s for the bench, 60s deployed, "+
+			"and any time that ends for a local game)")
 	f.addCommon("how long to go on starting rooms")
 	f.addSpread()
 	f.addProject()

@@ -19,6 +19,8 @@ type followed struct {
 	site  target.Site
 	fates map[string]Fate
 	began time.Time
+
+	sqlReadsClock bool
 }
 
 func follow(t *testing.T, env string, names ...string) followed {
@@ -50,6 +52,7 @@ func follow(t *testing.T, env string, names ...string) followed {
 	if err != nil {
 		t.Fatal(err)
 	}
+	f.sqlReadsClock = aftermath.SQLReadsClock
 	for _, fate := range aftermath.Fates {
 		f.fates[fate.Name] = fate
 	}
@@ -144,6 +147,16 @@ func TestATimerLastsAsLongAsCloudflareWouldLetIt(t *testing.T) {
 				if fate.AwakeBecause != meter.BecauseTimer || (fate.EvictedAfter-after).Abs() > 30*time.Second {
 					t.Errorf("%s: %v by %q, want %v", name, fate.EvictedAfter, fate.AwakeBecause, after)
 				}
+			}
+		})
+	}
+}
+
+func TestSQLThatGoesByItsOwnClockIsNoticed(t *testing.T) {
+	for name, want := range map[string]bool{"sqlStamps": false, "sqlDecides": true} {
+		t.Run(name, func(t *testing.T) {
+			if got := follow(t, "", name).sqlReadsClock; got != want {
+				t.Errorf("got %v", got)
 			}
 		})
 	}

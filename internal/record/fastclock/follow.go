@@ -54,6 +54,8 @@ type Aftermath struct {
 	// Played is how much game time went by before the first leap, or until all was at rest.
 	Played time.Duration
 	Fates  []Fate
+	// SQLReadsClock is set if a statement has gone by SQLite's own clock, which does not skip.
+	SQLReadsClock bool
 }
 
 // Fate is what became of an object that had not come to rest when the playing ended.
@@ -103,6 +105,9 @@ func (c *Clock) Follow(ctx context.Context, how Pursuit) (Aftermath, error) {
 	p.mark()
 	aftermath := Aftermath{Played: c.Now().Sub(p.began)}
 	aftermath.Fates, err = p.leap(ctx, next)
+	for _, worker := range c.workers {
+		aftermath.SQLReadsClock = aftermath.SQLReadsClock || worker.state.SQLReadsClock
+	}
 	return aftermath, err
 }
 

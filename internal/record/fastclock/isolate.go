@@ -36,6 +36,7 @@ type isolateState struct {
 	// Serving counts the players' requests that it has yet to answer.
 	Serving        int
 	SimulatorCalls int
+	SQLReadsClock  bool
 }
 
 func dial(ctx context.Context, address string) (*isolate, error) {

@@ -34,6 +34,8 @@ const starts = {
     await room.env.KV.put("key", "kept", { expirationTtl: 15 * 60 });
     await room.alarmIn(10);
   },
+  sqlStamps: (room) => room.ctx.storage.sql.exec("CREATE TABLE t (at DEFAULT CURRENT_TIMESTAMP); SELECT at FROM t"),
+  sqlDecides: (room) => room.ctx.storage.sql.exec("SELECT 1 WHERE datetime('now', '-1 day') > 0"),
   queue: (room) => room.env.QUEUE.send("message", { delaySeconds: 600 }),
 };
 
@@ -63,7 +65,8 @@ export class Room {
   }
 
   minutes() {
-    return Math.floor((new Date() - this.kv.get("began")) / MINUTE);
+    const now = new Date();
+    return Math.floor((now - this.kv.get("began")) / MINUTE);
   }
 
   note(what) {
