@@ -58,6 +58,7 @@ func roomsClosed(j *Judgement, result runs.Result) {
 	}
 }
 
+// RefusedJoins says how many joins were refused, and why.
 func RefusedJoins(joins runs.Joins) string {
 	return fmt.Sprintf("%s of %s %s refused (%s)", format.Count(joins.Failed), format.Plural(joins.OK+joins.Failed, "join"),
 		format.Either(joins.Failed == 1, "was", "were"), format.Commonest(joins.Refusals, 3))
