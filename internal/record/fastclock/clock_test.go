@@ -93,6 +93,15 @@ func TestEveryKindOfTimerFollowsTheClock(t *testing.T) {
 	}
 }
 
+func TestNodesTimersAreMeteredAndFollowTheClock(t *testing.T) {
+	f := follow(t, "new", "nodeWaits")
+	f.expect("nodeWaits", "1 timeout; 2 promise; 3 interval; 4 AbortError")
+	reading, _ := f.site.Meter().Read(t.Context())
+	if awake := reading.Total.AwakeSeconds; awake < 240 || awake > 300 {
+		t.Errorf("awake for %v s", awake)
+	}
+}
+
 func TestAlarmsWakeAnObjectThatHasHibernated(t *testing.T) {
 	f := follow(t, "", "chain", "cancelled")
 	reading, _ := f.site.Meter().Read(t.Context())

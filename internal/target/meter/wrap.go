@@ -32,6 +32,14 @@ const (
 //go:embed wrapper/*.js
 var wrapper embed.FS
 
+// A Worker's module with the name of a built-in one takes its place.
+var (
+	//go:embed node/timers.js
+	nodeTimers []byte
+	//go:embed node/promises.js
+	nodeTimerPromises []byte
+)
+
 // Wrap returns config with the meter around each Worker's main module, which must
 // be an ES module, and around every class that it exports. config is not changed.
 // settings go by the Worker's index, and one that has none has no logs and no mocks.
@@ -90,7 +98,9 @@ func wrapperModules() []workerd.Module {
 		module.Name = ModulePrefix + "/" + module.Name
 		modules = append(modules, module)
 	}
-	return modules
+	return append(modules,
+		workerd.Module{Name: "node:timers", Source: nodeTimers},
+		workerd.Module{Name: "node:timers/promises", Source: nodeTimerPromises})
 }
 
 // entrySource re-exports the main module. A name that the entry module exports

@@ -17,6 +17,18 @@ const starts = {
       room.note(`wait, by performance ${Math.round((performance.now() - elapsed) / MINUTE)}`);
     });
   },
+  async nodeWaits(room) {
+    const timers = await import("node:timers");
+    const promises = await import("node:timers/promises");
+    timers.setTimeout(() => room.note("timeout"), MINUTE).unref();
+    timers.default.clearInterval(timers.default.setInterval(() => room.note("cleared"), MINUTE));
+    promises.setTimeout(2 * MINUTE, "promise").then((value) => room.note(value));
+    const signal = AbortSignal.timeout(4 * MINUTE);
+    const iterate = async () => {
+      for await (const value of promises.setInterval(3 * MINUTE, "interval", { signal })) room.note(value);
+    };
+    iterate().catch((error) => room.note(error.name));
+  },
   chain: (room) => room.alarmIn(10),
   throws: (room) => room.alarmIn(10),
   daily: (room) => room.alarmIn(24 * 60),
