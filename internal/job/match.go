@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -70,6 +71,7 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 	if mishap := taken.mishap(window); mishap != "" {
 		whole.Doubt = "The whole match went worse than the window did, and is priced as it went. " + mishap
 	}
+	whole.Doubt = strings.TrimSpace(whole.Doubt + " " + taken.doubt)
 	return whole
 }
 
@@ -82,6 +84,7 @@ func (m matchPlan) unended(taken taken, window runs.Result) record.Whole {
 		// It goes on as it has, for its stated length.
 		taken.evidence.EndsByItself = false
 		whole.Evidence = &taken.evidence
+		whole.Doubt = taken.doubt
 	case ended:
 		whole.Doubt = fmt.Sprintf("No match reached its until in %s on the fast clock, so the bill is of the "+
 			"window's matches, at their own length.", format.Seconds(taken.evidence.MatchSeconds))
@@ -98,10 +101,16 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 	stretch := stated / natural.evidence.MatchSeconds
 	tooFar := math.Inf(1)
 	for range mostStretches {
-		if stretch <= 1 || off(best) <= nearEnough || time.Until(ends) < natural.took || ctx.Err() != nil {
+		if stretch <= 1 || off(best) <= nearEnough || ctx.Err() != nil {
 			break
 		}
+		if time.Until(ends) < natural.took {
+			return m.outOfTime(best)
+		}
 		next := m.take(ctx, take{stretch: stretch, ends: ends})
+		if next.evidence.CutShort {
+			return m.outOfTime(best)
+		}
 		if !next.isLike(natural) {
 			tooFar = stretch
 			stretch = math.Sqrt(best.evidence.Stretch * tooFar)
@@ -119,6 +128,16 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 		if stretch >= tooFar {
 			stretch = math.Sqrt(best.evidence.Stretch * tooFar)
 		}
+	}
+	return best
+}
+
+// outOfTime doubts matches that are well short of their stated length, when the game may not be the reason.
+func (m matchPlan) outOfTime(best taken) taken {
+	const wellShort = 0.9
+	if best.evidence.MatchSeconds < wellShort*m.stated().Seconds() {
+		best.doubt = strings.TrimSpace(best.doubt + " The time was up before the matches had been stretched to " +
+			"match.length, so the bill may be too low. Allow a longer --match-time.")
 	}
 	return best
 }

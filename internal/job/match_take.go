@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
@@ -42,6 +43,8 @@ type taken struct {
 	evidence      pricing.Evidence
 	leaks         []judge.Leak
 	sqlReadsClock bool
+	// doubt is empty unless something makes the evidence unsure.
+	doubt string
 	// result has what the players saw.
 	result    runs.Result
 	completed int
@@ -84,7 +87,9 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	if err != nil {
 		return taken{err: err}
 	}
+	doubt := fast.FindReusedRooms(ctx, m.matchesAtOnce(), rooms.openInTurn)
 	t := rooms.sumUp(played, worker)
+	t.doubt = doubt
 	t.took = time.Since(began)
 	return t
 }
@@ -125,11 +130,7 @@ func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, u
 	var rooms []*swarm.Room
 	var specs []swarm.RoomSpec
 	for number := range count {
-		order := game.Order{
-			Site: f.fast.Site, Client: client, Swarm: f.fast.Swarm, Seed: f.window.run.Seed, Stretch: f.stretch,
-			Name: f.window.run.roomName(series, number+1), FirstPlayer: number * f.scenario.Players,
-			Players: f.scenario.Players, Untraced: true,
-		}
+		order := f.order(client, series, number)
 		if !counts {
 			// An object that is named after a player must not pass for one that all rooms share.
 			order.FirstPlayer = matchesOfTurns * f.scenario.Players
@@ -164,6 +165,34 @@ func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, u
 			room.Finish()
 		}
 	})
+}
+
+func (f *fastRooms) order(client *http.Client, series string, number int) game.Order {
+	return game.Order{
+		Site: f.fast.Site, Client: client, Swarm: f.fast.Swarm, Seed: f.window.run.Seed, Stretch: f.stretch,
+		Name: f.window.run.roomName(series, number+1), FirstPlayer: number * f.scenario.Players,
+		Players: f.scenario.Players, Untraced: true,
+	}
+}
+
+// openInTurn opens rooms one after another while another asks for more, and leaves them all at the end.
+func (f *fastRooms) openInTurn(ctx context.Context, another func() bool) {
+	// More players than this in one object are taken for the whole game's.
+	const mostPlayers = 128
+	ctx, cancel := context.WithTimeout(ctx, overtime/2)
+	defer cancel()
+	client := target.NewClient()
+	defer client.CloseIdleConnections()
+	series := f.window.run.nextSeries()
+	for number := range mostPlayers/f.scenario.Players + 2 {
+		// Its players are new to the game.
+		order := f.order(client, series, matchesOfTurns+1+number)
+		room := f.fast.Swarm.Open(f.game.Seat(ctx, order).Spec())
+		defer room.Finish()
+		if room.Join(ctx) == 0 || !another() {
+			return
+		}
+	}
 }
 
 // leave ends a room that counts.

@@ -45,9 +45,6 @@ func (s Spec) plan(scenario *scenarios.Scenario, budgets budgetPlan, hooks Hooks
 		return nil, err
 	}
 	compiled.Trace = hooks.Trace
-	if scenario.Until != nil && scenario.Match != nil && scenario.Match.Length > 0 {
-		hooks.Watcher.Say("match.length is not used: a game with until is priced by the matches that it completes")
-	}
 	return s.gamePlan(playPlan{scenario, compiled, s.MatchTime}, budgets), nil
 }
 

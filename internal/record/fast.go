@@ -24,7 +24,7 @@ const (
 )
 
 // Fast is a fresh runtime on a fast clock, and the evidence of the whole matches that are played on it.
-// Call WarmUp, Play and Follow in that order, and then Close.
+// Call WarmUp, Play, Follow and FindReusedRooms in that order, and then Close.
 type Fast struct {
 	Site target.Site
 	// Swarm is a new one for the warm-up and for the play.
@@ -209,9 +209,11 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 		},
 		Evicted: func(id string, evicted bool) { f.marker.setEvicted(ctx, id, evicted) },
 	})
-	// A cron may delete what the matches have stored.
-	for err == nil && crons.any() && f.clock.Now().Sub(left.At) < fastclock.Year {
-		err = f.clock.Leap(ctx, max(time.Hour, f.clock.Now().Sub(left.At)/2))
+	// What the matches have stored may expire, or a cron may delete it. It is billed until the leap that shows this.
+	const shortestLeap, leapPart = 10 * time.Minute, 8
+	mayShrink := func() bool { return crons.any() || f.marker.awaitsExpiry(f.clock.Now()) }
+	for err == nil && mayShrink() && f.clock.Now().Sub(left.At) < fastclock.Year {
+		err = f.clock.Leap(ctx, max(shortestLeap, f.clock.Now().Sub(left.At)/leapPart))
 		leapt()
 	}
 	evidence.Tails = map[string]pricing.Tail{}

@@ -3,12 +3,15 @@ package record
 import (
 	"cmp"
 	"context"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/pricing"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/meter"
+	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
 // marker takes the marks of a runtime on a fast clock. It leaves out what an object's timers did after Cloudflare
@@ -18,6 +21,9 @@ type marker struct {
 	started time.Time
 	// err is the first failure to read the meter.
 	err error
+
+	// expiring has the values in KV that had a time to go, as last read.
+	expiring []workerd.Expiring
 
 	evicted map[string]bool
 	// latest has each entry as it was last read, and unbilled how much of it is left out.
@@ -85,9 +91,10 @@ func (m *marker) storedAt(now time.Time) pricing.Mark {
 		held = platform.Stored()
 	}
 	const gb = 1e9
+	kvBytes := math.Round(held.WorkersKVStoredGB*gb) - m.expiredBytes(now)
 	for _, stored := range []pricing.Stored{
 		{Quantity: "d1StoredGb", Name: "D1", Bytes: held.D1StoredGB * gb},
-		{Quantity: "workersKvStoredGb", Name: "Workers KV", Bytes: held.WorkersKVStoredGB * gb},
+		{Quantity: "workersKvStoredGb", Name: "Workers KV", Bytes: kvBytes},
 		{Quantity: "r2StoredGb", Name: "R2", Bytes: held.R2StoredGB * gb},
 	} {
 		if stored.Bytes > 0 {
@@ -95,4 +102,23 @@ func (m *marker) storedAt(now time.Time) pricing.Mark {
 		}
 	}
 	return mark
+}
+
+// expiredBytes is how much of what KV's simulator holds would be gone on Cloudflare.
+func (m *marker) expiredBytes(now time.Time) (bytes float64) {
+	// A read fails if it falls within a write. The last one then stands.
+	if expiring, err := m.site.FastRuntime().ExpiringValues(); err == nil {
+		m.expiring = expiring
+	}
+	for _, value := range m.expiring {
+		if !value.At.After(now) {
+			bytes += float64(value.Bytes)
+		}
+	}
+	return bytes
+}
+
+// awaitsExpiry reports whether a value in KV has yet to reach its time.
+func (m *marker) awaitsExpiry(now time.Time) bool {
+	return slices.ContainsFunc(m.expiring, func(value workerd.Expiring) bool { return value.At.After(now) })
 }

@@ -1,0 +1,58 @@
+package job
+
+import (
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/roomscope/roomscope/internal/target/project"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// playTables prices 1,000 matches a day of testdata/tables, each of two players for 1,000 s.
+func playTables(t *testing.T, query string) runs.Result {
+	t.Helper()
+	t.Parallel()
+	scenario := "path: /?" + query + "\nplayers: 2\nduration: 1s\nmatch: {length: 1000s, perDay: 1000}\n"
+	spec := New(KindPlay)
+	spec.ScenarioFile = &File{Path: "tables.yaml", Text: []byte(scenario)}
+	spec.Project = &project.Options{Dir: "testdata/tables"}
+	spec.Out = filepath.Join(t.TempDir(), "run")
+	saved, err := Run(t.Context(), spec, Hooks{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return saved.Run.Results[0]
+}
+
+func TestOnlyWhatOpenRoomsShareIsPricedAsOneObject(t *testing.T) {
+	const eachMatch, oneObject = 1000 * 1000 * 730 / 24, 730 * 3600
+	for name, test := range map[string]struct {
+		query string
+		awake float64
+		doubt string
+	}{
+		"an emptied table is used again": {"seats=2", eachMatch, ""},
+		"a table seats three parties":    {"seats=6", eachMatch, "Set players to as many as it seats"},
+		"one table seats everyone":       {"seats=1000", oneObject, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := playTables(t, test.query)
+			if awake := result.Estimate.Usage.AwakeSeconds; math.Abs(awake/test.awake-1) > 0.1 {
+				t.Errorf("awake for %.0f s in a month, want %.0f", awake, test.awake)
+			}
+			doubts := strings.Join(result.PerMatch.Doubts, " ")
+			if !strings.Contains(doubts, test.doubt) || test.doubt == "" && doubts != "" {
+				t.Errorf("the doubts are %q, want %q", doubts, test.doubt)
+			}
+		})
+	}
+}
+
+func TestAValueInKVIsStoredUntilItExpires(t *testing.T) {
+	// A day's matches hold 0.2 GB, and the leap that shows their end may be an eighth late.
+	if gb := playTables(t, "seats=2&ttl=86400").Estimate.Usage.WorkersKVStoredGB; gb < 0.18 || gb > 0.23 {
+		t.Errorf("%v GB are stored", gb)
+	}
+}
