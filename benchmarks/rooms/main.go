@@ -107,7 +107,8 @@ func replace(path, pattern, with string) error {
 
 func play(ctx context.Context, program, game string, window time.Duration) (c cost, err error) {
 	command := exec.CommandContext(ctx, program,
-		"play", "roomscope.yaml", "--project", ".", "--out", "run", "--duration", window.String())
+		"play", "roomscope.yaml", "--project", ".", "--out", "run", "--duration", window.String(),
+		"--match-time", "0")
 	command.Dir = game
 	began := time.Now()
 	if err := command.Start(); err != nil {

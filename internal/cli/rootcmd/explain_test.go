@@ -7,7 +7,7 @@ import (
 
 func TestExplainPrintsAnEntryOrSuggestsOne(t *testing.T) {
 	for code, want := range map[string]string{
-		"awake-alone":   "awake-alone: fail, blames the game\n\nA room stayed awake",
+		"awake-alone":   "awake-alone: fail, blames the game\n\nA room never came to rest",
 		"generator-lag": "inconclusive, blames this machine",
 		"awake-alon":    `did you mean "awake-alone"`,
 	} {
