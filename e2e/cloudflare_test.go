@@ -193,7 +193,7 @@ func TestCloudflareSoakRestartsByDeploying(t *testing.T) {
 	t.Parallel()
 	c := newCustomer(t, cloudflaretest.PlatformOptions{})
 	o := c.run(tinySoak + " --lanes 7")
-	result := o.healthy().Results[0]
+	result := o.healthyAfar().Results[0]
 	var forecast float64
 	if _, err := fmt.Sscanf(o.stderr.String(), "This run should cost no more than $%f", &forecast); err != nil {
 		t.Fatal(err)

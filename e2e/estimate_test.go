@@ -64,17 +64,17 @@ players: 2
 duration: 1s
 onOpen: {send: {type: setup, units: 1, rate: 10}}
 actions: {send: {type: move}, rate: 2/s}
-match: {length: 3m, perDay: 500}
+match: {length: 100s, perDay: 500}
 `)
 	result := u.run("roomscope play s.yaml --json --out run --match-time 2m").saved().Results[0]
 
 	estimate := decoded[estimator.Estimate](u.run("roomscope estimate --run run --json").exits(0))
 	match := estimate.Match.Usage
 	equal(t, "monthlyUsd", *result.MonthlyUSD, estimate.UnroundedUSD)
-	near(t, "awake", match.AwakeSeconds, 180)
-	near(t, "messages", match.MessagesIn, 2*2*180)
-	between(t, "rows: 36 saves, 6 alarms and the set-up", match.RowsWritten, 40, 52)
-	between(t, "requests: 6 alarms and 2 joins", match.Requests, 7, 9)
+	near(t, "awake", match.AwakeSeconds, 100)
+	near(t, "messages", match.MessagesIn, 2*2*100)
+	between(t, "rows: 20 saves, 3 alarms and the set-up", match.RowsWritten, 22, 32)
+	near(t, "requests: 3 alarms and 2 joins", match.Requests, 5)
 
 	longer := decoded[estimator.Estimate](u.run("roomscope estimate --run run --json --match-length 30m").exits(0))
 	contains(t, longer.Basis, "is fitted")

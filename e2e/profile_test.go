@@ -47,13 +47,14 @@ func waitedThroughAStall(result runs.Result) bool {
 // several ticks for one frame. The small rooms are far smaller, since the gap to linear growth widens with the ratio.
 func TestASweepNamesTheQuadraticFaultAndNotTheHealthyBench(t *testing.T) {
 	const row = `{"players":%d,"units":6000,"walkers":"int","moving":0.001,"rate":2,"deflate":false}`
-	sweep := `roomscope rates --duration 8s --profile cpu --json --out run --crowd {"joinRate":"300/s"} --table ` +
+	sweep := `roomscope rates --duration 8s --profile cpu --json --crowd {"joinRate":"300/s"} --table ` +
 		fmt.Sprintf("["+row+","+row+","+row+"]", 20, 50, 1000)
 	u := newUser(t).timed()
-	message := findingOf(t, u.run(sweep+" --fault quadratic").saved(), "superlinear").Message
+	twin := u.start(sweep + " --out twin")
+	message := findingOf(t, u.run(sweep+" --out run --fault quadratic").saved(), "superlinear").Message
 	equal(t, message, strings.HasPrefix(message, "findSeat (faults.js:"), true)
 	u.run("roomscope profile growth run").exits(0).says("findSeat")
-	u.run(sweep).healthy()
+	twin.wait().healthy()
 }
 
 func TestAProjectsProfileShowsItsOwnFiles(t *testing.T) {
