@@ -49,7 +49,9 @@ func TestARoomOnAcceptedSocketsIsAwakeThroughoutAndWarned(t *testing.T) {
 
 func TestARoomThatRunsOnFails(t *testing.T) {
 	t.Parallel()
-	for mode, evidence := range map[string]string{"timer": "A timer is still pending", "alarm": "woken by its alarm every 500 ms"} {
+	for mode, evidence := range map[string]string{
+		"timer": "A timer is still pending", "alarm": "woken by its alarm every 500 ms",
+	} {
 		run := playKnown(newUser(t), hits, "--var MODE="+mode).exits(1).saved()
 		finding := findingOf(t, run, "awake-alone")
 		equal(t, finding.Message, strings.Contains(finding.Message, evidence) && finding.MonthlyUSD > 1, true)

@@ -89,7 +89,8 @@ func TestASoakJudgesObjectsThatNoRoomClaims(t *testing.T) {
 
 func TestASoakExpectsNoRecoveryOfAMatchThatIsOver(t *testing.T) {
 	t.Parallel()
-	result := runWayward(t, "soak --duration 4s --lanes 1 --scenario", "short", "linger: 1s\nuntil: over\n").healthy().Results[0]
+	out := runWayward(t, "soak --duration 4s --lanes 1 --scenario", "short", "linger: 1s\nuntil: over\n")
+	result := out.healthy().Results[0]
 	equal(t, "no-recovery", result.Checks["no-recovery"], runs.NotChecked)
 }
 

@@ -49,19 +49,24 @@ func AfterLeaving(stay Stay, how string, prices estimator.Prices) (j Judgement) 
 
 // MissedAReset reports whether a room was told of some of its connections' resets, and not of all. A busy workerd
 // now and then leaves such a socket open with no event, and the room then rightly takes its player to be there.
+// A very busy one may tell of none, which looks like a room with no handler unless it has had a close before.
 // before has the room's objects just before the resets.
 func MissedAReset(before []meter.Object, after []Stay, resets int) bool {
 	closes := func(object meter.Object) float64 {
 		return object.Events - object.Usage.MessagesIn - object.Usage.Requests
 	}
-	var told float64
+	const busyDelay = 100 * time.Millisecond
+	var all, earlier float64
+	var busy bool
 	for _, stay := range after {
-		told += closes(stay.Object)
+		all += closes(stay.Object)
+		busy = busy || stay.Delay >= busyDelay
 	}
 	for _, object := range before {
-		told -= closes(object)
+		earlier += closes(object)
 	}
-	return told > 0 && told < float64(resets)
+	told := all - earlier
+	return told < float64(resets) && (told > 0 || busy && earlier > 0)
 }
 
 // AfterSleeping judges an object that slept when its players left, and that alarms may have woken since.

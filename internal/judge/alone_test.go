@@ -35,3 +35,20 @@ func TestARoomIsNotBlamedForAResetThatItWasNotToldOf(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyABusyRuntimeIsTakenToHaveMissedEveryReset(t *testing.T) {
+	for name, c := range map[string]struct {
+		earlierCloses float64
+		delay         time.Duration
+		missed        bool
+	}{
+		"busy":                   {1, 300 * time.Millisecond, true},
+		"calm":                   {1, 5 * time.Millisecond, false},
+		"a room with no handler": {0, 300 * time.Millisecond, false},
+	} {
+		room := meter.Object{Events: c.earlierCloses}
+		if got := MissedAReset([]meter.Object{room}, []Stay{{Object: room, Delay: c.delay}}, 4); got != c.missed {
+			t.Errorf("%s: missed is %v", name, got)
+		}
+	}
+}
