@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/runs"
@@ -18,6 +19,7 @@ func playTables(t *testing.T, query string) runs.Result {
 	spec := New(KindPlay)
 	spec.ScenarioFile = &File{Path: "tables.yaml", Text: []byte(scenario)}
 	spec.Project = &project.Options{Dir: "testdata/tables"}
+	spec.MatchTime = 15 * time.Second
 	spec.Out = filepath.Join(t.TempDir(), "run")
 	saved, err := Run(t.Context(), spec, Hooks{})
 	if err != nil {
@@ -54,5 +56,11 @@ func TestAValueInKVIsStoredUntilItExpires(t *testing.T) {
 	// A day's matches hold 0.2 GB, and the leap that shows their end may be an eighth late.
 	if gb := playTables(t, "seats=2&ttl=86400").Estimate.Usage.WorkersKVStoredGB; gb < 0.18 || gb > 0.23 {
 		t.Errorf("%v GB are stored", gb)
+	}
+}
+
+func TestAConsumersWorkGoesWithTheAlarmThatFeedsItsQueue(t *testing.T) {
+	if writes := playTables(t, "seats=2&news").Estimate.Usage.WorkersKVWrites; math.Abs(writes/730-1) > 0.1 {
+		t.Errorf("%v writes in a month, for a lobby that sends one message an hour", writes)
 	}
 }

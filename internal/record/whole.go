@@ -41,6 +41,7 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool, s
 	}
 	if whole.Evidence != nil {
 		whole.cutUnsureTails(seen)
+		whole.Doubt = strings.TrimSpace(whole.Doubt + " " + untracedWork(*whole.Evidence))
 		model := pricing.Whole(*whole.Evidence)
 		if window := result.PerMatch; window != nil {
 			// The crons and the seed data were priced in the window.

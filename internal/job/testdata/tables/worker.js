@@ -13,6 +13,15 @@ export class Lobby extends DurableObject {
     this.change(table, 1);
     return table;
   }
+
+  async startNews() {
+    if (!(await this.ctx.storage.getAlarm())) await this.alarm();
+  }
+
+  async alarm() {
+    await this.ctx.storage.setAlarm(Date.now() + 3_600_000);
+    await this.env.QUEUE.send("news");
+  }
 }
 
 export class Table extends DurableObject {
@@ -33,7 +42,9 @@ export default {
     if (query.has("ttl")) {
       await env.KV.put(crypto.randomUUID(), "x".repeat(100_000), { expirationTtl: Number(query.get("ttl")) });
     }
+    if (query.has("news")) await env.LOBBY.getByName("all").startNews();
     const table = await env.LOBBY.getByName("all").seat(Number(query.get("seats")));
     return env.TABLE.getByName(String(table)).fetch(request);
   },
+  queue: (_, env) => env.KV.put("news", "none"),
 };

@@ -2,6 +2,7 @@
 
 import { attributing } from "./accounts.js";
 import { eitherPlace, placeOfHandler } from "./places.js";
+import { takeRootOf } from "./senders.js";
 
 /** @typedef {import("./accounts.js").Account} Account */
 /** @typedef {import("./accounts.js").Why} Why */
@@ -67,7 +68,7 @@ export function accountOfObjectEvent({ id, instance }, name, args, caller) {
 export function accountOfWorkerEvent(owner, name, args, caller) {
   if (!attributing) return undefined;
   const handler = placeOfHandler(owner, name);
-  if (name === "queue") return accountOfEvent("request", { cause: "queue" }, handler);
+  if (name === "queue") return accountOfEvent("request", { cause: "queue", root: takeRootOf(args[0]) }, handler);
   if (name === "scheduled") return accountOfEvent("request", { cause: "cron", root: "cron" }, handler);
   return accountOfRequest(handler, name, args, caller);
 }

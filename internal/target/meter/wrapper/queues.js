@@ -5,6 +5,7 @@ import { nameOf } from "./accounts.js";
 import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
 import { meterClassOf } from "./products.js";
+import { noteSender } from "./senders.js";
 import { awaitSimulator } from "./simulators.js";
 import { serializedBytes } from "./tariffs.js";
 
@@ -39,7 +40,10 @@ export function meterQueue(queue) {
 function chargeMessages(queue, what, messages, sent) {
   const charge = openCharge(what);
   let units = 0;
-  for (const message of messages) units += unitsOf(message?.body, message?.contentType);
+  for (const message of messages) {
+    units += unitsOf(message?.body, message?.contentType);
+    noteSender(message?.body);
+  }
   return awaitSimulator(nameOf(queue) ?? "Queue", sent, () =>
     charge("queueOperations", OPERATIONS_OF_A_DELIVERY * units),
   );
