@@ -84,10 +84,16 @@ func (t *Trial) runClockOn(ctx context.Context) ([]judge.Leak, []meter.Object, e
 	}
 	defer clock.Close()
 	var played meter.Reading
+	// A cron may be what stops a room.
+	crons := cronKeeper{platform: t.Site.Platform(), last: clock.Now()}
+	fireCrons := func() { crons.catchUp(ctx, clock.Now()) }
 	aftermath, err := clock.Follow(ctx, fastclock.Pursuit{
 		Horizon: fastclock.Year, PlayUntil: time.Now().Add(aftermathPlay), Overtime: aftermathOvertime,
-		Leaps: true, Coarse: true,
-		Mark: func() { played, _ = t.Site.Meter().Read(ctx) },
+		Leaps: true, Coarse: true, Watching: crons.any, Leapt: fireCrons,
+		Mark: func() {
+			fireCrons()
+			played, _ = t.Site.Meter().Read(ctx)
+		},
 	})
 	return leaksOf(aftermath, before, played), played.Objects, err
 }

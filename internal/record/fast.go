@@ -200,8 +200,11 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 		crons.catchUp(ctx, f.clock.Now())
 		evidence.Late = append(evidence.Late, f.marker.storedAt(f.clock.Now()))
 	}
+	// What the matches have stored may expire, or a cron may delete it. It is billed until the look that shows this.
+	mayShrink := func() bool { return crons.any() || f.marker.awaitsExpiry(f.clock.Now()) }
 	aftermath, err := f.clock.Follow(ctx, fastclock.Pursuit{
 		Horizon: fastclock.Year, PlayUntil: playUntil, Overtime: overtime, Leaps: true, Leapt: leapt,
+		Watching: mayShrink,
 		Mark: func() {
 			crons.catchUp(ctx, f.clock.Now())
 			evidence.After = append(evidence.After, f.marker.mark(ctx))
@@ -209,11 +212,8 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 		},
 		Evicted: func(id string, evicted bool) { f.marker.setEvicted(ctx, id, evicted) },
 	})
-	// What the matches have stored may expire, or a cron may delete it. It is billed until the leap that shows this.
-	const shortestLeap, leapPart = 10 * time.Minute, 8
-	mayShrink := func() bool { return crons.any() || f.marker.awaitsExpiry(f.clock.Now()) }
 	for err == nil && mayShrink() && f.clock.Now().Sub(left.At) < fastclock.Year {
-		err = f.clock.Leap(ctx, max(shortestLeap, f.clock.Now().Sub(left.At)/leapPart))
+		err = f.clock.Leap(ctx, fastclock.LookEvery(f.clock.Now().Sub(left.At)))
 		leapt()
 	}
 	evidence.Tails = map[string]pricing.Tail{}

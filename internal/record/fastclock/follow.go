@@ -24,7 +24,9 @@ const (
 	backOff = 4
 	// Each mark and each leap comes so many times later than the one before.
 	markGrowth = 1.5
-	leapGrowth = 1.25
+	leapGrowth = 1.08
+	// coarseLeapGrowth is enough for a verdict. What ends within a leap is priced as lasting to its end.
+	coarseLeapGrowth = 1.25
 	// coarseSkip lets the timers of many rooms fire in one step.
 	coarseSkip = 25 * time.Millisecond
 )
@@ -44,6 +46,9 @@ type Pursuit struct {
 
 	// These may be nil. Mark is called at intervals that grow while time is played, and Leapt after each leap.
 	Mark, Leapt func()
+	// Watching, which may be nil too, reports whether something may change that the clock cannot foresee, as by a
+	// cron. One of the two is then called at least each LookEvery.
+	Watching func() bool
 	// Evicted is told when Cloudflare would have evicted an object, and when an event would have started it again.
 	// The object runs on here, which shows whether it would ever have stopped by itself.
 	Evicted func(id string, evicted bool)
@@ -90,6 +95,17 @@ type pursuit struct {
 	evicted map[string]time.Time
 }
 
+// LookEvery is how closely what the clock cannot foresee is watched, so long after the players have left.
+func LookEvery(age time.Duration) time.Duration { return max(10*time.Minute, age/8) }
+
+// nextLook returns when that is next due, or the zero time.
+func (p *pursuit) nextLook() time.Time {
+	if p.Watching == nil || !p.Watching() {
+		return time.Time{}
+	}
+	return p.lastMark.Add(LookEvery(p.lastMark.Sub(p.began)))
+}
+
 // Follow moves the clock from timer to alarm until every object is at rest, or the horizon is reached.
 func (c *Clock) Follow(ctx context.Context, how Pursuit) (Aftermath, error) {
 	p := &pursuit{Pursuit: how, Clock: c, began: c.Now(), lastMark: c.Now(), evicted: map[string]time.Time{}}
@@ -125,7 +141,11 @@ func (p *pursuit) play(ctx context.Context) (time.Time, error) {
 		if err != nil || next.IsZero() || !p.Now().Before(p.horizon) || p.hasPlayedEnough() {
 			return next, err
 		}
-		next = earlier(next, p.horizon)
+		if isDue(p.nextLook(), p.Now()) {
+			p.mark()
+			continue
+		}
+		next = earlier(earlier(next, p.horizon), p.nextLook())
 		if p.Coarse && next.Sub(p.Now()) < coarseSkip {
 			next = p.Now().Add(coarseSkip)
 		}
@@ -234,11 +254,15 @@ func (p *pursuit) leap(ctx context.Context, next time.Time) (fates []Fate, err e
 			periods[id] = p.Now().Sub(p.began) / time.Duration(max(1, o.alarms))
 		}
 	}
+	growth := leapGrowth
+	if p.Coarse {
+		growth = coarseLeapGrowth
+	}
 	for p.Leaps && len(fates) > 0 && p.Now().Before(p.horizon) {
 		from := p.Now()
-		until := p.horizon
+		until := earlier(p.horizon, p.nextLook())
 		if !next.IsZero() {
-			stride := time.Duration(float64(p.Now().Sub(p.began))*(leapGrowth-1)) + time.Second
+			stride := time.Duration(float64(p.Now().Sub(p.began))*(growth-1)) + time.Second
 			until = earlier(until, later(next, p.Now().Add(stride)))
 		}
 		before := map[string]object{}
@@ -252,8 +276,15 @@ func (p *pursuit) leap(ctx context.Context, next time.Time) (fates []Fate, err e
 		for i, fate := range fates {
 			fates[i].Tail = append(fate.Tail, p.stretches(before[fate.ID], periods[fate.ID], from, until)...)
 		}
+		p.lastMark = p.Now()
 		if p.Leapt != nil {
 			p.Leapt()
+		}
+		// A cron may have stopped an alarm.
+		if !p.nextLook().IsZero() {
+			if next, err = p.settle(ctx); err != nil {
+				return nil, err
+			}
 		}
 	}
 	for i := range fates {

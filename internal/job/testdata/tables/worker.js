@@ -14,8 +14,13 @@ export class Lobby extends DurableObject {
     return table;
   }
 
-  async startNews() {
+  async startNews(days) {
+    this.ctx.storage.kv.put("until", Date.now() + days * 86_400_000);
     if (!(await this.ctx.storage.getAlarm())) await this.alarm();
+  }
+
+  async stopOldNews() {
+    if (this.ctx.storage.kv.get("until") < Date.now()) await this.ctx.storage.deleteAlarm();
   }
 
   async alarm() {
@@ -42,9 +47,10 @@ export default {
     if (query.has("ttl")) {
       await env.KV.put(crypto.randomUUID(), "x".repeat(100_000), { expirationTtl: Number(query.get("ttl")) });
     }
-    if (query.has("news")) await env.LOBBY.getByName("all").startNews();
+    if (query.has("news")) await env.LOBBY.getByName("all").startNews(Number(query.get("news")));
     const table = await env.LOBBY.getByName("all").seat(Number(query.get("seats")));
     return env.TABLE.getByName(String(table)).fetch(request);
   },
+  scheduled: (_, env) => env.LOBBY.getByName("all").stopOldNews(),
   queue: (_, env) => env.KV.put("news", "none"),
 };
