@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/roomscope/roomscope/runs"
@@ -76,4 +77,12 @@ func TestATurnTimerStopsTheStretch(t *testing.T) {
 	between(t, "seconds of ten turns, each stretched within its 5 s", match.AwakeSeconds, 10, 50)
 	contains(t, p.Estimate.Basis, "could not be stretched to the stated 5")
 	p.finds("not-hibernating")
+}
+
+func TestATurnTimerThatTakesOnlyTheSlowestTurnsStopsTheStretch(t *testing.T) {
+	t.Parallel()
+	// At the stated length, one turn in twenty-five would pass the timer.
+	varied := strings.NewReplacer("after: 50ms", "after: 100ms..500ms", "length: 5m", "length: 31s").Replace(duelling)
+	p := playPriced(newUser(t).timed(), "duel", varied, "--duration", "2s", "--var", "TURN_MS=5000")
+	equal(t, "moves in a match", p.Estimate.Match.Usage.MessagesIn, 10)
 }

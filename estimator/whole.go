@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Whole is what whole matches on the fast clock used, and what went on after them, by line of code.
@@ -229,8 +231,9 @@ func (p Prices) doubtGrowthWithRooms(l ledger, perDay float64) []string {
 		return cmp.Compare(grown(twelfthMonth, &a.UseKey), grown(twelfthMonth, &b.UseKey))
 	})
 	return []string{fmt.Sprintf("Work that all rooms share grew as more rooms were made, above all %s. "+
-		"The bill has it as it was seen. If it grows with every room ever made, the first month could be $%.0f "+
-		"and the twelfth $%.0f.", worst.describe(), grown(firstMonth, nil), grown(twelfthMonth, nil))}
+		"The bill has it as it was seen. If it grows with every room ever made, the first month could be $%s "+
+		"and the twelfth $%s.", worst.describe(),
+		humanize.Comma(int64(grown(firstMonth, nil)+0.5)), humanize.Comma(int64(grown(twelfthMonth, nil)+0.5)))}
 }
 
 // describe names a place within a sentence.

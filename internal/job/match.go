@@ -19,7 +19,7 @@ const (
 	longestMatch = 6 * time.Hour
 	// matchesOfTurns are played side by side, since one match of such a game can be far from the mean.
 	matchesOfTurns = 8
-	mostStretches  = 4
+	mostStretches  = 6
 	// nearEnough is how far from its stated length a stretched match may be.
 	nearEnough = 0.03
 )
@@ -146,7 +146,7 @@ func (m matchPlan) outOfTime(best taken) taken {
 func (t taken) isLike(natural taken) bool {
 	// Matches differ by chance too.
 	const fewestCommands, moreRefused = 0.75, 0.02
-	if t.err != nil || t.completed < natural.completed {
+	if t.err != nil || t.completed < natural.completed || t.deadlines > 2*natural.deadlines {
 		return false
 	}
 	sent := float64(t.result.Commands.Sent)

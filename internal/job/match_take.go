@@ -48,6 +48,8 @@ type taken struct {
 	// result has what the players saw.
 	result    runs.Result
 	completed int
+	// deadlines counts the rooms' own that passed.
+	deadlines int
 	took      time.Duration
 }
 
@@ -76,6 +78,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 		err = fmt.Errorf("no player got in (%s)", judge.RefusedJoins(played.Joins))
 	}
 	worker := fast.Worker()
+	deadlines := fast.DeadlinesPassed()
 	if err == nil {
 		// The leaps take a moment too.
 		playFor := min(allowed/aftermathPart, time.Until(how.ends)) * 3 / 4
@@ -90,6 +93,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	doubt := fast.FindReusedRooms(ctx, m.matchesAtOnce(), rooms.openInTurn)
 	t := rooms.sumUp(played, worker)
 	t.doubt = doubt
+	t.deadlines = deadlines
 	t.took = time.Since(began)
 	return t
 }

@@ -214,7 +214,7 @@ func TestASharedAlarmRunsByTheClock(t *testing.T) {
 
 	// 1,521 rooms are visited 262,800 times, at $0.15 a million.
 	b = visiting(true).bill(t).raises("bill-in-doubt")
-	if !strings.Contains(b.Warnings[0], "first month could be $65 and the twelfth $1384") {
+	if !strings.Contains(b.Warnings[0], "first month could be $65 and the twelfth $1,384") {
 		t.Errorf("the doubt is %q", b.Warnings)
 	}
 }

@@ -183,6 +183,9 @@ func (f *Fast) markIfDue(ctx context.Context) {
 	f.nextMark = now.Add(f.markEvery)
 }
 
+// DeadlinesPassed counts the times so far that a room's own timer, such as for a turn, did not wait for its players.
+func (f *Fast) DeadlinesPassed() int { return f.clock.DeadlinesPassed() }
+
 // Worker is what the Worker has thrown or lacked so far, the warm-up's included.
 func (f *Fast) Worker() *runs.Worker {
 	return f.recorder.newTrial(f.spec, f.Site).workerOutput(f.Site.Meter().Totals())

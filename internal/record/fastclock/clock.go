@@ -78,6 +78,15 @@ func (c *Clock) Close() {
 	}
 }
 
+// DeadlinesPassed counts the timeouts and alarms that spoke to players, of the kinds that are usually cancelled first,
+// such as a turn timer. It needs a meter that attributes.
+func (c *Clock) DeadlinesPassed() (passed int) {
+	for _, worker := range c.workers {
+		passed += worker.state.DeadlinesPassed
+	}
+	return passed
+}
+
 // Now is the time in the game.
 func (c *Clock) Now() time.Time { return time.Now().Round(0).Add(c.skipped) }
 

@@ -34,9 +34,10 @@ type isolateState struct {
 	// Busy is set while it waits for something that takes real time.
 	Busy bool
 	// Serving counts the players' requests that it has yet to answer.
-	Serving        int
-	SimulatorCalls int
-	SQLReadsClock  bool
+	Serving         int
+	SimulatorCalls  int
+	SQLReadsClock   bool
+	DeadlinesPassed int
 }
 
 func dial(ctx context.Context, address string) (*isolate, error) {

@@ -17,6 +17,7 @@ import { settings } from "./settings.js";
  * @property {Why} why
  * @property {Place} place The handler's.
  * @property {boolean} [byClock] It is a timer's or an alarm's.
+ * @property {Place} [setAt] Where that was set, until it has spoken to a player.
  * @property {Set<Place>} [slept] Where it set the timeouts that have fired.
  */
 /**
@@ -119,7 +120,7 @@ export function timerFired(timer) {
   if (!timer) return undefined;
   timer.origin.slept ??= new Set();
   timer.origin.slept.add(timer.place);
-  return { why: timer.why, place: timer.place, byClock: true };
+  return { why: timer.why, place: timer.place, byClock: true, setAt: timer.place };
 }
 
 /**

@@ -1,6 +1,7 @@
 // The accounts of the events that reach an object or the Worker. Each has the origin to run its handler in.
 
 import { attributing } from "./accounts.js";
+import { takeAlarm } from "./deadlines.js";
 import { eitherPlace, placeOfHandler } from "./places.js";
 import { takeRootOf } from "./senders.js";
 
@@ -51,6 +52,7 @@ export function accountOfObjectEvent({ id, instance }, name, args, caller) {
     case "alarm": {
       const account = accountOfEvent("alarm", { cause: "alarm", root: id }, handler, alarmPlaces.get(id));
       account.origin.byClock = true;
+      account.origin.setAt = takeAlarm(id);
       return account;
     }
     default:

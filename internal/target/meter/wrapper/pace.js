@@ -2,6 +2,7 @@
 
 import { clockEntrypoint, stir } from "./clock/steps.js";
 import { realNow } from "./clock/time.js";
+import { deadlinesPassed } from "./deadlines.js";
 import { sqlHasReadClock } from "./statements.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
@@ -70,6 +71,13 @@ export function meteredClock(awake) {
     }
     const objects = [...(changed ?? awake)].map((incarnation) => incarnation.state());
     changed = new Set();
-    return { objects, busy: realWork.size > 0, serving, simulatorCalls, sqlReadsClock: sqlHasReadClock() };
+    return {
+      objects,
+      busy: realWork.size > 0,
+      serving,
+      simulatorCalls,
+      sqlReadsClock: sqlHasReadClock(),
+      deadlinesPassed: deadlinesPassed(),
+    };
   });
 }

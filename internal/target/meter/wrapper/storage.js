@@ -1,5 +1,6 @@
 import { accountOfCall, keepingOrigin } from "./accounts.js";
 import { openCharge } from "./charges.js";
+import { noteAlarmChanged } from "./deadlines.js";
 import { noteAlarmSet } from "./events.js";
 import { intercept } from "./intercept.js";
 import { meterSql } from "./sql.js";
@@ -47,6 +48,8 @@ function meterAsyncKeys(incarnation, store, tariff) {
       const account = accountOfCall(what);
       const charge = openCharge(what, incarnation, account);
       if (name === "setAlarm") noteAlarmSet(incarnation.id, account);
+      if (name === "setAlarm") noteAlarmChanged(incarnation.id, account?.place);
+      if (name === "deleteAlarm") noteAlarmChanged(incarnation.id);
       return proceed(...args).then((/** @type {unknown} */ result) => {
         note(charge, result, args);
         return result;

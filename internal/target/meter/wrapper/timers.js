@@ -1,4 +1,5 @@
 import { accountOfTimer, timerFired, within } from "./accounts.js";
+import { noteCancelled } from "./deadlines.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { noteOtherEvent } from "./ledger.js";
@@ -18,6 +19,7 @@ export function meterTimers() {
   for (const name of ["clearTimeout", "clearInterval"]) {
     intercept(globalThis, name, (clear, args) => {
       const incarnation = currentIncarnation();
+      noteCancelled(incarnation?.timers.get(Number(args[0]))?.place);
       if (incarnation) timerEnded(incarnation, Number(args[0]));
       return clear(...args);
     });
