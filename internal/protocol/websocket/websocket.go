@@ -179,8 +179,9 @@ func (c *client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 
 // isError reports whether a message is of the kind "error", or has something at a top-level "error".
 func isError(message gjson.Result, kind string) bool {
-	// Searching the bytes first is far quicker than walking a large frame's keys.
-	if message.Type == gjson.JSON && strings.Contains(message.Raw, `"error"`) {
+	// Searching the bytes first is far quicker than walking a large frame's keys. It begins at the r, since JSON is
+	// full of quotes.
+	if message.Type == gjson.JSON && strings.Contains(message.Raw, `rror"`) {
 		if value := message.Get("error"); value.Exists() {
 			return !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, value.Raw)
 		}
