@@ -21,20 +21,25 @@ const (
 
 // Player is one simulated player. It may be used only on its room's loop.
 type Player struct {
-	Seat
-
+	// What every frame touches comes first, so that it takes few lines of the processor's cache.
 	room    *Room
 	tally   *tally
-	conn    *wsclient.Conn
 	state   state
 	leaving bool
 	sawEnd  bool
-	leftAt  netloop.Instant
+	// pinged is set from a keepalive until the next message, which is taken for its answer.
+	pinged  bool
 	restart restartStep
+	// heardAt is when the bytes being read came off the socket.
+	heardAt netloop.Instant
+	seen    observed
+
+	Seat
+
+	conn    *wsclient.Conn
+	leftAt  netloop.Instant
 	joining attempt
 	loss    loss
-	// pinged is set from a keepalive until the next message, which is taken for its answer.
-	pinged bool
 
 	keepalive *netloop.Timer
 	actions   []*netloop.Timer
@@ -43,10 +48,6 @@ type Player struct {
 	pending     []pendingCommand
 	undelivered int
 	uploaded    runs.Traffic
-
-	// heardAt is when the bytes being read came off the socket.
-	heardAt netloop.Instant
-	seen    observed
 }
 
 // Loop returns the loop that the player lives on.

@@ -21,8 +21,13 @@ import (
 
 // actor is one player following its part. It implements protocol.Script.
 type actor struct {
+	// Mutex guards scope, names and secrets, which requests also use off the loop. No two players share one.
+	// It stands beside the other fields that every frame touches.
+	sync.Mutex
 	*room
 	part   *part
+	sawEnd bool
+
 	number int
 	seat   int
 	client protocol.Client
@@ -32,8 +37,6 @@ type actor struct {
 	// isSetUp is used only by whichever goroutine is dialling.
 	isSetUp bool
 
-	// Mutex guards scope, names and secrets, which requests also use off the loop. No two players share one.
-	sync.Mutex
 	scope   template.Scope
 	names   values
 	secrets *redact.Keeper
@@ -43,7 +46,6 @@ type actor struct {
 
 	rules   []ruleState
 	turns   []int
-	sawEnd  bool
 	relayed relayState
 }
 
