@@ -48,7 +48,7 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 		first.ends = began.Add(m.matchTime * 2 / 3)
 	}
 	taken := m.take(ctx, first)
-	if taken.mishap(window) != "" && time.Until(ends) > m.matchTime/3 {
+	if m.mishap(taken, window) != "" && time.Until(ends) > m.matchTime/3 {
 		m.window.Say("playing it again more slowly, since it went worse than in real time")
 		careful := m.take(ctx, take{stretch: 1, ends: ends, careful: true})
 		// It clears the game only if it got as far.
@@ -68,7 +68,7 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 	}
 	taken.evidence.RealSeconds = time.Since(began).Seconds()
 	whole := record.Whole{Evidence: &taken.evidence, Leaks: taken.leaks, SQLReadsClock: taken.sqlReadsClock}
-	if mishap := taken.mishap(window); mishap != "" {
+	if mishap := m.mishap(taken, window); mishap != "" {
 		whole.Doubt = "The whole match went worse than the window did, and is priced as it went. " + mishap
 	}
 	whole.Doubt = strings.TrimSpace(whole.Doubt + " " + taken.doubt)
@@ -111,7 +111,7 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 		if next.evidence.CutShort {
 			return m.outOfTime(best)
 		}
-		if !next.isLike(natural) {
+		if !m.isAlike(next, natural) {
 			tooFar = stretch
 			stretch = math.Sqrt(best.evidence.Stretch * tooFar)
 			continue
@@ -142,8 +142,8 @@ func (m matchPlan) outOfTime(best taken) taken {
 	return best
 }
 
-// isLike reports whether stretched matches were the same game as the natural ones.
-func (t taken) isLike(natural taken) bool {
+// isAlike reports whether stretched matches were the same game as the natural ones.
+func (m matchPlan) isAlike(t, natural taken) bool {
 	// Matches differ by chance too.
 	const fewestCommands, moreRefused = 0.75, 0.02
 	if t.err != nil || t.completed < natural.completed || t.deadlines > 2*natural.deadlines {
@@ -152,7 +152,7 @@ func (t taken) isLike(natural taken) bool {
 	sent := float64(t.result.Commands.Sent)
 	return sent >= fewestCommands*float64(natural.result.Commands.Sent) &&
 		refusedShare(t.result) <= refusedShare(natural.result)+moreRefused &&
-		t.result.Joins.Reconnects <= natural.result.Joins.Reconnects && t.mishap(natural.result) == ""
+		t.result.Joins.Reconnects <= natural.result.Joins.Reconnects && m.mishap(t, natural.result) == ""
 }
 
 func refusedShare(result runs.Result) float64 {
@@ -161,9 +161,9 @@ func refusedShare(result runs.Result) float64 {
 }
 
 // mishap says what went wrong in the matches that did not in an earlier result, and is empty if nothing did.
-func (t taken) mishap(earlier runs.Result) string {
+func (m matchPlan) mishap(t taken, earlier runs.Result) string {
 	if t.err != nil {
 		return ""
 	}
-	return judge.Worse(t.result, earlier)
+	return judge.Worse(t.result, earlier, m.scenario.Accept)
 }

@@ -62,3 +62,13 @@ func TestALoopMayBeCountingUntilEnoughOfItHasBeenPlayed(t *testing.T) {
 		}
 	}
 }
+
+func TestAWholeMatchIsNotWorseForWhatIsAccepted(t *testing.T) {
+	threw := runs.Result{Worker: &runs.Worker{Exceptions: map[string]int64{"Error: late": 1}, Events: 1000}}
+	if worse := Worse(threw, runs.Result{}, nil); !strings.Contains(worse, "Error: late") {
+		t.Errorf("a new exception gave %q", worse)
+	}
+	if worse := Worse(threw, runs.Result{}, []string{"worker-exceptions"}) + Worse(threw, threw, nil); worse != "" {
+		t.Errorf("one that is accepted or known gave %q", worse)
+	}
+}

@@ -81,12 +81,15 @@ func endedOnFastClock(result runs.Result) bool {
 
 // Worse says why play did not happen in a later result, or what its Worker threw or lacked that an earlier one's did
 // not. It is empty if there is nothing of the kind.
-func Worse(later, earlier runs.Result) string {
-	before := Play(earlier, nil).Findings
-	for _, found := range slices.Concat(Play(later, nil).Findings, Unanswered(later.Worker).Findings) {
-		isNew := !slices.ContainsFunc(slices.Concat(before, Unanswered(earlier.Worker).Findings),
-			func(other runs.Finding) bool { return other.Code == found.Code })
-		if isNew && (IsUnplayed(found) || isOf(found, finding.WorkerExceptions, finding.BillInDoubt)) {
+func Worse(later, earlier runs.Result, accept []string) string {
+	findingsOf := func(result runs.Result) []runs.Finding {
+		return slices.Concat(Play(result, accept).Findings, Unanswered(result.Worker).Findings)
+	}
+	before := findingsOf(earlier)
+	for _, found := range findingsOf(later) {
+		isKnown := slices.Contains(accept, found.Code) ||
+			slices.ContainsFunc(before, func(other runs.Finding) bool { return other.Code == found.Code })
+		if !isKnown && (IsUnplayed(found) || isOf(found, finding.WorkerExceptions, finding.BillInDoubt)) {
 			return found.Message
 		}
 	}

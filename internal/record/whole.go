@@ -90,9 +90,18 @@ func (w *Whole) cutUnsureTails(seen []judge.Leak) {
 			continue
 		}
 		length := max(evidence.StatedSeconds, evidence.MatchSeconds, leak.Played.Seconds())
-		evidence.Tails[leak.ID] = pricing.Tail{{Until: evidence.After[0].Seconds + length, Pace: 1}}
+		ends := evidence.After[0].Seconds + length
+		evidence.Tails[leak.ID] = pricing.Tail{{Until: ends, Pace: 1}}
+		// It may well clean up when it stops, so its storage must not be said to stay.
+		for i, mark := range evidence.Late {
+			if mark.Seconds > ends {
+				isOwn := func(stored pricing.Stored) bool { return stored.Object == leak.ID }
+				evidence.Late[i].Stored = slices.DeleteFunc(mark.Stored, isOwn)
+			}
+		}
 		doubt = fmt.Sprintf("%s was still running %s after its players left, when the time for "+
-			"playing was up. It is priced as running for %s. A longer --match-time would tell.", leak.Class,
+			"playing was up. It is priced as running for %s, and then as deleting its storage. "+
+			"A longer --match-time would tell.", leak.Class,
 			format.Seconds(leak.Played.Round(time.Second).Seconds()), format.Seconds(length))
 	}
 	w.Doubt = strings.TrimSpace(w.Doubt + " " + doubt)

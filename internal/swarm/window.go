@@ -34,6 +34,17 @@ type observed struct {
 	// A player that the room drops stays present: it wanted the frames that it did not get.
 	presentSince netloop.Instant
 	presentFor   time.Duration
+	// countdown is its time in the window before the first tick that it ever saw.
+	countdown time.Duration
+}
+
+// ratedFor is the time over which a player's ticks and frames are counted. It leaves out a countdown, since a game
+// that has yet to begin is not a slow one.
+func (o *observed) ratedFor() time.Duration {
+	if ticking := o.presentFor - o.countdown; o.countdown >= shortestStay && ticking >= shortestStay {
+		return ticking
+	}
+	return o.presentFor
 }
 
 func (o *observed) present(at netloop.Instant) {
@@ -72,6 +83,9 @@ func (p *Player) countGap(until netloop.Instant) {
 
 // SawTick records the tick that a frame shows.
 func (p *Player) SawTick(tick uint64) {
+	if !p.seen.hasTick && p.seen.presentSince != 0 {
+		p.seen.countdown = p.room.window.overlap(p.seen.presentSince, p.heardAt)
+	}
 	if p.seen.hasTick && tick > p.seen.lastTick {
 		ticks := int64(tick - p.seen.lastTick)
 		p.room.loop.point.Ticks += ticks
@@ -135,15 +149,16 @@ func (r *Room) closeWindow() {
 			continue
 		}
 		h := &p.tally.histograms
+		rated := p.seen.ratedFor().Seconds()
 		if ticking {
 			p.tally.askedTicks = asked
 			p.tally.askedFrames = r.askedFrames()
-			tickRates = append(tickRates, float64(p.seen.ticks)/seconds)
-			h[ticksPerSecond].Record(float64(p.seen.ticks) / seconds)
+			tickRates = append(tickRates, float64(p.seen.ticks)/rated)
+			h[ticksPerSecond].Record(float64(p.seen.ticks) / rated)
 			mostTicks = max(mostTicks, p.seen.ticks)
 		}
-		frameRates = append(frameRates, float64(p.seen.frames)/seconds)
-		h[framesPerSecond].Record(float64(p.seen.frames) / seconds)
+		frameRates = append(frameRates, float64(p.seen.frames)/rated)
+		h[framesPerSecond].Record(float64(p.seen.frames) / rated)
 		h[sentKBPerSecond].Record(float64(p.seen.sentBytes) / 1000 / seconds)
 		h[wireKBPerSecond].Record(float64(p.seen.wireBytes) / 1000 / seconds)
 	}
