@@ -107,7 +107,7 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 		if time.Until(ends) < natural.took {
 			return m.outOfTime(best)
 		}
-		next := m.take(ctx, take{stretch: stretch, ends: ends})
+		next := m.take(ctx, take{stretch: stretch, ends: ends, matches: natural.evidence.Matches})
 		if next.evidence.CutShort {
 			return m.outOfTime(best)
 		}

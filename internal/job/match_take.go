@@ -33,6 +33,8 @@ const (
 type take struct {
 	stretch float64
 	careful bool
+	// matches is how many to play side by side. With 0 that is chosen by the warm-up's speed.
+	matches int
 	// ends is the real time by which it should be over.
 	ends time.Time
 }
@@ -65,13 +67,16 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	defer fast.Close()
 	rooms := &fastRooms{matchPlan: m, fast: fast, stretch: how.stretch}
 
+	matches := how.matches
 	err = fast.WarmUp(ctx, func(ctx context.Context) {
-		rooms.play(ctx, 1, warmUpLength, time.Now().Add(allowed/warmUpPart), false)
+		warming := time.Now()
+		rooms.play(ctx, 1, warmUpLength, warming.Add(allowed/warmUpPart), false)
+		matches = cmp.Or(matches, m.matchesAtOnce(time.Since(warming)))
 	}, allowed/warmUpPart)
 	var played runs.Play
 	if err == nil {
 		played, err = fast.Play(ctx, cmp.Or(m.stated(), time.Hour), func(ctx context.Context) {
-			rooms.play(ctx, m.matchesAtOnce(), m.longest(), how.ends.Add(-allowed/aftermathPart), true)
+			rooms.play(ctx, matches, m.longest(), how.ends.Add(-allowed/aftermathPart), true)
 		})
 	}
 	if err == nil && rooms.joined == 0 {
@@ -90,7 +95,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	if err != nil {
 		return taken{err: err}
 	}
-	doubt := fast.FindReusedRooms(ctx, m.matchesAtOnce(), rooms.openInTurn)
+	doubt := fast.FindReusedRooms(ctx, matches, rooms.openInTurn)
 	t := rooms.sumUp(played, worker)
 	t.doubt = doubt
 	t.deadlines = deadlines
@@ -98,11 +103,18 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	return t
 }
 
-func (m matchPlan) matchesAtOnce() int {
-	if m.ends() && m.game.Traits().TakesTurns {
+// matchesAtOnce is given the real time that the warm-up's one match took.
+func (m matchPlan) matchesAtOnce(each time.Duration) int {
+	const fewest = 2
+	switch {
+	case !m.ends() || !m.game.Traits().TakesTurns:
+		return 1
+	case m.stated() == 0:
 		return matchesOfTurns
 	}
-	return 1
+	// A heavy game plays fewer, so that there is time for every stretch.
+	fit := m.matchTime / (mostStretches + 2) / max(each, time.Millisecond)
+	return min(max(int(fit), fewest), matchesOfTurns)
 }
 
 // longest is when the players leave, unless the match has ended by then.
@@ -193,6 +205,8 @@ func (f *fastRooms) openInTurn(ctx context.Context, another func() bool) {
 		order := f.order(client, series, matchesOfTurns+1+number)
 		room := f.fast.Swarm.Open(f.game.Seat(ctx, order).Spec())
 		defer room.Finish()
+		// A close that the room does not answer would be waited for in real time.
+		defer room.Reset()
 		if room.Join(ctx) == 0 || !another() {
 			return
 		}
