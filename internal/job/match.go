@@ -132,12 +132,13 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 	return best
 }
 
-// outOfTime doubts matches that are well short of their stated length, when the game may not be the reason.
+// outOfTime doubts matches that are well off their stated length, when the game may not be the reason.
 func (m matchPlan) outOfTime(best taken) taken {
-	const wellShort = 0.9
-	if best.evidence.MatchSeconds < wellShort*m.stated().Seconds() {
+	const wellOff = 0.1
+	if off := best.evidence.MatchSeconds/m.stated().Seconds() - 1; math.Abs(off) > wellOff {
 		best.doubt = strings.TrimSpace(best.doubt + " The time was up before the matches had been stretched to " +
-			"match.length, so the bill may be too low. Allow a longer --match-time.")
+			"match.length, so the bill may be too " + format.Either(off < 0, "low", "high") +
+			". Allow a longer --match-time.")
 	}
 	return best
 }

@@ -24,7 +24,7 @@ const (
 	// pause is how long the clock rests when only real time can bring anything about.
 	pause = 200 * time.Microsecond
 	// hibernateTimeout is for an object that is held by something that the meter cannot see.
-	hibernateTimeout = time.Second
+	hibernateTimeout = 200 * time.Millisecond
 	mostTimeouts     = 3
 )
 
@@ -37,7 +37,7 @@ type Clock struct {
 	workers, simulators []*isolate
 	skipped             time.Duration
 	objects             map[string]*object
-	// timeouts counts, by class, the objects that would not hibernate.
+	// timeouts counts, by class, the objects in a row that would not hibernate.
 	timeouts map[string]int
 	// simulatorCalls is how many the Workers had made when the simulators were last asked.
 	simulatorCalls int
@@ -250,6 +250,8 @@ func (c *Clock) hibernate(ctx context.Context, o *object) {
 	// It fails too if the runtime has put the object to sleep by itself.
 	if c.runtime.Hibernate(ctx, o.ObjectRef) != nil && ctx.Err() != nil {
 		c.timeouts[o.Class]++
+	} else {
+		c.timeouts[o.Class] = 0
 	}
 }
 
