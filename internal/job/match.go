@@ -66,7 +66,6 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 	if m.ends() {
 		taken = m.stretched(ctx, taken, ends)
 	}
-	taken.evidence.RealSeconds = time.Since(began).Seconds()
 	whole := record.Whole{Evidence: &taken.evidence, Leaks: taken.leaks, SQLReadsClock: taken.sqlReadsClock}
 	if mishap := m.mishap(taken, window); mishap != "" {
 		whole.Doubt = "The whole match went worse than the window did, and is priced as it went. " + mishap

@@ -118,8 +118,7 @@ func (l Leak) costPerSecond(prices estimator.Prices) float64 {
 	used.AwakeSeconds = min(played, used.AwakeSeconds+l.Wakes*estimator.DefaultWakeSeconds)
 	if l.AlarmEvery > 0 && l.EvictedAfter > 0 {
 		// Each alarm starts it again, and each time it is evicted.
-		const evictedAfter = 140 * time.Second
-		used.AwakeSeconds = played * min(1, evictedAfter.Seconds()/l.AlarmEvery.Seconds())
+		used.AwakeSeconds = played * min(1, meter.EvictAfter.Seconds()/l.AlarmEvery.Seconds())
 	}
 	return prices.ListCost(used) / played
 }

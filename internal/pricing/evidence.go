@@ -19,8 +19,6 @@ type Evidence struct {
 	MatchSeconds float64
 	// Stretch is how many times longer than written the players thought, to make the match last. It is at least 1.
 	Stretch float64
-	// RealSeconds is how long all of this took.
-	RealSeconds float64
 
 	// Warm holds the ids of the objects that the warm-up touched. Those that the players of the whole matches reached
 	// too are shared by all rooms. The rest are the warm-up's own, and no part of a match.

@@ -120,13 +120,6 @@ func leaksOf(aftermath fastclock.Aftermath, before, after meter.Reading) (leaks 
 	return leaks
 }
 
-func objectIn(reading meter.Reading, id string) meter.Object {
-	if i := slices.IndexFunc(reading.Objects, func(object meter.Object) bool { return object.ID == id }); i >= 0 {
-		return reading.Objects[i]
-	}
-	return meter.Object{}
-}
-
 // judgeLeaks judges those of the window, and those that only a whole match showed.
 func (t *Trial) judgeLeaks(window, whole []judge.Leak) {
 	for _, leak := range judge.JoinLeaks(window, whole) {

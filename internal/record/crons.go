@@ -100,15 +100,10 @@ func (t *Trial) tryCron(ctx context.Context, cron workerd.Cron) (each *estimator
 
 // causedBetween is what was used between two readings, less what objects that nothing called did by themselves.
 func causedBetween(before, after meter.Reading) estimator.Usage {
-	earlier := map[string]estimator.Usage{}
-	for _, object := range before.Objects {
-		earlier[object.ID] = object.Usage
-	}
 	caused := after.OutsideObjects.Minus(before.OutsideObjects)
-	for _, object := range after.Objects {
-		if own := object.Usage.Minus(earlier[object.ID]); own.Requests > own.Alarms {
-			caused = caused.Plus(own)
-		}
+	earlier := usageByObject(before)
+	for _, object := range requested(before, after) {
+		caused = caused.Plus(object.Usage.Minus(earlier[object.ID]))
 	}
 	return caused
 }

@@ -119,14 +119,7 @@ func (f *Fast) WarmUp(ctx context.Context, play func(context.Context), rest time
 	if err != nil {
 		return err
 	}
-	last := marks[len(marks)-1]
-	half := marks[0]
-	for _, mark := range marks {
-		if mark.Seconds <= (marks[0].Seconds+last.Seconds)/2 {
-			half = mark
-		}
-	}
-	f.Evidence.Idle = [2]pricing.Mark{half, last}
+	f.Evidence.Idle = [2]pricing.Mark{markAt(marks, 0.5), marks[len(marks)-1]}
 	f.clock.EvictTheAwake(ctx)
 	f.warm = f.Site.Meter().Latest()
 	f.Evidence.Warm = map[string]bool{}

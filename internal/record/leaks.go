@@ -77,7 +77,6 @@ func (c *leakCheck) sweep() {
 	for _, object := range objects {
 		was := c.followed[object.ID]
 		stay := c.stayOf(object, now)
-		// An object that rooms share is awake for them meanwhile.
 		if !was.settled && !c.trial.Spec.LingerIsUsual && stay.Awake {
 			judgement := judge.AfterSleeping(stay, c.trial.recorder.Prices)
 			c.trial.keep(judgement)

@@ -122,3 +122,14 @@ func (m *marker) expiredBytes(now time.Time) (bytes float64) {
 func (m *marker) awaitsExpiry(now time.Time) bool {
 	return slices.ContainsFunc(m.expiring, func(value workerd.Expiring) bool { return value.At.After(now) })
 }
+
+// markAt returns the last of some marks that is within a share of the time that they span.
+func markAt(marks []pricing.Mark, share float64) (found pricing.Mark) {
+	span := marks[len(marks)-1].Seconds - marks[0].Seconds
+	for _, mark := range marks {
+		if mark.Seconds-marks[0].Seconds <= share*span {
+			found = mark
+		}
+	}
+	return found
+}

@@ -90,12 +90,11 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 		t.addEachMonth(ctx, &result)
 	}
 	leaks := t.followLeftovers(ctx, result)
-	fast := t.Site.FastRuntime() != nil
-	if fast {
+	if t.Site.FastRuntime() != nil {
 		// What it still runs would take a core from the whole match.
 		_ = t.Site.Close()
 	}
-	t.judgeLeaks(leaks, t.playWhole(ctx, &result, fast, leaks))
+	t.judgeLeaks(leaks, t.playWhole(ctx, &result, leaks))
 	t.doubtJoinsInWindow(&result)
 	// A whole match may have ended where none of the window's did.
 	play = judge.Play(result, t.recorder.Accept)

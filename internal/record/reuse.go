@@ -71,16 +71,6 @@ func (f *Fast) suspects(now meter.Reading, matches int) []meter.Object {
 	})
 }
 
-// requested returns the objects that got a request between two readings. An alarm is none.
-func requested(before, after meter.Reading) (objects []meter.Object) {
-	for _, object := range after.Objects {
-		if used := object.Usage.Minus(objectIn(before, object.ID).Usage); used.Requests > used.Alarms {
-			objects = append(objects, object)
-		}
-	}
-	return objects
-}
-
 // ownedByRooms returns the suspects of which two rooms each got their own kind, from the objects that each reached.
 func ownedByRooms(suspects, first, second []meter.Object) (owned []meter.Object) {
 	has := func(objects []meter.Object, wanted meter.Object) bool {

@@ -18,18 +18,11 @@ func untracedWork(evidence pricing.Evidence) (doubt string) {
 		return ""
 	}
 	last := marks[len(marks)-1]
-	// at returns the last mark within a share of the time that was played.
-	at := func(share float64) (found pricing.Mark) {
-		for _, mark := range marks {
-			if mark.Seconds-marks[0].Seconds <= share*(last.Seconds-marks[0].Seconds) {
-				found = mark
-			}
-		}
-		return found
-	}
+	quarter := markAt(marks, 0.25)
+	half := markAt(marks, 0.5)
 	for _, entry := range last.Entries {
-		early := countsAt(at(0.25), entry.Account)
-		middle := countsAt(at(0.5), entry.Account)
+		early := countsAt(quarter, entry.Account)
+		middle := countsAt(half, entry.Account)
 		if entry.Root == "" && early != middle && middle != countsAt(last, entry.Account) {
 			return fmt.Sprintf("Work in %s goes on with nobody connected, and could not be traced to the alarm or "+
 				"timer that sets it off, as happens between Workers. What was played of it is priced with each match, "+

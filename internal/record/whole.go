@@ -26,14 +26,14 @@ type Whole struct {
 }
 
 // playWhole gives a result the model of a whole match in place of the window's, and returns the leaks that showed.
-// fast says whether the site's clock may be run fast, and seen has the window's leaks.
-func (t *Trial) playWhole(ctx context.Context, result *runs.Result, fast bool, seen []judge.Leak) []judge.Leak {
+// seen has the window's leaks.
+func (t *Trial) playWhole(ctx context.Context, result *runs.Result, seen []judge.Leak) []judge.Leak {
 	if t.Spec.Whole == nil || !t.Site.Local() || result.Refused || result.Partial {
 		return nil
 	}
 	whole := Whole{Doubt: "With --allow-outbound no whole match is played, since its requests would all be sent at " +
 		"once. Answer them with mocks instead."}
-	if fast {
+	if t.Site.FastRuntime() != nil {
 		whole = t.Spec.Whole(ctx, *result)
 	}
 	if ctx.Err() != nil {

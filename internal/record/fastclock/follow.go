@@ -70,8 +70,7 @@ type Fate struct {
 	AwakeBecause string
 	// EvictedAfter is when Cloudflare would have ended that, and 0 if it never would.
 	EvictedAfter time.Duration
-	// Alarms counts those that were played. AlarmEvery is the time between the last two, if they went on to the horizon.
-	Alarms     int
+	// AlarmEvery is the time between its last two alarms, if they went on to the horizon.
 	AlarmEvery time.Duration
 	// Tail is how it went on after the playing.
 	Tail []Stretch
@@ -250,7 +249,7 @@ func (p *pursuit) leap(ctx context.Context, next time.Time) (fates []Fate, err e
 	periods := map[string]time.Duration{}
 	for id, o := range p.objects {
 		if o.awakeBecause != "" || !o.alarmAt.IsZero() {
-			fates = append(fates, Fate{ObjectRef: o.ObjectRef, Alarms: o.alarms})
+			fates = append(fates, Fate{ObjectRef: o.ObjectRef})
 			periods[id] = p.Now().Sub(p.began) / time.Duration(max(1, o.alarms))
 		}
 	}

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
 // An object's life on Cloudflare, by its docs.
 const (
 	hibernateAfter = 10 * time.Second
-	// evictAfter is the dearer end of the 70 to 140 s for which an object that is held may go without an event.
-	evictAfter = 140 * time.Second
+	evictAfter     = meter.EvictAfter
 	// timerKeepsFor is how long a timer puts that off, from the compatibility date 2026-10-01.
 	timerKeepsFor = 15 * time.Minute
 	mostRetries   = 6

@@ -15,6 +15,9 @@ const (
 	BecauseHandler         = "handler"
 )
 
+// EvictAfter is the dearer end of the 70 to 140 s for which Cloudflare lets an object be held without an event.
+const EvictAfter = 140 * time.Second
+
 // Reading is all that has been used since the runtime first started. It is the
 // caller's own copy.
 type Reading struct {

@@ -47,8 +47,10 @@ function meterAsyncKeys(incarnation, store, tariff) {
       const what = `storage.${name}`;
       const account = accountOfCall(what);
       const charge = openCharge(what, incarnation, account);
-      if (name === "setAlarm") noteAlarmSet(incarnation.id, account);
-      if (name === "setAlarm") noteAlarmChanged(incarnation.id, account?.place);
+      if (name === "setAlarm") {
+        noteAlarmSet(incarnation.id, account);
+        noteAlarmChanged(incarnation.id, account?.place);
+      }
       if (name === "deleteAlarm") noteAlarmChanged(incarnation.id);
       return proceed(...args).then((/** @type {unknown} */ result) => {
         note(charge, result, args);
