@@ -1,0 +1,27 @@
+package finding
+
+// What Cloudflare does to a room and a local runtime does not, and the rules that a scenario states.
+var (
+	BreaksAfterHibernation = declare("breaks-after-hibernation", Fail, Game,
+		"After 10 s of quiet the room hibernated with its sockets open, and then commands were ignored, were refused "+
+			"or threw, broadcasts stopped reaching someone, or its state had gone back. The same pause did no harm "+
+			"to a room that stayed in memory. Keep state in storage and in `serializeAttachment()`, and take up "+
+			"`ctx.getWebSockets()` in the constructor.")
+
+	StateLost = declare("state-lost", Fail, Game,
+		"After a restart or an eviction, what players are told had gone back to a new room's, or the room no longer "+
+			"knew them. Save state when it changes, and load it in the constructor. It is a warning for a room that "+
+			"loses only what came since its last save, and for a ticking room that never stores anything.")
+
+	InvariantBroken = declare("invariant-broken", Fail, Game,
+		"A rule under the scenario's `invariants` did not hold.")
+
+	LimitCrossed = declare("limit-crossed", Fail, Game,
+		"A room crossed one of Cloudflare's limits.")
+
+	ObjectOverloaded = declare("object-overloaded", Fail, Game,
+		"An object that all rooms share would get more requests than one object can take.")
+
+	CloseUnanswered = declare("close-unanswered", Warning, Game,
+		"The room did not answer its players' closes.")
+)
