@@ -118,6 +118,12 @@ type Finding struct {
 	Others *Others `json:"others,omitempty"`
 	// Accepted marks a finding that the scenario says is intended. It is then only a warning.
 	Accepted bool `json:"accepted,omitempty"`
+	// Seed is the run's, and Replay a shell command that plays the fault again with --trace. They are set for the
+	// faults of a scenario's game.
+	Seed   uint64 `json:"seed,omitempty"`
+	Replay string `json:"replay,omitempty"`
+	// ReplayWith is flags that a detector wants in Replay, as they are typed. With --disturb, the command is a soak.
+	ReplayWith string `json:"-"`
 }
 
 // Others is where else a finding's cause was found. A Finding points to it, and so can still be compared with ==.
