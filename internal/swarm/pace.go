@@ -35,6 +35,9 @@ func (s *Swarm) Now() netloop.Instant { return s.loops[0].Now() }
 // SkipTo sets how much time a fast swarm has skipped in all. What then falls due is done by the next Step.
 func (s *Swarm) SkipTo(total time.Duration) { s.loops[0].SkipTo(total) }
 
+// Pause makes a fast swarm's clock stand still until the next SkipTo.
+func (s *Swarm) Pause() { s.loops[0].Pause() }
+
 // Step has a fast swarm's players read what has come, and do what is due.
 func (s *Swarm) Step() (pulse Pulse) {
 	loop := s.loops[0]

@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/swarm"
@@ -23,42 +24,45 @@ const (
 	simulatorLag = time.Second
 	// pause is how long the clock rests when only real time can bring anything about.
 	pause = 200 * time.Microsecond
-	// hibernateTimeout is for an object that is held by something that the meter cannot see.
-	hibernateTimeout = 200 * time.Millisecond
-	mostTimeouts     = 3
 )
 
-// Clock is a runtime's clock. It is for one goroutine at a time.
+// Clock is a runtime's clock. It is for one goroutine at a time, but while Play runs, others may call Now, Restart,
+// Deploy, KeepInMemory, EvictTheSilent, Lives and DeadlinesPassed. The swarm's own may call only Now.
 type Clock struct {
 	// Careful makes it wait a moment before every skip, and skip at most a second at a time while players are there.
 	Careful bool
 
-	runtime             *workerd.Runtime
+	runtime *workerd.Runtime
+	time    gameTime
+
+	// turn guards the rest while Play runs. It is held for a whole step or restart.
+	turn                sync.Mutex
 	workers, simulators []*isolate
-	skipped             time.Duration
-	objects             map[string]*object
+	// players is the swarm that was last given the time, if any.
+	players *swarm.Swarm
+	objects map[string]*object
 	// timeouts counts, by class, the objects in a row that would not hibernate.
 	timeouts map[string]int
 	// simulatorCalls is how many the Workers had made when the simulators were last asked.
 	simulatorCalls int
+	restarts       int
+	// earlierDeadlines passed before the last restart.
+	earlierDeadlines int
+
+	keepsInMemory, evictsTheSilent    bool
+	hibernations, evictions, refusals map[string]int
 }
 
 // Take takes over a runtime's clock for good: intervals and alarms then come only while Play or Follow runs.
 // known has the objects that may have an alarm. The caller must Close it.
 func Take(ctx context.Context, runtime *workerd.Runtime, known []meter.Object) (*Clock, error) {
-	c := &Clock{runtime: runtime, objects: map[string]*object{}, timeouts: map[string]int{}, simulatorCalls: -1}
-	workers, simulators := runtime.ClockURLs()
-	for i, address := range slices.Concat(workers, simulators) {
-		dialled, err := dial(ctx, address)
-		if err != nil {
-			c.Close()
-			return nil, err
-		}
-		if i < len(workers) {
-			c.workers = append(c.workers, dialled)
-		} else {
-			c.simulators = append(c.simulators, dialled)
-		}
+	c := &Clock{
+		runtime: runtime, objects: map[string]*object{}, timeouts: map[string]int{},
+		hibernations: map[string]int{}, evictions: map[string]int{}, refusals: map[string]int{},
+	}
+	if err := c.connect(ctx); err != nil {
+		c.Close()
+		return nil, err
 	}
 	for _, o := range known {
 		if !o.AlarmAt.IsZero() {
@@ -71,8 +75,33 @@ func Take(ctx context.Context, runtime *workerd.Runtime, known []meter.Object) (
 	return c, nil
 }
 
+func (c *Clock) connect(ctx context.Context) error {
+	c.workers = nil
+	c.simulators = nil
+	c.simulatorCalls = -1
+	workers, simulators := c.runtime.ClockURLs()
+	for i, address := range slices.Concat(workers, simulators) {
+		dialled, err := dial(ctx, address)
+		if err != nil {
+			return err
+		}
+		if i < len(workers) {
+			c.workers = append(c.workers, dialled)
+		} else {
+			c.simulators = append(c.simulators, dialled)
+		}
+	}
+	return nil
+}
+
 // Close lets go of the runtime.
 func (c *Clock) Close() {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.hangUp()
+}
+
+func (c *Clock) hangUp() {
 	for _, i := range slices.Concat(c.workers, c.simulators) {
 		_ = i.conn.CloseNow()
 	}
@@ -80,7 +109,14 @@ func (c *Clock) Close() {
 
 // DeadlinesPassed counts the timeouts and alarms that spoke to players, of the kinds that are usually cancelled first,
 // such as a turn timer. It needs a meter that attributes.
-func (c *Clock) DeadlinesPassed() (passed int) {
+func (c *Clock) DeadlinesPassed() int {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	return c.deadlinesPassed()
+}
+
+func (c *Clock) deadlinesPassed() int {
+	passed := c.earlierDeadlines
 	for _, worker := range c.workers {
 		passed += worker.state.DeadlinesPassed
 	}
@@ -88,7 +124,7 @@ func (c *Clock) DeadlinesPassed() (passed int) {
 }
 
 // Now is the time in the game.
-func (c *Clock) Now() time.Time { return time.Now().Round(0).Add(c.skipped) }
+func (c *Clock) Now() time.Time { return c.time.now() }
 
 // Play moves the clock of the runtime and of a fast swarm until done is closed. It calls still, if that is not nil,
 // before each skip.
@@ -99,12 +135,10 @@ func (c *Clock) Play(ctx context.Context, players *swarm.Swarm, done <-chan stru
 			return nil
 		default:
 		}
-		players.SkipTo(c.skipped)
-		seen, err := c.step(ctx)
+		seen, err := c.stepWith(ctx, players)
 		if err != nil {
 			return err
 		}
-		seen.add(players.Step(), c.Now())
 		if c.Careful && !seen.next.IsZero() {
 			seen.next = earlier(seen.next, c.Now().Add(time.Second))
 		}
@@ -112,15 +146,40 @@ func (c *Clock) Play(ctx context.Context, players *swarm.Swarm, done <-chan stru
 			if still != nil {
 				still()
 			}
-			c.skipTo(seen.next)
+			c.skipUnlessRestarted(seen)
 		} else if seen.waiting || seen.next.IsZero() {
 			time.Sleep(pause)
 		}
 	}
 }
 
+func (c *Clock) stepWith(ctx context.Context, players *swarm.Swarm) (sight, error) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.players = players
+	players.SkipTo(c.time.skipped())
+	seen, err := c.step(ctx)
+	if err == nil {
+		seen.add(players.Step(), c.Now())
+	}
+	return seen, err
+}
+
+func (c *Clock) skipUnlessRestarted(seen sight) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	if seen.restarts == c.restarts {
+		c.time.skipTo(seen.next)
+	}
+}
+
 // Sync gives the time to a swarm, which must have it before its rooms are set up.
-func (c *Clock) Sync(players *swarm.Swarm) { players.SkipTo(c.skipped) }
+func (c *Clock) Sync(players *swarm.Swarm) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.players = players
+	players.SkipTo(c.time.skipped())
+}
 
 // sight is what one step has shown.
 type sight struct {
@@ -131,6 +190,8 @@ type sight struct {
 	serving int
 	// next is when the next thing is due, or zero if nothing is.
 	next time.Time
+	// restarts is how many there had been.
+	restarts int
 }
 
 func (s *sight) add(pulse swarm.Pulse, now time.Time) {
@@ -149,13 +210,6 @@ func (c *Clock) maySkip(seen sight) bool {
 	return !seen.stirred || !c.Careful && seen.next.Sub(c.Now()) <= shortSkip
 }
 
-// skipTo goes by whole milliseconds, as the runtime's clock does.
-func (c *Clock) skipTo(at time.Time) {
-	if ahead := at.Sub(c.Now()); ahead > 0 {
-		c.skipped += (ahead + time.Millisecond - 1).Truncate(time.Millisecond)
-	}
-}
-
 // step gives the runtime the time, and has it do all that is due.
 func (c *Clock) step(ctx context.Context) (sight, error) {
 	seen, err := c.fireTimers(ctx)
@@ -166,14 +220,16 @@ func (c *Clock) step(ctx context.Context) (sight, error) {
 }
 
 func (c *Clock) fireTimers(ctx context.Context) (seen sight, err error) {
+	seen.restarts = c.restarts
+	skipped := c.time.skipped()
 	asked := slices.Concat(c.workers, c.simulatorsToAsk())
 	// One isolate's timer may call another, which must have the time by then.
-	if len(asked) > 1 && slices.ContainsFunc(asked, func(i *isolate) bool { return i.skipped != c.skipped }) {
-		if err := ask(ctx, asked, c.skipped, false); err != nil {
+	if len(asked) > 1 && slices.ContainsFunc(asked, func(i *isolate) bool { return i.skipped != skipped }) {
+		if err := ask(ctx, asked, skipped, false); err != nil {
 			return seen, err
 		}
 	}
-	if err := ask(ctx, asked, c.skipped, true); err != nil {
+	if err := ask(ctx, asked, skipped, true); err != nil {
 		return seen, err
 	}
 	now := c.Now()
@@ -184,10 +240,7 @@ func (c *Clock) fireTimers(ctx context.Context) (seen sight, err error) {
 		seen.waiting = seen.waiting || i.state.Busy
 		seen.serving += i.state.Serving
 		for _, state := range i.state.Objects {
-			if c.objects[state.ID] == nil {
-				c.objects[state.ID] = &object{ObjectRef: state.ObjectRef}
-			}
-			c.objects[state.ID].update(state, now)
+			c.objectOf(state.ObjectRef).update(state, now)
 			// A handler that is under way may be about to end, and a skip would be counted as time awake.
 			inHandler := state.AwakeBecause == meter.BecauseHandler || state.AwakeBecause == meter.BecauseOutboundRequest
 			seen.unsettled = seen.unsettled || inHandler
@@ -207,7 +260,7 @@ func (c *Clock) simulatorsToAsk() (due []*isolate) {
 	called := c.callsToSimulators() != c.simulatorCalls
 	c.simulatorCalls = c.callsToSimulators()
 	for _, i := range c.simulators {
-		behind := c.skipped-i.skipped >= simulatorLag
+		behind := c.time.skipped()-i.skipped >= simulatorLag
 		if called || behind || i.state.Stirred || isDue(fromMillis(i.state.NextTimer), c.Now()) {
 			due = append(due, i)
 		}
@@ -222,42 +275,39 @@ func (c *Clock) callsToSimulators() (calls int) {
 	return calls
 }
 
-// tendObjects hibernates those that have slept for long enough, and begins the alarms that are due.
+func (c *Clock) objectOf(ref workerd.ObjectRef) *object {
+	if c.objects[ref.ID] == nil {
+		c.objects[ref.ID] = &object{ObjectRef: ref}
+	}
+	return c.objects[ref.ID]
+}
+
+// tendObjects hibernates or evicts those whose time has come, and begins the alarms that are due.
 func (c *Clock) tendObjects(ctx context.Context, seen *sight) error {
 	now := c.Now()
 	for _, o := range c.objects {
 		// An alarm that is set for 10 s ahead is set before its object falls asleep, so it comes first.
-		alarmFirst := isDue(o.alarmAt, o.hibernatesAt)
-		if isDue(o.hibernatesAt, now) && !alarmFirst {
-			c.hibernate(ctx, o)
+		if at := c.leavesAt(o); isDue(at, now) && !isDue(o.alarmAt, at) {
+			if o.awakeBecause == "" {
+				c.hibernate(ctx, o)
+			} else {
+				c.evict(ctx, o)
+				seen.unsettled = true
+			}
 		}
 		if isDue(o.alarmAt, now) {
 			c.beginAlarm(ctx, o)
 			seen.unsettled = true
 		}
-		seen.next = earlier(seen.next, earlier(o.alarmAt, o.hibernatesAt))
+		seen.next = earlier(seen.next, earlier(o.alarmAt, c.leavesAt(o)))
 	}
 	return ctx.Err()
-}
-
-func (c *Clock) hibernate(ctx context.Context, o *object) {
-	o.hibernatesAt = time.Time{}
-	if c.timeouts[o.Class] >= mostTimeouts {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, hibernateTimeout)
-	defer cancel()
-	// It fails too if the runtime has put the object to sleep by itself.
-	if c.runtime.Hibernate(ctx, o.ObjectRef) != nil && ctx.Err() != nil {
-		c.timeouts[o.Class]++
-	} else {
-		c.timeouts[o.Class] = 0
-	}
 }
 
 func (c *Clock) beginAlarm(ctx context.Context, o *object) {
 	o.alarmAt = time.Time{}
 	o.hibernatesAt = time.Time{}
+	o.evictedAt = time.Time{}
 	if o.retries == 0 {
 		o.alarms++
 		o.lastAlarm = c.Now()
@@ -265,15 +315,5 @@ func (c *Clock) beginAlarm(ctx context.Context, o *object) {
 	// It fails if the constructor throws.
 	if c.runtime.Tell(ctx, o.ObjectRef, "alarm/"+strconv.Itoa(o.retries)) != nil {
 		o.retry(c.Now())
-	}
-}
-
-// EvictTheAwake ends every object that something holds awake, as Cloudflare would in a few minutes.
-func (c *Clock) EvictTheAwake(ctx context.Context) {
-	for _, o := range c.objects {
-		if o.awakeBecause != "" && !isDue(o.alarmAt, o.evictedAt) {
-			// The request fails with the object.
-			_ = c.runtime.Tell(ctx, o.ObjectRef, "evict")
-		}
 	}
 }

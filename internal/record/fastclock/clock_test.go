@@ -23,7 +23,8 @@ type followed struct {
 	sqlReadsClock bool
 }
 
-func follow(t *testing.T, env string, names ...string) followed {
+// open returns testdata/worker.js on a clock that is an hour ahead.
+func open(t *testing.T, env string) (followed, *Clock) {
 	t.Helper()
 	t.Parallel()
 	loaded, err := project.Load(project.Options{Dir: "testdata", Env: env})
@@ -39,11 +40,16 @@ func follow(t *testing.T, env string, names ...string) followed {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer clock.Close()
+	t.Cleanup(clock.Close)
 	if err := clock.Leap(t.Context(), time.Hour); err != nil {
 		t.Fatal(err)
 	}
-	f := followed{t: t, site: site, fates: map[string]Fate{}, began: clock.Now()}
+	return followed{t: t, site: site, fates: map[string]Fate{}, began: clock.Now()}, clock
+}
+
+func follow(t *testing.T, env string, names ...string) followed {
+	t.Helper()
+	f, clock := open(t, env)
 	for _, name := range names {
 		f.get(name + "/start")
 	}

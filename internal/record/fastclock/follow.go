@@ -128,7 +128,7 @@ func (c *Clock) Follow(ctx context.Context, how Pursuit) (Aftermath, error) {
 
 // Leap skips some time at once, and fires once whatever has fallen due.
 func (c *Clock) Leap(ctx context.Context, by time.Duration) error {
-	c.skipTo(c.Now().Add(by))
+	c.time.skipTo(c.Now().Add(by))
 	_, err := (&pursuit{Clock: c, evicted: map[string]time.Time{}}).settle(ctx)
 	return err
 }
@@ -153,7 +153,7 @@ func (p *pursuit) play(ctx context.Context) (time.Time, error) {
 			// A long wait gets a mark at each end, so that what ends it is not spread over it.
 			p.mark()
 			if next.Sub(p.Now()) > markEvery {
-				p.skipTo(next.Add(-shortSkip))
+				p.time.skipTo(next.Add(-shortSkip))
 				if _, err := p.settle(ctx); err != nil {
 					return next, err
 				}
@@ -161,7 +161,7 @@ func (p *pursuit) play(ctx context.Context) (time.Time, error) {
 				continue
 			}
 		}
-		p.skipTo(next)
+		p.time.skipTo(next)
 	}
 }
 
@@ -268,7 +268,7 @@ func (p *pursuit) leap(ctx context.Context, next time.Time) (fates []Fate, err e
 		for _, fate := range fates {
 			before[fate.ID] = *p.objects[fate.ID]
 		}
-		p.skipTo(until)
+		p.time.skipTo(until)
 		if next, err = p.settle(ctx); err != nil {
 			return nil, err
 		}

@@ -24,19 +24,25 @@ type objectState struct {
 	AwakeBecause                          string
 	LastAwake, LastEvent, KeepingTimerSet int64
 	// AlarmAt is nil if this life of the object knows nothing of its alarm.
-	AlarmAt    *float64
-	AlarmThrew bool
+	AlarmAt               *float64
+	AlarmThrew, AlarmRuns bool
+	HasSocket             bool
 }
 
 // object is a Durable Object as the clock knows it.
 type object struct {
 	workerd.ObjectRef
 	awakeBecause string
+	hasSocket    bool
+	// lastEvent and keepingTimerSet are as last reported. keepsItself is set once one such timer has set another.
+	lastEvent, keepingTimerSet int64
+	keepsItself                bool
 	// hibernatesAt is set while it is asleep and in memory, and evictedAt while it is awake.
 	hibernatesAt, evictedAt time.Time
 
-	alarmAt time.Time
-	retries int
+	alarmAt   time.Time
+	alarmRuns bool
+	retries   int
 	// failedAlarm is the time that the meter goes on giving for an alarm that threw.
 	failedAlarm float64
 	// alarms counts those that have been begun, retries aside, and lastAlarm is when the last was.
@@ -47,6 +53,12 @@ type object struct {
 func (o *object) update(state objectState, now time.Time) {
 	o.Name = cmp.Or(o.Name, state.Name)
 	o.awakeBecause = state.AwakeBecause
+	o.hasSocket = state.HasSocket
+	o.alarmRuns = state.AlarmRuns
+	renewed := state.LastEvent == o.lastEvent && state.KeepingTimerSet > o.keepingTimerSet
+	o.keepsItself = state.KeepingTimerSet > 0 && (o.keepsItself || renewed)
+	o.lastEvent = state.LastEvent
+	o.keepingTimerSet = state.KeepingTimerSet
 	o.hibernatesAt = time.Time{}
 	o.evictedAt = time.Time{}
 	if o.awakeBecause == "" {
@@ -66,6 +78,22 @@ func (o *object) update(state objectState, now time.Time) {
 		o.alarmAt = fromMillis(int64(*state.AlarmAt))
 		o.retries = 0
 	}
+}
+
+// lose forgets all that a restart ends. An alarm that is being tried again is known only here, and is kept.
+func (o *object) lose(now time.Time) {
+	if o.alarmRuns {
+		o.retry(now)
+	} else if o.retries == 0 {
+		o.alarmAt = time.Time{}
+	}
+	*o = object{ObjectRef: o.ObjectRef, alarmAt: o.alarmAt, retries: o.retries, alarms: o.alarms, lastAlarm: o.lastAlarm}
+}
+
+// mayBeEvicted reports whether it is held, with neither a chain of timers nor one of alarms to keep it for good.
+func (o *object) mayBeEvicted() bool {
+	alarmsGoOn := o.alarms > 0 && isDue(o.alarmAt, o.evictedAt)
+	return !o.evictedAt.IsZero() && !o.keepsItself && !alarmsGoOn
 }
 
 // retry sets the time at which an alarm that threw is tried again, if it is.

@@ -30,10 +30,19 @@ func (i Instant) Sub(earlier Instant) time.Duration { return time.Duration(i - e
 func (i Instant) Time() time.Time { return epoch.Add(time.Duration(i)) }
 
 // Clock is the time by which some loops go: that of Now, plus all that has been skipped. The zero value is ready.
-type Clock struct{ skipped atomic.Int64 }
+type Clock struct{ skipped, pausedAt atomic.Int64 }
 
 // Now reads the clock. It may be called from any goroutine.
-func (c *Clock) Now() Instant { return Now() + Instant(c.skipped.Load()) }
+func (c *Clock) Now() Instant {
+	running := Now() + Instant(c.skipped.Load())
+	return max(running, Instant(c.pausedAt.Load()))
+}
+
+// Pause makes the clock stand still until SkipTo, or real time, takes it further. So less may be skipped than before.
+func (c *Clock) Pause() {
+	c.pausedAt.Store(int64(c.Now()))
+	c.skipped.Store(0)
+}
 
 // SkipTo sets how much has been skipped in all. A loop fires the timers that are then due when it next wakes.
 func (c *Clock) SkipTo(total time.Duration) { c.skipped.Store(int64(total)) }

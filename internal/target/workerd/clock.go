@@ -1,6 +1,7 @@
 package workerd
 
 import (
+	"bytes"
 	"context"
 	"embed"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // ClockEntrypoint is the export by which a Worker's clock is moved. See Config.Clock.
@@ -19,6 +22,9 @@ const (
 	ClockFlag     = "handle_cross_request_promise_resolution"
 	ClockFlagDate = "2024-10-14"
 )
+
+// startModule tells a clock where to start.
+const startModule = "clock/start.js"
 
 //go:embed clock/*.js
 var clockFiles embed.FS
@@ -47,6 +53,45 @@ func writeClock(folder string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(folder, "clock", "simulator.js"), []byte(clockedSimulator), 0o600)
+}
+
+// TimeKeeper is called between a kill and the next start, with the alarms that are in storage.
+// It returns the game time at which the clocks are to stand until they are next moved.
+type TimeKeeper func(alarms []Alarm) time.Time
+
+// KeepTime sets what Restart asks for the time. With nil, it leaves the clocks to start as they last did.
+func (r *Runtime) KeepTime(keeper TimeKeeper) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keepTime = keeper
+}
+
+// carryTimeOver writes the time into the clocks' code, so that not even a module that loads can see an earlier one.
+func (r *Runtime) carryTimeOver() error {
+	if r.keepTime == nil {
+		return nil
+	}
+	alarms, err := r.storedAlarms()
+	if err != nil {
+		return fmt.Errorf("reading workerd's alarms: %w", err)
+	}
+	source := fmt.Appendf(nil, "export const resumesAt = %d;", r.keepTime(alarms).UnixMilli())
+	var files []string
+	if len(r.config.Platform.kinds) > 0 {
+		files = append(files, startModule)
+	}
+	own, _ := clockFiles.ReadFile(startModule) // Reading an embedded file cannot fail.
+	for i, module := range r.config.allModules() {
+		if strings.HasSuffix(module.Name, startModule) && bytes.Equal(module.Source, own) {
+			files = append(files, moduleFile(i))
+		}
+	}
+	for _, file := range files {
+		if err := os.WriteFile(filepath.Join(r.folder.path, file), source, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // objectModules lists the modules of a simulator's object, with the clock beneath them.

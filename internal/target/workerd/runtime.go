@@ -25,9 +25,10 @@ type Runtime struct {
 	exited   chan struct{}
 	exitErr  error
 
-	mu      sync.Mutex
-	process *process
-	closed  bool
+	mu       sync.Mutex
+	process  *process
+	closed   bool
+	keepTime TimeKeeper
 	// earlier is the load of past processes, and latest that of the present one.
 	earlier, latest Load
 }
@@ -156,7 +157,11 @@ func (r *Runtime) Restart(ctx context.Context) error {
 		return err
 	}
 	r.stop()
-	if err := r.launch(ctx); err != nil {
+	err := r.carryTimeOver()
+	if err == nil {
+		err = r.launch(ctx)
+	}
+	if err != nil {
 		r.exit(err)
 		return err
 	}

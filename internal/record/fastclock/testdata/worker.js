@@ -1,5 +1,6 @@
 // Each path starts one use of time in an object of that name, which notes the minutes at which things happen.
 const MINUTE = 60_000;
+const loadedAt = Date.now();
 
 const starts = {
   async waits(room) {
@@ -31,6 +32,9 @@ const starts = {
   },
   chain: (room) => room.alarmIn(10),
   throws: (room) => room.alarmIn(10),
+  once: (room) => room.alarmIn(10),
+  slowAlarm: (room) => room.alarmIn(10),
+  often: (room) => room.alarmIn(0.1),
   daily: (room) => room.alarmIn(24 * 60),
   // It stops by the date, long after the last alarm that is played.
   week: (room) => room.alarmIn(1),
@@ -62,6 +66,14 @@ const alarms = {
   daily: (room) => room.alarmIn(24 * 60),
   week: (room) => room.minutes() < 7 * 24 * 60 && room.alarmIn(1),
   cancelled: (room) => room.note("alarm"),
+  once: (room) => room.note("alarm"),
+  interval: (room) => room.note("alarm"),
+  often: (room) => room.alarmIn(0.1),
+  async slowAlarm(room, { retryCount }) {
+    room.note(`try ${retryCount}`);
+    await scheduler.wait(MINUTE);
+    room.note("done");
+  },
   async expiry(room) {
     if (room.note(`${await room.env.KV.get("key")}`) < 2) await room.alarmIn(10);
   },
@@ -98,8 +110,32 @@ export class Room {
       this.kv.put("began", Date.now());
       await starts[name](this);
     }
+    if (step === "join") return this.join();
+    if (step === "loaded") return Response.json(loadedAt);
+    if (step === "alarm") return Response.json(await this.ctx.storage.getAlarm());
+    if (step === "setAlarm") await this.alarmIn(30);
     if (step === "delivered") this.note(step);
     return new Response((this.kv.get("notes") ?? []).join("; "));
+  }
+
+  join() {
+    const { 0: client, 1: socket } = new WebSocketPair();
+    this.kv.put("began", Date.now());
+    this.ctx.acceptWebSocket(socket);
+    this.ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    return new Response(null, { status: 101, webSocket: client });
+  }
+
+  async webSocketMessage(socket, message) {
+    if (message === "save") {
+      await this.env.KV.put("saved", "yes");
+      this.note("saved");
+    }
+    socket.send(String(this.life));
+  }
+
+  webSocketClose() {
+    this.note("closed");
   }
 
   alarm(info) {

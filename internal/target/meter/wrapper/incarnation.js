@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { accountOfHandler, accountOfStart, attributing, startedFor, within } from "./accounts.js";
+import { forgetTimersOf } from "./clock/timers.js";
 import { Holders } from "./holders.js";
 import { noteActive, now } from "./ledger.js";
 import { noteChange } from "./pace.js";
@@ -97,6 +98,10 @@ export class Incarnation {
   #lastTimerSet = 0;
   /** Set from when its alarm has thrown until the fast clock has been told, which then tries it again. */
   alarmThrew = false;
+  /** Set while an alarm that the fast clock began is running, and so is in no storage. */
+  alarmRuns = false;
+  /** Whether it has an open socket of the kind that can hibernate. Only on the fast clock is that kept up to date. */
+  hasHibernatableSocket = false;
 
   /**
    * @param {string} className
@@ -268,6 +273,7 @@ export class Incarnation {
   end() {
     if (this.awake) this.#fallAsleep();
     this.#ended = true;
+    forgetTimersOf(this);
     // The objects at the other ends are free to sleep.
     for (const loan of this.loans) loan.end();
   }
@@ -302,6 +308,8 @@ export class Incarnation {
       keepingTimerSet: timersKeepIt && this.#holds.timer > 0 ? this.#lastTimerSet : 0,
       alarmAt: this.#alarmAt,
       alarmThrew,
+      alarmRuns: this.alarmRuns,
+      hasSocket: !this.#ended && (this.hasHibernatableSocket || this.#holds["accepted socket"] > 0),
     };
   }
 

@@ -10,6 +10,7 @@ import { meterStubs } from "./outbound.js";
 import { inRealTime } from "./pace.js";
 import { placeOfHandler } from "./places.js";
 import { receiveCall, takeCall } from "./sessions.js";
+import { watchHibernatableSockets } from "./sockets.js";
 import { meterStorage } from "./storage.js";
 import { leaveTrail } from "./trail.js";
 import { answerClock } from "./waking.js";
@@ -33,6 +34,7 @@ export function meterClass(className, Class, backend) {
       const incarnation = new Incarnation(className, ctx.id);
       const withClock = answerClock(incarnation, ctx, () => dispatch(incarnation, "alarm", () => {}));
       meterState(incarnation, ctx);
+      const lookAtSockets = watchHibernatableSockets(incarnation, ctx);
       meterStorage(incarnation, ctx.storage, backend);
       try {
         const construct = () => new Class(ctx, env);
@@ -42,9 +44,10 @@ export function meterClass(className, Class, backend) {
           incarnation.run(() => [incarnation.call("the constructor", Class, construct)]),
         );
         incarnation.instance = instance;
-        const metered = facade(instance, (name, call, code, args) =>
-          dispatch(incarnation, name, () => incarnation.call(name, code, call), args),
-        );
+        const metered = facade(instance, (name, call, code, args) => {
+          if (name === "webSocketClose" || name === "webSocketError") lookAtSockets(args?.[0]);
+          return dispatch(incarnation, name, () => incarnation.call(name, code, call), args);
+        });
         return withClock(metered);
       } catch (error) {
         incarnation.end();

@@ -1,5 +1,6 @@
 // Tells the fast clock what it needs to know before it skips: which objects have changed, and what is being waited for.
 
+import { resumesAt } from "./clock/start.js";
 import { clockEntrypoint, stir } from "./clock/steps.js";
 import { realNow } from "./clock/time.js";
 import { deadlinesPassed } from "./deadlines.js";
@@ -10,8 +11,8 @@ import { sqlHasReadClock } from "./statements.js";
 /** Work never settles if its object is reset or its request is over, so it is given up after this much real time. */
 const PATIENCE_MS = 5000;
 
-/** @type {Set<Incarnation> | undefined} Since the last step, and undefined until the first. */
-let changed;
+/** @type {Set<Incarnation> | undefined} Since the last step, and undefined until the clock is taken. */
+let changed = resumesAt > 0 ? new Set() : undefined;
 /** @type {Set<{ began: number }>} Oldest first. */
 const realWork = new Set();
 let serving = 0;

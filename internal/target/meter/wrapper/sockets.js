@@ -4,6 +4,7 @@ import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
 import { runCloseHandler } from "./ledger.js";
 import { noteOutboundSocket } from "./mocks.js";
+import { isFast } from "./pace.js";
 import { eitherPlace, NOWHERE, placeOfCall, placeOfHandler } from "./places.js";
 
 /** @type {WeakMap<WebSocket, import("./incarnation.js").Incarnation>} */
@@ -16,6 +17,8 @@ const openedFor = new WeakMap();
 const listenedAt = new WeakMap();
 /** @type {WeakMap<Event, import("./accounts.js").Account>} */
 const accounts = new WeakMap();
+
+const OPEN = 1;
 
 const listen = WebSocket.prototype.addEventListener;
 
@@ -43,6 +46,26 @@ export function meterSockets() {
   });
   Object.defineProperty(WebSocket.prototype, "constructor", { value: MeteredWebSocket });
   Object.defineProperty(globalThis, "WebSocket", { value: MeteredWebSocket, writable: true, configurable: true });
+}
+
+/**
+ * Notes whether an object has an open socket that can hibernate, and returns what to call when one of them ends.
+ * @param {import("./incarnation.js").Incarnation} incarnation
+ * @param {DurableObjectState} ctx
+ */
+export function watchHibernatableSockets(incarnation, ctx) {
+  const list = ctx.getWebSockets.bind(ctx);
+  intercept(ctx, "acceptWebSocket", (accept, args) => {
+    accept(...args);
+    incarnation.hasHibernatableSocket = true;
+  });
+  /** @param {unknown} [ended] */
+  const look = (ended) => {
+    if (!isFast()) return;
+    incarnation.hasHibernatableSocket = list().some((socket) => socket !== ended && socket.readyState === OPEN);
+  };
+  look();
+  return look;
 }
 
 /** @param {WebSocket} socket */

@@ -1,4 +1,5 @@
 import { accountOfTimer, timerFired, within } from "./accounts.js";
+import { findOwnersBy } from "./clock/timers.js";
 import { noteCancelled } from "./deadlines.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
@@ -9,6 +10,7 @@ import { noteOtherEvent } from "./ledger.js";
 
 /** Makes a pending timer hold awake the object that set it. */
 export function meterTimers() {
+  findOwnersBy(currentIncarnation);
   for (const name of ["setTimeout", "setInterval"]) {
     intercept(globalThis, name, (set, [callback, ...rest]) => {
       const incarnation = currentIncarnation();

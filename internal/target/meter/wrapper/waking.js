@@ -2,7 +2,7 @@
 
 import { toGameTime } from "./clock/time.js";
 import { intercept } from "./intercept.js";
-import { isFast } from "./pace.js";
+import { isFast, noteChange } from "./pace.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
 
@@ -57,7 +57,10 @@ export function answerClock(incarnation, ctx, countAlarm) {
     await deleteAlarm();
     const ended = () => {
       running = undefined;
+      incarnation.alarmRuns = false;
+      noteChange(incarnation);
     };
+    incarnation.alarmRuns = true;
     // The handler may wait for a timer, and so for the clock, which therefore does not wait for it.
     running = instance.alarm({ retryCount, isRetry: retryCount > 0, scheduledTime }).then(ended, ended);
   }

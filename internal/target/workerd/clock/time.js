@@ -1,5 +1,7 @@
 // Game time, which is real time plus all that has been skipped. It is loaded before any other code of an isolate.
 
+import { resumesAt } from "./start.js";
+
 export const realNow = Date.now;
 
 const MOST_SKIPS_KEPT = 100_000;
@@ -9,7 +11,7 @@ let skipped = 0;
 let skips = [];
 
 export function gameNow() {
-  return realNow() + skipped;
+  return Math.max(resumesAt, realNow() + skipped);
 }
 
 /** @param {number} total The milliseconds that have been skipped since the runtime started. */
@@ -38,4 +40,5 @@ RealDate.prototype.constructor = GameDate;
 Object.defineProperty(globalThis, "Date", { value: GameDate, writable: true, configurable: true });
 
 const realElapsed = performance.now.bind(performance);
-Object.defineProperty(performance, "now", { value: () => realElapsed() + skipped, writable: true, configurable: true });
+const gameElapsed = () => realElapsed() + Math.max(skipped, resumesAt - realNow());
+Object.defineProperty(performance, "now", { value: gameElapsed, writable: true, configurable: true });

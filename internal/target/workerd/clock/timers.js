@@ -1,6 +1,7 @@
 // Timers that fall due in game time. Each is also a real timer, which keeps its object in memory as on Cloudflare,
 // and fires it when nothing has been skipped. After a skip it is woken early, by a promise that its own request made.
 
+import { resumesAt } from "./start.js";
 import { gameNow } from "./time.js";
 
 /** Timers die unseen with their request, so one that is this late is forgotten. */
@@ -15,10 +16,13 @@ const realClear = clearTimeout.bind(globalThis);
 const pending = new Map();
 let lastId = 0;
 let sweepAtSize = 1000;
-let conducted = false;
+let conducted = resumesAt > 0;
+/** @type {() => unknown} */
+let currentOwner = () => undefined;
 
 class Timer {
   id = ++lastId;
+  owner = currentOwner();
   /** Infinity from when it is woken until it has run, which it never does if its request has ended. */
   due = 0;
   /** @type {unknown} */
@@ -82,6 +86,21 @@ class Timer {
     } catch {
       // The runtime would drop it too. The meter has counted it.
     }
+  }
+}
+
+/** @param {() => unknown} current Returns whose code is running, and so who owns a timer that is set now. */
+export function findOwnersBy(current) {
+  currentOwner = current;
+}
+
+/**
+ * Forgets the timers of an owner that has ended. The runtime would print a warning for each that was woken.
+ * @param {unknown} owner
+ */
+export function forgetTimersOf(owner) {
+  for (const timer of pending.values()) {
+    if (timer.owner === owner) pending.delete(timer.id);
   }
 }
 
