@@ -35,7 +35,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 	if linesMoved := addLineChanges(&p, c.Results); !linesMoved && len(notable) == 0 {
 		p.summary = append(p.summary, "Nothing changed beyond the noise.")
 	}
-	p.addItems("New findings", findingItems(c.NewFindings))
+	addFindings(&p, "New findings", c.NewFindings)
 	p.addItems("Warnings", c.Warnings)
 	p.addTable("Figures", t, notPricedNotes(notPriced)...)
 	return p

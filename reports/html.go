@@ -34,12 +34,14 @@ type htmlSection[Chart, Table any] struct {
 	Table        *Table
 	Folded       bool
 	Items, Notes []string
+	Commands     map[int]string
 }
 
 func layOutHTML[Chart, Table any](p Page, drawChart func(chart) (Chart, error), layOutTable func(*table) *Table) (htmlPage[Chart, Table], error) {
 	page := htmlPage[Chart, Table]{Title: p.title, Summary: slices.Concat(p.summary, p.inShort), Highlights: p.highlights}
 	for _, s := range p.sections {
 		shown := htmlSection[Chart, Table]{Title: s.title, Folded: s.folded && len(s.charts) > 0, Items: s.items, Notes: s.notes}
+		shown.Commands = s.commands
 		for _, c := range s.charts {
 			drawn, err := drawChart(c)
 			if err != nil {

@@ -32,13 +32,14 @@ type junitCase struct {
 
 type junitNote struct {
 	Message string `xml:"message,attr"`
+	Body    string `xml:",chardata"`
 }
 
 // add counts a case: a failure for what fails, and an error for what makes a run inconclusive.
 func (s *junitSuite) add(class, name string, severity runs.Severity, message string) {
 	message = format.Text(message)
 	c := junitCase{Class: format.Text(class), Name: format.Text(name)}
-	switch note := (&junitNote{message}); severity {
+	switch note := (&junitNote{Message: message}); severity {
 	case runs.SeverityFail:
 		c.Failure, s.Failures = note, s.Failures+1
 	case runs.SeverityInconclusive:
@@ -49,6 +50,16 @@ func (s *junitSuite) add(class, name string, severity runs.Severity, message str
 		c.Output = message
 	}
 	s.Cases, s.Tests = append(s.Cases, c), s.Tests+1
+}
+
+// addReplay gives the last case the command that shows it again, as the body that CI shows under its message.
+func (s *junitSuite) addReplay(command string) {
+	last := &s.Cases[len(s.Cases)-1]
+	if note := cmp.Or(last.Failure, last.Error); note != nil {
+		note.Body = format.Text(command)
+	} else if command != "" {
+		last.Output += "\n" + format.Text(command)
+	}
 }
 
 const junitSkipped runs.Severity = "skipped"
@@ -88,6 +99,7 @@ func JUnit(w io.Writer, run *runs.Run) error {
 	for _, finding := range run.Findings {
 		if !strings.HasPrefix(finding.Code, "budget") {
 			suite.add(cmp.Or(finding.Result, "run"), strings.TrimSpace(finding.Code+" "+finding.Room), finding.Severity, finding.Message)
+			suite.addReplay(finding.Replay)
 		}
 	}
 	text, err := xml.MarshalIndent(struct {

@@ -24,8 +24,12 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 			blocks = append(blocks, section.table.markdown())
 		}
 		var items []string
-		for _, item := range section.items {
+		for i, item := range section.items {
 			items = append(items, "- "+markdownParagraph(item))
+			if command := section.commands[i]; command != "" {
+				// An indented block, unlike a fenced one, cannot be ended by what is in it.
+				items = append(items, "\n      "+format.Text(command))
+			}
 		}
 		if len(items) > 0 {
 			blocks = append(blocks, strings.Join(items, "\n"))

@@ -38,6 +38,8 @@ type section struct {
 	// items are listed, and notes follow as paragraphs.
 	items []string
 	notes []string
+	// commands holds, by an item's index, a shell command to show under it.
+	commands map[int]string
 }
 
 type table struct {

@@ -22,7 +22,7 @@ func Run(run *runs.Run) Page {
 	if run.Command == "play" {
 		p.summary = append(p.summary, describeSlowRooms(run.Results)...)
 	}
-	p.addItems("Findings", findingItems(run.Findings))
+	addFindings(&p, "Findings", run.Findings)
 	addBudgets(&p, run.BudgetOutcomes)
 	p.highlights = highlightsOf(run)
 	if run.Command == "measure" {
@@ -87,7 +87,10 @@ func describeTarget(run *runs.Run) string {
 // findingsOfAKind is the most findings shown for one code, so that a fault of every room does not bury the others.
 const findingsOfAKind = 3
 
-func findingItems(findings []runs.Finding) (items []string) {
+// addFindings lists findings, the worst first. A command that replays several in a row is given under the last.
+func addFindings(p *Page, title string, findings []runs.Finding) {
+	var items []string
+	commands := map[int]string{}
 	for _, severity := range []runs.Severity{runs.SeverityFail, runs.SeverityInconclusive, runs.SeverityWarning} {
 		counts := map[string]int{}
 		var abridged []string
@@ -98,6 +101,10 @@ func findingItems(findings []runs.Finding) (items []string) {
 			counts[finding.Code]++
 			switch {
 			case counts[finding.Code] <= findingsOfAKind:
+				if above := len(items) - 1; commands[above] == finding.Replay {
+					delete(commands, above)
+				}
+				commands[len(items)] = finding.Replay
 				items = append(items, describeFinding(finding))
 			case counts[finding.Code] == findingsOfAKind+1:
 				abridged = append(abridged, finding.Code)
@@ -107,7 +114,9 @@ func findingItems(findings []runs.Finding) (items []string) {
 			items = append(items, fmt.Sprintf("%s %s: %d more, which run.json lists.", strings.ToUpper(string(severity)), code, counts[code]-findingsOfAKind))
 		}
 	}
-	return items
+	if len(items) > 0 {
+		p.sections = append(p.sections, section{title: title, items: items, commands: commands})
+	}
 }
 
 func describeFinding(finding runs.Finding) string {

@@ -33,8 +33,12 @@ func (p Page) WriteText(w io.Writer) error {
 		if section.table != nil {
 			section.table.writeText(&out)
 		}
-		for _, item := range section.items {
+		for i, item := range section.items {
 			writeWrapped(&out, "- ", item)
+			if command := section.commands[i]; command != "" {
+				// On one line, however long, so that it can be pasted.
+				out.WriteString("    " + format.Text(command) + "\n")
+			}
 		}
 		for _, note := range section.notes {
 			writeWrapped(&out, "", note)

@@ -38,6 +38,9 @@ func (r Result) Plus(other Result) Result {
 		return LeftBehind{a.PendingAlarms + b.PendingAlarms, a.StoredBytes + b.StoredBytes}
 	})
 	r.Checks = addMaps(r.Checks, other.Checks, Check.Plus)
+	if len(other.Invariants) > 0 {
+		r.Invariants = addMaps(r.Invariants, other.Invariants, Invariant.Plus)
+	}
 	r.Profiles = slices.Concat(r.Profiles, other.Profiles)
 	r.Stalls = slices.Concat(r.Stalls, other.Stalls)
 	r.Series = r.Series.plus(other.Series)

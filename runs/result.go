@@ -62,8 +62,10 @@ type Result struct {
 
 	// Checks has the outcome of each detector, by the code of its finding.
 	Checks map[string]Check `json:"checks,omitempty"`
-	Stalls []Stall          `json:"stalls,omitempty"`
-	Soak   *Soak            `json:"soak,omitempty"`
+	// Invariants has the outcome of each of the scenario's, by its place in the file, such as "invariants.0".
+	Invariants map[string]Invariant `json:"invariants,omitempty"`
+	Stalls     []Stall              `json:"stalls,omitempty"`
+	Soak       *Soak                `json:"soak,omitempty"`
 	// AnsweredAfterIdle says whether a room that had been left idle still answered.
 	AnsweredAfterIdle *bool `json:"answeredAfterIdle,omitempty"`
 	// BytesPerWalker is what one moving unit takes on the wire in each frame, by encoding.

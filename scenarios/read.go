@@ -121,6 +121,7 @@ func (s *Scenario) check() error {
 		s.checkTogether(),
 		checkAccept(s.Accept),
 		checkMocks(s.Mocks),
+		checkInvariants(s.Invariants),
 	}
 	for i, stage := range s.Stages {
 		errs = append(errs, within(fmt.Sprint("stages.", i, ".players"), float64(stage.Players), 0, MaxPlayersInRoom))

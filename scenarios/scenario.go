@@ -34,6 +34,8 @@ type Scenario struct {
 	Until    json.RawMessage `json:"until,omitempty" doc:"The pattern of the message that ends a match, after which the next begins"`
 	Reply    *Reply          `json:"reply,omitempty" doc:"How to tell the answer to a send that has no reply of its own"`
 
+	Invariants []Invariant `json:"invariants,omitempty" doc:"Rules that values in the room's messages must keep"`
+
 	KindAt         string  `json:"kindAt,omitempty" doc:"Where a message's kind is, if not at type, t, op, kind, event or action"`
 	TickAt         string  `json:"tickAt,omitempty" doc:"Where a message's tick number is"`
 	TickRate       float64 `json:"tickRate,omitempty" doc:"The ticks a second that the game means to run"`

@@ -14,7 +14,14 @@ var (
 			"loses only what came since its last save, and for a ticking room that never stores anything.")
 
 	InvariantBroken = declare("invariant-broken", Fail, Game,
-		"A rule under the scenario's `invariants` did not hold.")
+		"A rule under the scenario's `invariants` did not hold. The message has the values and the moment, and "+
+			"`--trace` marks the messages with `!!`. For `rising` and `answered`, save before answering and never "+
+			"write back what was read before an `await`. For `seated`, key seats by player and free them on every "+
+			"close. For `agreed`, send every change to every socket.")
+
+	InvariantNotChecked = declare("invariant-not-checked", Warning, Scenario,
+		"No room could be held to one of the scenario's `invariants`, as when no message matched its `when` or had "+
+			"a value at its `at`. The message says why. Compare it with `--trace`.")
 
 	LimitCrossed = declare("limit-crossed", Fail, Game,
 		"A room crossed one of Cloudflare's limits.")

@@ -224,6 +224,7 @@ func (f *fastRooms) leave(ctx context.Context, room *swarm.Room, cutShort bool) 
 		f.fast.End(ctx)
 	}
 	report := room.Finish()
+	f.window.KeepInvariants(report, "a whole match on the fast clock", "")
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.reports = append(f.reports, report)

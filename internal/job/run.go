@@ -24,7 +24,7 @@ type Hooks struct {
 	// Playing is called just before the play begins, and what it returns just after it ends.
 	// A live view belongs between the two, so that it covers no warning.
 	Playing func() (ended func())
-	// Trace is given the first player's conversation.
+	// Trace is given the first player's conversation, and the faults that any player meets.
 	Trace func(line string)
 	// LookupEnv gives the players their variables, in place of os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
@@ -148,6 +148,9 @@ func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan,
 	plan, err := spec.plan(scenario, budgets, hooks, options.Secrets)
 	if err != nil {
 		return options, nil, err
+	}
+	if scenario != nil {
+		options.Replay = replayer{spec, plan, options.Secrets}.command
 	}
 	options.Scenario, err = hideLiterals(plan, scenario, options.Secrets)
 	return options, plan, err

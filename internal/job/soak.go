@@ -28,6 +28,9 @@ type soakPlan struct {
 	lingerIsUsual bool
 }
 
+// soakName is the name of a soak's result.
+const soakName = "soak"
+
 // How long a room may stay awake after its last player, unless the user says otherwise.
 const (
 	localLinger    = 3 * time.Second
@@ -73,7 +76,7 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 		return err
 	}
 	spec := record.TrialSpec{
-		Name: "soak", RoomsAtOnce: len(mine), PlayersAtOnce: len(mine) * (traits.MostPlayers + 1),
+		Name: soakName, RoomsAtOnce: len(mine), PlayersAtOnce: len(mine) * (traits.MostPlayers + 1),
 		JoinsPerSecond: part * traits.JoinsPerSecond, Linger: p.linger(), LingerIsUsual: p.lingerIsUsual, Rolling: true,
 		Checks: []*finding.Kind{
 			finding.AwakeAlone, finding.NoRecovery, finding.LostCommands, finding.StateDiverged,

@@ -152,6 +152,10 @@ func (j *Judgement) players(report swarm.Report) {
 	}
 	byCode := func(a, b *finding.Kind) int { return cmp.Compare(a.Code, b.Code) }
 	for _, kind := range slices.SortedFunc(maps.Keys(report.Flags), byCode) {
+		if kind == finding.InvariantBroken {
+			// Invariants words these, from the rulings.
+			continue
+		}
 		flagged := report.Flags[kind]
 		found := j.raise(kind, flagMessages[kind],
 			report.Name, format.Plural(len(flagged.Players), "player"), flagged.Player, flagged.Evidence)

@@ -18,12 +18,17 @@ func Conclude(run *runs.Run) error {
 
 // Merged replaces what each shard made of its own share of the play with a judgement of the whole.
 func Merged(run *runs.Run) {
+	ofShards := slices.Clone(run.Findings)
 	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, ofPlay...) })
 	for i := range run.Results {
 		result := &run.Results[i]
 		play := Play(*result, run.Accept)
 		for _, found := range play.Findings {
 			found.Result = result.Name
+			if i := slices.IndexFunc(ofShards, func(was runs.Finding) bool { return was.Code == found.Code }); i >= 0 {
+				found.Seed = ofShards[i].Seed
+				found.Replay = ofShards[i].Replay
+			}
 			run.Findings = append(run.Findings, found)
 		}
 		result.Refused = play.Unplayed()

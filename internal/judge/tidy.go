@@ -13,6 +13,7 @@ import (
 // Tidy leaves a run with the findings that a reader needs: causes without their symptoms, one for each cause, and
 // no failure that the verdict would not count. A shard keeps all of its own, which are tidied once it is merged.
 func Tidy(run *runs.Run) {
+	checkInvariants(run)
 	Judgement{Findings: run.Findings}.Accept(run.Accept)
 	if run.Shard != nil {
 		return

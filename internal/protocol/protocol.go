@@ -74,7 +74,7 @@ type Seat struct {
 	Group  scenarios.Group
 	// Witness asks the player to check the room's state, if the protocol can, whatever its number.
 	Witness bool
-	// Listens is set if the player has rules, or the scenario has until or rejected.
+	// Listens is set if the player has rules, or the scenario has until, rejected or invariants.
 	Listens bool
 	// ReadsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	ReadsBinary bool
@@ -122,7 +122,7 @@ type Script interface {
 	AddressOf(path *url.URL) (wsclient.Address, error)
 	// Rejects reports whether a message matches the scenario's rejected.
 	Rejects(message gjson.Result) bool
-	// Hear applies until and the rules to a message. It keeps none of the message's bytes.
+	// Hear applies until, the rules and the invariants to a message. It keeps none of the message's bytes.
 	Hear(p *swarm.Player, message gjson.Result)
 	// ReadStamps counts the other players' stamps in a message as deliveries.
 	ReadStamps(p *swarm.Player, data []byte)

@@ -62,6 +62,9 @@ type Options struct {
 	Shard *runs.Shard
 	// From lists local addresses for the players to connect from in turn.
 	From []net.IP
+	// Replay, which is nil for the bench's players, gives the command that shows a finding again.
+	// It is given the trial of the finding's result, or else a zero one.
+	Replay func(runs.Finding, TrialSpec) string
 }
 
 // Watcher shows a run as it goes. Its methods are called from several goroutines and must not block.
@@ -92,6 +95,8 @@ type Recorder struct {
 	Tag            string
 	profilesTaken  int
 	deployedClaims claims.Registry
+	// trials holds the TrialSpec of each result, by its name.
+	trials sync.Map
 
 	mutex   sync.Mutex
 	run     runs.Run
@@ -142,6 +147,7 @@ func (r *Recorder) Find(findings ...runs.Finding) {
 		found.Room = r.Secrets.Text(found.Room)
 		found.Message = r.Secrets.Text(found.Message)
 		found.Cause = r.Secrets.Text(found.Cause)
+		found = r.withReplay(found)
 		r.journal.AddFinding(found)
 		r.Watcher.Finding(found)
 	}
@@ -215,5 +221,10 @@ func (r *Recorder) End(ctx context.Context, stopped error) (*runs.Run, error) {
 		judge.Tidy(run)
 		return run, releaseErr
 	}
-	return run, errors.Join(judge.Conclude(run), releaseErr)
+	err := judge.Conclude(run)
+	// That has added the findings of budgets.
+	for i, found := range run.Findings {
+		run.Findings[i] = r.withReplay(found)
+	}
+	return run, errors.Join(err, releaseErr)
 }

@@ -110,6 +110,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 		t.uncheck(finding.Crosstalk)
 	}
 	result.Checks = t.result.Checks
+	result.Invariants = t.result.Invariants
 	return result, err
 }
 

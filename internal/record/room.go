@@ -157,6 +157,7 @@ func (r *Room) save(report swarm.Report, departure Departure, stays []judge.Stay
 		}
 	})
 	t.keep(judge.Room(report, r.Story, row.Usage, t.recorder.Prices))
+	t.KeepInvariants(report, "its match", "")
 }
 
 // withMatch returns a new count, since a snapshot may hold the old one.

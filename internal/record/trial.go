@@ -108,6 +108,7 @@ func (r *Recorder) Trial(
 		return Outcome{}, err
 	}
 	spec.Profile = cmp.Or(spec.Profile, r.Profile)
+	r.trials.Store(spec.Name, spec)
 	site, err := r.Target.Open(ctx, target.Needs{Profile: spec.Profile != "", Class: spec.Class})
 	if err != nil {
 		return Outcome{}, err

@@ -15,8 +15,9 @@ const (
 )
 
 type pendingCommand struct {
-	id  uint64
-	due netloop.Instant
+	id   uint64
+	due  netloop.Instant
+	kind string
 	// answered is set for a command that steers the test, which is neither counted nor timed.
 	answered func(Answer)
 }
@@ -36,6 +37,8 @@ type Command struct {
 	ID uint64
 	// Due is when it should have left, which is what its round trip is timed from.
 	Due netloop.Instant
+	// Kind tells a Referee which commands are alike. It may be empty.
+	Kind string
 }
 
 // NextID returns a number that none of this player's commands has had.
@@ -52,6 +55,7 @@ func (p *Player) Send(command Command) bool {
 	}
 	p.room.exchange.sent.keep(p, p.Loop().Now(), command.Data, command.Binary)
 	p.tally.commands.Sent++
+	p.tellOfCommand(command.Kind, CommandSent)
 	if command.ID == 0 {
 		p.tally.commands.Untimed++
 	} else {
@@ -85,7 +89,7 @@ func (p *Player) write(command Command, answered func(Answer)) bool {
 		p.giveUp(p.takePending(0))
 	}
 	if command.ID != 0 {
-		p.pending = append(p.pending, pendingCommand{command.ID, command.Due, answered})
+		p.pending = append(p.pending, pendingCommand{command.ID, command.Due, command.Kind, answered})
 		p.room.unanswered++
 	}
 	return true
@@ -122,6 +126,7 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 	}
 	if answer.Acked {
 		p.tally.commands.Acked++
+		p.tellOfAck(command.kind)
 	} else {
 		p.tally.commands.Rejected++
 		p.tally.count(p.tally.commands.Rejections, answer.Reason)

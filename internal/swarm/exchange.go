@@ -73,5 +73,6 @@ func (p *Player) HeardError(reason string, acked bool) {
 	p.tally.count(p.tally.commands.Errors, reason)
 	if acked {
 		p.tally.commands.AckedWithError++
+		p.tellOfCommand("", AnswerWasError)
 	}
 }

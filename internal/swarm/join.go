@@ -17,6 +17,8 @@ const (
 
 	firstBackoff = 250 * time.Millisecond
 	maxBackoff   = 4 * time.Second
+
+	notLetIn = "timed out waiting to be let in"
 )
 
 // attempt is a player's current try at getting in.
@@ -54,6 +56,7 @@ func (p *Player) retry() {
 
 func (p *Player) dial(due netloop.Instant) {
 	ctx, cancel := context.WithCancel(context.Background())
+	p.tellOfDial()
 	p.joining.due = due
 	p.joining.cancelDial = cancel
 	p.joining.refusal = ""
@@ -112,7 +115,7 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 	p.joining.timings = handshake.Timings
 	p.joining.compressed = handshake.Compressed
 	p.joining.timer = p.Loop().At(p.heardAt.Add(JoinTimeout), func(netloop.Instant) {
-		p.Refuse("timed out waiting to be let in")
+		p.Refuse(notLetIn)
 	})
 	conn := p.conn
 	p.startKeepalive()
@@ -166,6 +169,9 @@ func (p *Player) countJoin() {
 func (p *Player) Refuse(reason string) {
 	if p.state != stateIn && p.conn != nil && p.joining.refusal == "" {
 		p.joining.refusal = reason
+		if reason != notLetIn {
+			p.tellOfRefusal()
+		}
 		p.conn.Close(normalClosure)
 	}
 }

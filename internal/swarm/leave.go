@@ -52,6 +52,7 @@ func (p *Player) stepOut(end func(*wsclient.Conn)) {
 	if !p.leaving {
 		p.leaving, p.leftAt = true, p.Loop().Now()
 	}
+	p.tellOfDisconnection()
 	p.joining.abandon()
 	p.keepalive.Stop()
 	p.recovered()

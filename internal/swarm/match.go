@@ -12,6 +12,9 @@ func (p *Player) Moved() { p.room.report.Moved = true }
 // SawEnd records that the player was told that the match is over.
 func (p *Player) SawEnd() {
 	p.sawEnd = true
+	if referee := p.room.spec.Referee; referee != nil {
+		referee.SawEnd(p.ID)
+	}
 	if !p.room.matchEnded() {
 		p.room.endMatch()
 	}

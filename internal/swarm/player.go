@@ -126,6 +126,7 @@ func (p *Player) ended(end wsclient.End) {
 	p.keepalive.Stop()
 	p.tally.countClose(end)
 	p.GiveUpCommands()
+	p.tellOfDisconnection()
 	if end.By == wsclient.BadFrame {
 		p.Flag(finding.BadFrame, end.Reason)
 	}

@@ -33,6 +33,8 @@ type Report struct {
 	// Flags holds what went wrong for players, by the kind of finding that it leads to.
 	Flags  map[*finding.Kind]*Incidents
 	Stalls []Stall
+	// Invariants has a ruling on each of the game's. One that was broken is in Flags too.
+	Invariants []Ruling
 	// Ignored counts the commands that the room had time to answer and did not.
 	Ignored int64
 	// JudgedWaits is set if there were frames or answers enough to tell a stall or a starved player by.
@@ -53,6 +55,10 @@ func (p *Player) Flag(kind *finding.Kind, evidence string) {
 	flags := p.room.report.Flags
 	if flags[kind] == nil {
 		flags[kind] = &Incidents{Players: map[string]bool{}, Player: p.ID, Evidence: p.tally.redact(evidence)}
+		// A referee traces its own rulings, when they are made.
+		if trace := p.room.spec.Trace; trace != nil && kind != finding.InvariantBroken {
+			trace(kind.Code + " for " + p.ID + ": " + evidence)
+		}
 	}
 	flags[kind].Players[p.ID] = true
 }

@@ -23,6 +23,10 @@ type RoomSpec struct {
 	FrameEveryTick bool
 	// Unrated leaves the room out of the rates, where it would be mixed with rooms that tick.
 	Unrated bool
+	// Referee, which may be nil, holds the room to invariants.
+	Referee Referee
+	// Trace, which may be nil, is told of the first time that each kind of thing goes wrong for any player.
+	Trace func(line string)
 }
 
 // Room is a set of players in one room.
@@ -194,6 +198,7 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 func (r *Room) AwaitAnswers(ctx context.Context) {
 	// A match that is over owes nothing more.
 	r.await(ctx, r.loop.Now().Add(Patience), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
+	r.settle(ctx)
 }
 
 // Finish makes any player who is left leave, and returns the room's report.
@@ -210,6 +215,7 @@ func (r *Room) Finish() (report Report) {
 		}
 		r.closeStall()
 		r.countLosses()
+		r.reportRulings()
 		report = r.report
 		report.AskedTicks = r.spec.TicksPerSecond
 		// Stalls are found in waits that ended, so a room that ignored commands cannot be judged by its answers.

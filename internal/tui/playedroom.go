@@ -59,6 +59,9 @@ func (p *playedRoom) View(size draw.Size) string {
 	for _, finding := range p.findings {
 		lines = append(lines, "", draw.Outcome(runs.Severity(format.Text(string(finding.Severity))))+" "+draw.Bold.Render(format.Text(finding.Code)),
 			draw.Wrap(format.Text(finding.Message), width))
+		if finding.Replay != "" {
+			lines = append(lines, draw.Muted.Render(draw.Wrap(format.Text(finding.Replay), width)))
+		}
 	}
 	return draw.Panel(roomName(p.room), draw.Stack(lines...), size)
 }

@@ -111,7 +111,7 @@ func (f *runFlags) addProject() {
 	flags.StringArrayVar(&f.defines, "define", nil, "replace a name while bundling, as `NAME=CODE`")
 	flags.BoolVar(&f.project.AllowOutbound, "allow-outbound", false,
 		"let the project's Worker make requests to other hosts")
-	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation on standard error")
+	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation, and any player's faults, on standard error")
 }
 
 // addMatchTime adds the flag of the commands that price a month.

@@ -121,7 +121,8 @@ func (a *actor) send(p *swarm.Player, step *step) error {
 	if err != nil {
 		return err
 	}
-	sent := a.client.Send(p, step.send, swarm.Command{Data: data, Binary: step.send.Binary, ID: a.id, Due: a.due})
+	command := swarm.Command{Data: data, Binary: step.send.Binary, ID: a.id, Due: a.due, Kind: step.at}
+	sent := a.client.Send(p, step.send, command)
 	if sent && step.stamped {
 		p.Relayed()
 	}
@@ -174,6 +175,8 @@ func (a *actor) Hear(p *swarm.Player, message gjson.Result) {
 	if a.sawEnd {
 		return
 	}
+	// Last, so that a token that a rule captures from the message is hidden in what an invariant quotes.
+	defer a.showToWatch(p, message)
 	if a.game.until.Matches(message, &a.scope) {
 		a.sawEnd = true
 		p.SawEnd()

@@ -10,9 +10,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/roomscope/roomscope/internal/game/invariant"
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/redact"
@@ -22,7 +24,7 @@ import (
 // Game is a scenario that is ready to play.
 type Game struct {
 	*scenarios.Scenario
-	// Trace, if set, is given the conversation of player 0, a line at a time.
+	// Trace, if set, is given the conversation of player 0 and any player's faults, a line at a time.
 	Trace   func(line string) `json:"-"`
 	secrets *redact.List
 
@@ -38,6 +40,12 @@ type Game struct {
 	parts []*part
 	// prepared is nil until Prepare has succeeded.
 	prepared *prepared
+
+	invariants []*invariant.Rule
+	// These are for the invariants. sendingSteps counts the steps that make commands.
+	seating      seating
+	sendingSteps int
+	roomsSeated  atomic.Int64
 }
 
 // part is how one kind of player plays.
@@ -76,6 +84,8 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 	}
 	game.rejected = c.Pattern("rejected", scenario.Rejected)
 	game.until = c.Pattern("until", scenario.Until)
+	game.invariants = invariant.Compile(c, scenario.Invariants)
+	game.seating = seatingOf(scenario)
 	if scenario.Keepalive != nil {
 		game.keepalive = c.keepalive("keepalive.send", scenario.Keepalive.Send)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/game"
+	"github.com/roomscope/roomscope/internal/game/invariant"
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
 	"github.com/roomscope/roomscope/internal/swarm"
@@ -31,6 +32,8 @@ type room struct {
 	// token marks the room in stamps.
 	token  int64
 	actors []*actor
+	// watch is nil unless the scenario has invariants.
+	watch *invariant.Watch
 
 	// roomNames and setupErr do not change once Seat has returned.
 	roomNames values
@@ -82,6 +85,7 @@ func (g *Game) newRoom(order game.Order) *room {
 // Seat implements game.Game.
 func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
 	r := g.newRoom(order)
+	r.watch = r.newWatch()
 	for seat, group := range scenarios.Seating(g.Groups(), order.Players) {
 		played := g.parts[group+1]
 		if order.Quiet {
@@ -113,11 +117,14 @@ func (r *room) newActor(seat int, part *part) *actor {
 		Number:      number,
 		Group:       part.group,
 		Witness:     seat == 0 && r.order.Soak,
-		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil,
+		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil || r.watch != nil,
 		ReadsBinary: r.game.readsBinary,
 	}, a)
 	if number == 0 && r.game.Trace != nil && !r.order.Untraced {
 		a.startTrace()
+	} else if r.game.Trace != nil && r.watch != nil {
+		// Any player's message may be printed, for breaking an invariant.
+		a.secrets.Traced()
 	}
 	r.claims.Add(swarm.PlayerID(number), a.clientIP())
 	return a
@@ -131,6 +138,10 @@ func (r *room) Spec() swarm.RoomSpec {
 		TicksPerSecond: r.game.TickRate,
 		FrameEveryTick: r.game.FrameEveryTick,
 		Unrated:        r.order.Quiet,
+		Trace:          r.faultTracer(),
+	}
+	if r.watch != nil {
+		spec.Referee = r.watch
 	}
 	roles := map[string]*swarm.Role{}
 	for _, a := range r.actors {

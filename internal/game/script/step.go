@@ -75,6 +75,9 @@ func (c *compiler) anyStep(at string, source scenarios.Step) *step {
 	for _, name := range slices.Sorted(maps.Keys(source.Capture)) {
 		s.captures = append(s.captures, c.capture(at+".capture."+name, name, source.Capture[name]))
 	}
+	if s.sends() && !strings.Contains(at, "setup") {
+		c.game.sendingSteps++
+	}
 	if !s.sends() && len(s.sets)+len(s.captures) == 0 {
 		c.Fail(at, errors.New("this does nothing; give it a send, a request, a capture or a set"))
 	}

@@ -54,6 +54,21 @@ func (a *actor) startTrace() {
 	a.secrets.Traced()
 }
 
+// faultTracer returns what prints a fault that any of the room's players met, or nil if there is no trace.
+func (r *room) faultTracer() func(line string) {
+	if r.game.Trace == nil {
+		return nil
+	}
+	return func(line string) {
+		line = "!! " + r.order.Name + ": " + line
+		if traced := r.actors[0].trace; traced != nil {
+			traced.add(line)
+		} else {
+			r.game.Trace(r.game.secrets.Text(line))
+		}
+	}
+}
+
 func (a *actor) Tracef(format string, args ...any) {
 	if a.trace != nil {
 		a.trace.add(fmt.Sprintf(format, args...))
