@@ -160,6 +160,8 @@ func TestOneObjectForAllRoomsIsAwakeForOneMonth(t *testing.T) {
 		want.heldSeconds = secondsInMonth
 		p.costs(want)
 		between(t, "the timer's share of it", p.secondsAwake("this.ticker ??=", "timer")/secondsInMonth, 0.9, 1)
+		equal(t, "object-overloaded", p.Checks["object-overloaded"], runs.Found)
+		near(t, "messages a second", p.Estimate.SharedLoads[0].RequestsPerSecond, (movesInMatch+2)*shared.perDay/86_400)
 	})
 	apart := dearGame{"/hall/{room}", moving, "2m", 200_000}
 	apart.test(t, "a hall for each room", func(t *testing.T, p priced) {
@@ -167,6 +169,7 @@ func TestOneObjectForAllRoomsIsAwakeForOneMonth(t *testing.T) {
 		want.heldSeconds = 120 * apart.matches()
 		p.costs(want)
 		near(t, "the timer's seconds", p.secondsAwake("this.ticker ??=", "timer"), want.heldSeconds)
+		equal(t, "object-overloaded", p.Checks["object-overloaded"], runs.Clear)
 	})
 }
 
@@ -193,7 +196,16 @@ func TestALobbyIsOneObjectAndEachCallToItARequest(t *testing.T) {
 		want.heldSeconds = p.Estimate.Usage.AwakeSeconds
 		halved.heldSeconds = (want.heldSeconds + secondsInMonth) / 2
 		near(t, "half the messages", p.saves("half as many messages"), want.usd()-halved.usd())
+		equal(t, "only the peak is too much", findingOf(t, p.run, "object-overloaded").Severity, runs.SeverityWarning)
+		near(t, "the matches a day that fill it", p.Estimate.SharedLoads[0].FullAtPerDay, 1000*86_400/movesInMatch)
 	})
+	busier := dearGame{game.path, moving, "2m", 1_500_000}
+	busier.test(t, "too few shards", func(t *testing.T, p priced) {
+		equal(t, "severity", findingOf(t, p.run, "object-overloaded").Severity, runs.SeverityFail)
+		load := p.Estimate.SharedLoads[0]
+		equal(t, "shards", load.Objects, 3)
+		near(t, "calls a second to each", load.RequestsPerSecond, movesInMatch*busier.perDay/86_400/3)
+	}, "--var", "SHARDS=3")
 	game.twin(t, func(_ *testing.T, p priced) {
 		p.costs(game.moves())
 		p.finds()

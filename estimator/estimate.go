@@ -22,6 +22,8 @@ type Estimate struct {
 	RangeUSD *[2]float64 `json:"rangeUsd,omitempty"`
 	Match    *MatchCost  `json:"match,omitempty"`
 	FreePlan FreePlan    `json:"freePlan"`
+	// SharedLoads is known only from whole matches.
+	SharedLoads []SharedLoad `json:"sharedLoads,omitempty"`
 	// LogBytes is the size that each log was taken to be. LogSizes is set where that is a guess which moves the bill.
 	LogBytes float64   `json:"logBytes,omitempty"`
 	LogSizes []LogSize `json:"logSizes,omitempty"`

@@ -20,6 +20,8 @@ type Whole struct {
 	Stretch float64 `json:"stretch,omitempty"`
 	// Objects is how many objects of each class a match has to itself.
 	Objects map[string]float64 `json:"objects,omitempty"`
+	// Shards has the shared classes whose load was seen to be spread over all their objects, which may be one.
+	Shards map[string]Shards `json:"shards,omitempty"`
 	// Marks are the seconds of the match at which usage was read. By the first, the players have joined.
 	Marks []float64 `json:"marks"`
 	Uses  []Use     `json:"uses"`
@@ -100,6 +102,11 @@ func (w *Whole) check() error {
 	if len(w.Marks) == 0 || !slices.IsSorted(w.Marks) {
 		return &FieldError{"whole.marks", "must be one or more rising times"}
 	}
+	for class, shards := range w.Shards {
+		if err := within("whole.shards."+class+".busiestShare", shards.BusiestShare, 0, 1); err != nil {
+			return err
+		}
+	}
 	for i, use := range w.Uses {
 		field := fmt.Sprintf("whole.uses.%d", i)
 		if use.Quantity != Wakes && !slices.Contains(quantityNames[:], use.Quantity) {
@@ -131,6 +138,7 @@ func (p Prices) estimateWhole(m Measured, played Played, peak float64) Estimate 
 	e.FreePlan = p.freePlanForAYear(first, twelfth, perDay)
 	e.Warnings = append(m.Warnings(), p.doubtGrowthWithRooms(l, perDay)...)
 	e.NotPriced = m.NotPriced()
+	e.SharedLoads = l.sharedLoads(m.Whole.Shards, perDay, peak)
 	e.Levers = p.wholeLevers(l, m.Players, perDay)
 	p.addScale(&e, l.match(), first, m.Players*l.seconds, perDay, peak)
 	return e

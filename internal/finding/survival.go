@@ -27,7 +27,9 @@ var (
 		"A room crossed one of Cloudflare's limits.")
 
 	ObjectOverloaded = declare("object-overloaded", Fail, Game,
-		"An object that all rooms share would get more requests than one object can take.")
+		"At the scenario's matches a day, an object that rooms share would get more than the 1,000 or so requests "+
+			"and messages a second that Cloudflare lets one object take. It is a warning if only the peak passes "+
+			"that, or if the object is one room's own. Spread the load over more objects, or send it in batches.")
 
 	CloseUnanswered = declare("close-unanswered", Warning, Game,
 		"The room did not answer its players' closes.")

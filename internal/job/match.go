@@ -64,7 +64,9 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 		return m.unended(taken, window)
 	}
 	if m.ends() {
+		shards := taken.evidence.Shards
 		taken = m.stretched(ctx, taken, ends)
+		taken.evidence.Shards = shards
 	}
 	whole := record.Whole{Evidence: &taken.evidence, Leaks: taken.leaks, SQLReadsClock: taken.sqlReadsClock}
 	if mishap := m.mishap(taken, window); mishap != "" {

@@ -100,6 +100,10 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	t.doubt = doubt
 	t.deadlines = deadlines
 	t.took = time.Since(began)
+	// How long the players think changes nothing in that.
+	if how.stretch == 1 {
+		t.evidence.Shards = rooms.findShards(ctx)
+	}
 	return t
 }
 
@@ -149,7 +153,7 @@ func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, u
 		order := f.order(client, series, number)
 		if !counts {
 			// An object that is named after a player must not pass for one that all rooms share.
-			order.FirstPlayer = matchesOfTurns * f.scenario.Players
+			order.FirstPlayer = (matchesOfTurns + number) * f.scenario.Players
 		}
 		spec := f.game.Seat(ctx, order).Spec()
 		if stages := f.scenario.Stages; len(stages) > 0 {

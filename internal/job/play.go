@@ -90,6 +90,9 @@ func (p playPlan) playRooms(
 	spec.Checks = []*finding.Kind{
 		finding.AwakeAlone, finding.NotHibernating, finding.Stall, finding.StarvedPlayer, finding.Crosstalk,
 	}
+	if spec.Played != nil {
+		spec.Checks = append(spec.Checks, finding.ObjectOverloaded)
+	}
 	spec.JoinsInWindow = len(p.scenario.Stages) > 0
 	return run.trial(ctx, spec, p.game, func(ctx context.Context, trial playing) error {
 		t := scenarioTrial{p, trial, rooms, players, mine, run.nextSeries()}

@@ -12,8 +12,8 @@ import (
 // leastWorthRaising is what a line must cost in the twelfth month to be a finding, in dollars.
 const leastWorthRaising = 1
 
-// Whole reports statements that read more as a match goes on, storage that is never deleted, and the doubts about
-// a bill from whole matches.
+// Whole reports statements that read more as a match goes on, storage that is never deleted, objects that get too
+// many requests, and the doubts about a bill from whole matches.
 func Whole(model estimator.Measured, played estimator.Played, prices estimator.Prices) (j Judgement) {
 	estimate, err := prices.EstimateMeasured(model, played, estimator.DefaultPeak)
 	if err != nil || model.Whole == nil || played.MatchesPerDay == 0 {
@@ -33,6 +33,8 @@ func Whole(model estimator.Measured, played estimator.Played, prices estimator.P
 			howToDelete(line.Meter))
 		found.MonthlyUSD = line.MonthlyUSD
 	}
+	j.sharedOverloads(estimate.SharedLoads, played.MatchesPerDay)
+	j.ownOverloads(model)
 	for _, doubt := range estimate.Warnings {
 		j.raise(finding.BillInDoubt, "%s", doubt)
 	}
@@ -79,7 +81,7 @@ func howToDelete(meter estimator.Meter) string {
 
 // mergedBills judges the lines of a merged run afresh. Each shard priced the whole month, so theirs do not add up.
 func mergedBills(run *runs.Run) {
-	kinds := []*finding.Kind{finding.GrowingCost, finding.StoragePilesUp}
+	kinds := []*finding.Kind{finding.GrowingCost, finding.StoragePilesUp, finding.ObjectOverloaded}
 	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, kinds...) })
 	for _, result := range run.Results {
 		if result.TwelfthMonthUSD == nil {

@@ -1,6 +1,9 @@
 package pricing
 
-import "github.com/roomscope/roomscope/internal/target/meter"
+import (
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/target/meter"
+)
 
 // YearSeconds is how far the clock follows what goes on after a match.
 const YearSeconds = 365 * 24 * 3600
@@ -23,6 +26,8 @@ type Evidence struct {
 	// Warm holds the ids of the objects that the warm-up touched. Those that the players of the whole matches reached
 	// too are shared by all rooms. The rest are the warm-up's own, and no part of a match.
 	Warm map[string]bool
+	// Shards has, by class, how a crowd of later rooms spread over the objects that they shared.
+	Shards map[string]estimator.Shards
 	// Idle is two marks of the time after the warm-up, in which only what goes on by itself went on.
 	Idle [2]Mark
 	// Play begins with a mark before the matches are set up, has one when all players are in, and ends just before

@@ -33,7 +33,7 @@ func Whole(evidence Evidence) *estimator.Measured {
 
 	whole := &estimator.Whole{
 		Matches: b.Matches, StatedSeconds: b.StatedSeconds, CutShort: b.CutShort, Stretch: b.Stretch,
-		Objects: b.ownObjects(), Marks: b.matchMarks(), Uses: b.finishedUses(),
+		Objects: b.ownObjects(), Shards: b.Shards, Marks: b.matchMarks(), Uses: b.finishedUses(),
 	}
 	model := &estimator.Measured{
 		Whole: whole, Players: b.Players, Seconds: b.MatchSeconds, EndsByItself: b.EndsByItself,

@@ -181,7 +181,8 @@ func TestOneObjectIsAwakeForAtMostAMonth(t *testing.T) {
 				return []meter.Entry{rooted(root, entry(lobby, 10, meter.WhatInterval, meter.CauseTimer, held))}
 			},
 		}
-		near(t, "the time awake", g.bill(t).costs(38.06, 38.06).raises().Usage.AwakeSeconds, 730*hour, 1e-6)
+		month := g.bill(t).costs(38.06, 38.06).raises("object-overloaded")
+		near(t, "the time awake", month.Usage.AwakeSeconds, 730*hour, 1e-6)
 		g.perDay = 10
 		near(t, "the time awake for a few", g.bill(t).Usage.AwakeSeconds, 10*900*estimator.DaysInMonth, 1e-6)
 	}
@@ -191,7 +192,7 @@ func TestALobbyIsOneObject(t *testing.T) {
 	game{length: 15 * minute, perDay: 20_000, room: func(id string, seconds, _ float64) []meter.Entry {
 		call := waking(entry(lobby, 10, meter.WhatRequest, move, usage{Requests: 8 * seconds}))
 		return []meter.Entry{joins(id), messagesTo(id, move, 8*seconds), call}
-	}}.bill(t).costs(834.5, 834.5).raises().saves("half as many messages", 415)
+	}}.bill(t).costs(834.5, 834.5).raises("object-overloaded").saves("half as many messages", 415)
 }
 
 func TestASharedAlarmRunsByTheClock(t *testing.T) {

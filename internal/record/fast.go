@@ -230,15 +230,11 @@ func (f *Fast) tailOf(fate fastclock.Fate) (tail pricing.Tail) {
 
 // withoutTheWarmUps drops the leaks of the warm-up's own objects, and marks those of the objects that rooms share.
 func (f *Fast) withoutTheWarmUps(leaks []judge.Leak, left meter.Reading) []judge.Leak {
-	visits := func(reading meter.Reading, id string) float64 {
-		used := objectIn(reading, id).Usage
-		return used.Requests - used.Alarms + used.MessagesIn
-	}
 	for i, leak := range leaks {
 		leaks[i].Shared = f.Evidence.Warm[leak.ID]
 	}
 	return slices.DeleteFunc(leaks, func(leak judge.Leak) bool {
-		return leak.Shared && visits(left, leak.ID) == visits(f.warm, leak.ID)
+		return leak.Shared && visitsTo(objectIn(left, leak.ID)) == visitsTo(objectIn(f.warm, leak.ID))
 	})
 }
 

@@ -50,7 +50,8 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, seen []judge
 		result.PerMatch = model
 		judgement := judge.Whole(*model, *t.Spec.Played, t.recorder.Prices)
 		t.keep(judgement)
-		if whole.SQLReadsClock && len(judgement.Findings)+len(whole.Leaks) > 0 {
+		grows := judge.Has(judgement.Findings, finding.GrowingCost, finding.StoragePilesUp, finding.BillInDoubt)
+		if whole.SQLReadsClock && (grows || len(whole.Leaks) > 0) {
 			whole.Doubt = strings.TrimSpace(whole.Doubt + " The game's SQL reads SQLite's clock, which cannot be run " +
 				"fast. Rows that it would delete by their age, and alarms that it would stop, are priced as staying. " +
 				"Pass Date.now() to the statement for a sure bill.")

@@ -118,7 +118,9 @@ export class Hall extends Room {
 // Tells one object of every move in every room.
 export class Reporter extends Room {
   async moved() {
-    if (!this.fixed) await this.env.tally.getByName("everyone").count();
+    const shards = Number(this.env.SHARDS);
+    if (shards) await this.env.tally.getByName(`${Number.parseInt(`${this.ctx.id}`.slice(-4), 16) % shards}`).count();
+    else if (!this.fixed) await this.env.tally.getByName("everyone").count();
   }
 }
 
