@@ -41,14 +41,15 @@ type Clock struct {
 	// players is the swarm that was last given the time, if any.
 	players *swarm.Swarm
 	objects map[string]*object
-	// timeouts counts, by class, the objects in a row that would not hibernate.
-	timeouts map[string]int
+	// refusalsInARow counts, by class, the objects that would not hibernate.
+	refusalsInARow map[string]int
 	// simulatorCalls is how many the Workers had made when the simulators were last asked.
 	simulatorCalls int
 	restarts       int
 	// earlierDeadlines passed before the last restart.
 	earlierDeadlines int
 
+	queueLost                         bool
 	keepsInMemory, evictsTheSilent    bool
 	hibernations, evictions, refusals map[string]int
 }
@@ -57,7 +58,7 @@ type Clock struct {
 // known has the objects that may have an alarm. The caller must Close it.
 func Take(ctx context.Context, runtime *workerd.Runtime, known []meter.Object) (*Clock, error) {
 	c := &Clock{
-		runtime: runtime, objects: map[string]*object{}, timeouts: map[string]int{},
+		runtime: runtime, objects: map[string]*object{}, refusalsInARow: map[string]int{},
 		hibernations: map[string]int{}, evictions: map[string]int{}, refusals: map[string]int{},
 	}
 	if err := c.connect(ctx); err != nil {
@@ -288,11 +289,11 @@ func (c *Clock) tendObjects(ctx context.Context, seen *sight) error {
 	for _, o := range c.objects {
 		// An alarm that is set for 10 s ahead is set before its object falls asleep, so it comes first.
 		if at := c.leavesAt(o); isDue(at, now) && !isDue(o.alarmAt, at) {
-			if o.awakeBecause == "" {
-				c.hibernate(ctx, o)
-			} else {
+			if o.awakeBecause != "" {
 				c.evict(ctx, o)
 				seen.unsettled = true
+			} else if err := c.hibernate(ctx, o); err != nil {
+				return err
 			}
 		}
 		if isDue(o.alarmAt, now) {

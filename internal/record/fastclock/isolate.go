@@ -11,7 +11,8 @@ import (
 
 // isolate is the clock of one Worker or simulator. The other end is workerd/clock/steps.js.
 type isolate struct {
-	conn *websocket.Conn
+	address string
+	conn    *websocket.Conn
 	// skipped is what it was last told, and state what it last answered to a step that fired.
 	skipped time.Duration
 	state   isolateState
@@ -34,7 +35,9 @@ type isolateState struct {
 	// Busy is set while it waits for something that takes real time.
 	Busy bool
 	// Serving counts the players' requests that it has yet to answer.
-	Serving         int
+	Serving int
+	// Deliveries counts the batches that its queue handler is dealing with.
+	Deliveries      int
 	SimulatorCalls  int
 	SQLReadsClock   bool
 	DeadlinesPassed int
@@ -47,7 +50,7 @@ func dial(ctx context.Context, address string) (*isolate, error) {
 		return nil, fmt.Errorf("the runtime's clock did not answer: %w", err)
 	}
 	conn.SetReadLimit(-1)
-	return &isolate{conn: conn}, nil
+	return &isolate{address: address, conn: conn}, nil
 }
 
 // ask sends an order to every isolate before it waits for any.

@@ -6,11 +6,8 @@ import (
 	"time"
 )
 
-const (
-	// hibernateTimeout is for an object that is held by something that the meter cannot see.
-	hibernateTimeout = 200 * time.Millisecond
-	mostTimeouts     = 3
-)
+// After mostRefusals in a row, a class's objects are hibernated only while they have a socket. Each takes real time.
+const mostRefusals = 3
 
 // Lives is what has become of the objects that had an open socket, by class.
 type Lives struct {
@@ -22,6 +19,8 @@ type Lives struct {
 	Held map[string]string
 	// MayEvict is set if one that is held will be evicted unless an event comes.
 	MayEvict bool
+	// QueueLost is set if a restart has dropped a Queue's messages. Only the simulator does that, and not Cloudflare.
+	QueueLost bool
 }
 
 // Lives returns a copy, which counts from Take.
@@ -30,7 +29,7 @@ func (c *Clock) Lives() Lives {
 	defer c.turn.Unlock()
 	lives := Lives{
 		Hibernated: maps.Clone(c.hibernations), Evicted: maps.Clone(c.evictions), Refused: maps.Clone(c.refusals),
-		Held: map[string]string{},
+		Held: map[string]string{}, QueueLost: c.queueLost,
 	}
 	for _, o := range c.objects {
 		if o.hasSocket && o.awakeBecause != "" {
@@ -85,25 +84,24 @@ func (c *Clock) evict(ctx context.Context, o *object) {
 	o.evictedAt = time.Time{}
 }
 
-func (c *Clock) hibernate(ctx context.Context, o *object) {
+func (c *Clock) hibernate(ctx context.Context, o *object) error {
 	o.hibernatesAt = time.Time{}
-	outcome := c.refusals
-	if c.timeouts[o.Class] < mostTimeouts && c.tryToHibernate(ctx, o) {
-		outcome = c.hibernations
+	if !o.hasSocket && c.refusalsInARow[o.Class] >= mostRefusals {
+		return nil
+	}
+	hibernated, err := c.runtime.Hibernate(ctx, o.ObjectRef)
+	if err != nil {
+		return err
+	}
+	outcome := c.hibernations
+	if hibernated {
+		c.refusalsInARow[o.Class] = 0
+	} else {
+		c.refusalsInARow[o.Class]++
+		outcome = c.refusals
 	}
 	if o.hasSocket {
 		outcome[o.Class]++
 	}
-}
-
-func (c *Clock) tryToHibernate(ctx context.Context, o *object) bool {
-	ctx, cancel := context.WithTimeout(ctx, hibernateTimeout)
-	defer cancel()
-	// It fails too if the runtime has put the object to sleep by itself.
-	if c.runtime.Hibernate(ctx, o.ObjectRef) != nil && ctx.Err() != nil {
-		c.timeouts[o.Class]++
-		return false
-	}
-	c.timeouts[o.Class] = 0
-	return true
+	return nil
 }

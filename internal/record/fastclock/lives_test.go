@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/roomscope/roomscope/internal/swarm"
 )
 
 // live is testdata/worker.js on a clock that is an hour ahead.
@@ -27,13 +29,9 @@ func begin(t *testing.T, env string) live {
 func (l live) pass(length time.Duration) {
 	l.t.Helper()
 	until := l.Now().Add(length)
-	l.check(l.play(until))
+	_, err := l.Follow(l.t.Context(), Pursuit{Horizon: length, PlayUntil: time.Now().Add(time.Hour)})
+	l.check(err)
 	l.check(l.Leap(l.t.Context(), until.Sub(l.Now())))
-}
-
-func (l live) play(until time.Time) error {
-	_, err := l.Follow(l.t.Context(), Pursuit{Horizon: until.Sub(l.Now()), PlayUntil: time.Now().Add(time.Hour)})
-	return err
 }
 
 func (l live) check(err error) {
@@ -113,6 +111,13 @@ func TestARestartKeepsTimeAlarmsAndStorage(t *testing.T) {
 	if reading.Total.Alarms != 3+2+1+2+7 {
 		t.Errorf("the meter counted %v alarms", reading.Total.Alarms)
 	}
+
+	lostBefore := l.Lives().QueueLost
+	l.get("queue/start")
+	l.check(l.Restart(t.Context(), l.site.Restart))
+	if lostBefore || !l.Lives().QueueLost {
+		t.Errorf("QueueLost was %v with nothing queued, and %v with a message", lostBefore, l.Lives().QueueLost)
+	}
 }
 
 func TestAnObjectHibernatesWhenCloudflareWouldLetIt(t *testing.T) {
@@ -137,6 +142,58 @@ func TestAnObjectHibernatesWhenCloudflareWouldLetIt(t *testing.T) {
 	l.hear(kept, "life", "2")
 	l.hear(answered, "life", "2")
 	l.hear(alarmed, "life", "1")
+}
+
+func TestOnlyALargeUnreadResponseKeepsItsSenderInMemory(t *testing.T) {
+	for _, env := range []string{"old", "new"} {
+		t.Run(env, func(t *testing.T) { leaveResponsesUnread(t, begin(t, env)) })
+	}
+}
+
+func leaveResponsesUnread(t *testing.T, l live) {
+	callee, hoarded := l.join("callee"), l.join("hoarded")
+	l.get("caller/start")
+	l.get("hoarder/start")
+	l.get("listener/start")
+	l.pass(2 * time.Minute)
+	if lives := l.Lives(); lives.Hibernated["Room"] != 1 || lives.Refused["Room"] != 1 {
+		t.Errorf("got %+v", lives)
+	}
+	l.hear(callee, "life", "2")
+	// The try that failed does not strike later, once the response has been read.
+	for range 20 {
+		l.hear(hoarded, "life", "1")
+		time.Sleep(5 * time.Millisecond)
+	}
+	l.pass(2 * time.Minute)
+	l.hear(hoarded, "life", "2")
+	l.expect("listener", "3 one two three")
+	if reading, _ := l.site.Meter().Read(t.Context()); len(reading.Exceptions)+len(l.site.Console()) > 0 {
+		t.Errorf("it threw %v, and printed %v", reading.Exceptions, l.site.Console())
+	}
+}
+
+func TestPlayGoesOnOverRestarts(t *testing.T) {
+	l := begin(t, "")
+	players, err := swarm.Start(swarm.Options{Fast: true})
+	l.check(err)
+	defer players.Stop()
+	l.Sync(players)
+	done := make(chan struct{})
+	played := make(chan error)
+	go func() { played <- l.Play(t.Context(), players, done, nil) }()
+	before := players.Now()
+	for _, restart := range []func(context.Context, func(context.Context) error) error{l.Restart, l.Deploy} {
+		l.get("interval/start")
+		l.check(restart(t.Context(), l.site.Restart))
+		now := players.Now()
+		if apart := l.Now().Sub(now.Time()); now < before || apart.Abs() > time.Minute {
+			t.Errorf("the players' time moved by %v, and is %v behind the game's", now.Sub(before), apart)
+		}
+		before = now
+	}
+	close(done)
+	l.check(<-played)
 }
 
 func TestAHeldObjectIsEvictedWhenItsPlayersAreSilent(t *testing.T) {

@@ -3,6 +3,7 @@ package fastclock
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/target/workerd"
@@ -51,6 +52,9 @@ func (c *Clock) awaitStillness(ctx context.Context) error {
 }
 
 func (c *Clock) restart(ctx context.Context, restart func(context.Context) error) error {
+	if err := c.noteQueuedMessages(ctx); err != nil {
+		return err
+	}
 	var pausedAt time.Time
 	c.runtime.KeepTime(func(alarms []workerd.Alarm) time.Time {
 		if c.players != nil {
@@ -79,6 +83,21 @@ func (c *Clock) restart(ctx context.Context, restart func(context.Context) error
 	}
 	_, err := c.fireTimers(ctx)
 	return err
+}
+
+// noteQueuedMessages goes by the Queue simulator's timers, since every message that waits has one.
+func (c *Clock) noteQueuedMessages(ctx context.Context) error {
+	at := slices.IndexFunc(c.simulators, func(i *isolate) bool { return i.address == c.runtime.QueueClockURL() })
+	if at < 0 {
+		return nil
+	}
+	queue := c.simulators[at]
+	if err := ask(ctx, []*isolate{queue}, c.time.skipped(), true); err != nil {
+		return err
+	}
+	delivering := slices.ContainsFunc(c.workers, func(worker *isolate) bool { return worker.state.Deliveries > 0 })
+	c.queueLost = c.queueLost || delivering || queue.state.Stirred || queue.state.NextTimer != 0
+	return nil
 }
 
 // loseMemory leaves of the objects only their alarms. Storage has the last word on those, since the kill may have

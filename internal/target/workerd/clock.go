@@ -136,16 +136,20 @@ func (c Config) clockBindings() (bindings []string) {
 
 // ClockURLs returns where the clocks of the Workers and of the simulators take a WebSocket.
 func (r *Runtime) ClockURLs() (workers, simulators []string) {
-	at := func(name string) string {
-		return "ws://" + r.address(r.config.controlSocket()) + "/clock?name=" + name
-	}
 	for index := range r.config.Workers {
-		workers = append(workers, at(strconv.Itoa(index)))
+		workers = append(workers, r.clockURL(strconv.Itoa(index)))
 	}
 	for _, s := range r.config.timedSimulators() {
-		simulators = append(simulators, at(s.name))
+		simulators = append(simulators, r.clockURL(s.name))
 	}
 	return workers, simulators
+}
+
+// QueueClockURL is the one among ClockURLs that is the Queue simulator's, if that runs.
+func (r *Runtime) QueueClockURL() string { return r.clockURL(simulators[Queue].name) }
+
+func (r *Runtime) clockURL(name string) string {
+	return "ws://" + r.address(r.config.controlSocket()) + "/clock?name=" + name
 }
 
 // ObjectRef says which Durable Object is meant. Class is a ClassLabel, and Name is empty for one that has none.
@@ -155,11 +159,10 @@ func (o ObjectRef) query() string {
 	return url.Values{"class": {o.Class}, "id": {o.ID}, "name": {o.Name}}.Encode()
 }
 
-// Hibernate takes an object out of memory and keeps its sockets. It waits for as long as anything holds the object,
-// and fails for one that is not running.
-func (r *Runtime) Hibernate(ctx context.Context, object ObjectRef) error {
-	_, err := r.control(ctx, "/hibernate?"+object.query(), "")
-	return err
+// Hibernate takes an object out of memory and keeps its sockets. It reports false if something holds the object.
+func (r *Runtime) Hibernate(ctx context.Context, object ObjectRef) (bool, error) {
+	answer, err := r.control(ctx, "/hibernate?"+object.query(), "")
+	return string(answer) == "true", err
 }
 
 // Tell sends an object a request for https://clock.roomscope.invalid/ and a path, which is for the meter to answer.

@@ -4,6 +4,8 @@ import unsafe from "workerd:unsafe";
 
 /** The simulators' level for warnings. Errors are lower. */
 const WARN = 2;
+/** How long an object is given to hibernate, in turns of the event loop, since a busy machine makes those no fewer. */
+const MOST_TURNS = 25;
 
 /** @type {Record<string, (request: Request, query: URLSearchParams, env: any) => Promise<Response>>} */
 const routes = {
@@ -35,8 +37,18 @@ const routes = {
   "/clock": (request, query, env) => env[`CLOCK_${query.get("name")}`].fetch(request),
 
   async "/hibernate"(_, query, env) {
-    await unsafe.evict(stubOf(query, env), { webSockets: "hibernate" });
-    return new Response();
+    /** @type {boolean | undefined} */
+    let gone;
+    // It fails for an object that is not running, as when the runtime has put it to sleep by itself.
+    const settled = unsafe.evict(stubOf(query, env), { webSockets: "hibernate" }).then(
+      () => (gone = true),
+      (error) => (gone = /not currently running/.test(error)),
+    );
+    for (let turns = 0; gone === undefined && turns < MOST_TURNS; turns++) {
+      await Promise.race([settled, scheduler.wait(1)]);
+    }
+    // The wait for an object that is held ends with this request.
+    return Response.json(gone === true);
   },
 
   async "/tell"(request, query, env) {

@@ -32,6 +32,19 @@ const starts = {
   },
   chain: (room) => room.alarmIn(10),
   throws: (room) => room.alarmIn(10),
+  // It holds a response of another object, whose body it never reads.
+  async caller(room) {
+    setInterval(() => {}, MINUTE);
+    room.unread = await roomOf(room.env, "callee").fetch("http://room/callee/loaded");
+  },
+  async hoarder(room) {
+    setTimeout(() => room.unread.arrayBuffer(), MINUTE);
+    room.unread = await roomOf(room.env, "hoarded").fetch("http://room/hoarded/large");
+  },
+  async listener(room) {
+    const response = await roomOf(room.env, "speaker").fetch("http://room/speaker/stream");
+    response.text().then((text) => room.note(text));
+  },
   once: (room) => room.alarmIn(10),
   slowAlarm: (room) => room.alarmIn(10),
   often: (room) => room.alarmIn(0.1),
@@ -112,6 +125,8 @@ export class Room {
     }
     if (step === "join") return this.join();
     if (step === "loaded") return Response.json(loadedAt);
+    if (step === "large") return new Response(new Uint8Array(1 << 20));
+    if (step === "stream") return streamOf("one ", "two ", "three");
     if (step === "alarm") return Response.json(await this.ctx.storage.getAlarm());
     if (step === "setAlarm") await this.alarmIn(30);
     if (step === "delivered") this.note(step);
@@ -141,6 +156,15 @@ export class Room {
   alarm(info) {
     return alarms[this.kv.get("name")](this, info);
   }
+}
+
+/** Sends a word each minute. */
+function streamOf(...words) {
+  const { readable, writable } = new IdentityTransformStream();
+  const writer = writable.getWriter();
+  for (const [i, word] of words.entries()) setTimeout(() => writer.write(new TextEncoder().encode(word)), i * MINUTE);
+  setTimeout(() => writer.close(), words.length * MINUTE);
+  return new Response(readable);
 }
 
 const roomOf = (env, name) => env.ROOM.get(env.ROOM.idFromName(name));

@@ -63,7 +63,7 @@ export const theWorker = {
 };
 
 /** The entrypoint by which Go moves the clock. */
-export const clock = meteredClock(active);
+export const clock = meteredClock(active, () => deliveries);
 
 let latestTime = 0;
 

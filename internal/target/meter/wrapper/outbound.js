@@ -1,9 +1,14 @@
 import { accountOfWait, attributing, nameOf } from "./accounts.js";
+import { nextTurn } from "./clock/timers.js";
 import { urlOf } from "./events.js";
 import { currentIncarnation } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { isFast } from "./pace.js";
 import { announce } from "./sessions.js";
 import { watchStubsOf } from "./stubs.js";
+
+/** A body of this size fits in a connection's buffers. */
+const BUFFERED_BYTES = 64 * 1024;
 
 let stubsMetered = false;
 
@@ -33,9 +38,38 @@ export function meterStubs(env, exports = {}) {
   let owner = namespace.get(namespace.newUniqueId());
   while (owner && !Object.hasOwn(owner, "fetch")) owner = Object.getPrototypeOf(owner);
   intercept(owner, "fetch", (send, args, stub) =>
-    holdWhilePending(announce(stub, "fetch", args, send(...args)), () => nameOf(stub)),
+    holdWhilePending(announce(stub, "fetch", args, takeInBody(send(...args))), () => nameOf(stub)),
   );
   watchStubsOf(namespace);
+}
+
+/**
+ * Reads a copy of a small response to an object, as a network would take it in. In one process, a body that is left
+ * unread keeps the object that sent it from hibernating, for as long as the caller is in memory.
+ * @param {Promise<Response>} answer
+ */
+function takeInBody(answer) {
+  if (!isFast() || !currentIncarnation()) return answer;
+  return answer.then((response) => {
+    // Whoever reads the response is told of a failure.
+    if (response.body) readWhatHasCome(response.clone()).catch(() => {});
+    return response;
+  });
+}
+
+/**
+ * It lets go of a body that is long or still to come, so that the game's own cancel reaches the sender.
+ * @param {Response} copy
+ */
+async function readWhatHasCome(copy) {
+  const reader = /** @type {ReadableStream<Uint8Array>} */ (copy.body).getReader();
+  const turnEnds = nextTurn();
+  for (let bytes = 0; bytes <= BUFFERED_BYTES; ) {
+    const chunk = await Promise.race([reader.read(), turnEnds]);
+    if (!chunk?.value) break;
+    bytes += chunk.value.length;
+  }
+  await reader.cancel();
 }
 
 /**

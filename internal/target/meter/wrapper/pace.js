@@ -64,8 +64,11 @@ export function whileServing(response) {
   });
 }
 
-/** @param {Iterable<Incarnation>} awake Those that the first step is told of, though they have not changed. */
-export function meteredClock(awake) {
+/**
+ * @param {Iterable<Incarnation>} awake Those that the first step is told of, though they have not changed.
+ * @param {() => number} countDeliveries
+ */
+export function meteredClock(awake, countDeliveries) {
   return clockEntrypoint(() => {
     for (const work of realWork) {
       if (realNow() - work.began > PATIENCE_MS) realWork.delete(work);
@@ -76,6 +79,7 @@ export function meteredClock(awake) {
       objects,
       busy: realWork.size > 0,
       serving,
+      deliveries: countDeliveries(),
       simulatorCalls,
       sqlReadsClock: sqlHasReadClock(),
       deadlinesPassed: deadlinesPassed(),
