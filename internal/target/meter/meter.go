@@ -19,7 +19,7 @@ import (
 const (
 	drainEvery = time.Second
 	// drainTimeout is a last resort: a drain queues behind every busy room, and it is for the caller to give up.
-	drainTimeout = 2 * time.Minute
+	drainTimeout = 15 * time.Minute
 )
 
 // Meter reads one runtime's counters. Its methods may be called at the same time.
@@ -221,7 +221,10 @@ func (m *Meter) drain(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(m.life, cancel)()
+	// These fail only once the runtime has ended.
+	before, _ := m.runtime.Load()
 	answers, err := m.askAll(ctx)
+	after, _ := m.runtime.Load()
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -230,7 +233,9 @@ func (m *Meter) drain(ctx context.Context) error {
 		return fmt.Errorf("reading the meter: %w", cmp.Or(m.runtime.Err(), err))
 	}
 	m.answers++
+	m.totals.limits.after = after
 	m.totals.add(answers...)
+	m.totals.limits.before = before
 	m.drainedAt = began
 	return nil
 }

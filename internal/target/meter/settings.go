@@ -17,6 +17,8 @@ type Settings struct {
 	OutboundBlocked bool `json:"outboundBlocked"`
 	// Attribute keeps an Entry for each line and cause. It takes a stack at each call, which slows the runtime.
 	Attribute bool `json:"attribute"`
+	// CPULimitMs is the config's limits.cpu_ms, or 0 for the usual.
+	CPULimitMs int64 `json:"cpuLimitMs,omitempty"`
 	// Mocks are tried in order.
 	Mocks []Mock `json:"mocks,omitempty"`
 }

@@ -35,6 +35,8 @@ type batch struct {
 	OtherEvents     float64
 	Exceptions      map[string]int
 	CloseExceptions int
+	Peaks           []peakReport
+	Spins           []spinReport
 }
 
 // used is what has a price, and what has none yet.
@@ -84,6 +86,7 @@ type totals struct {
 	analyticsPoints float64
 	outside         Outside
 	entries         entries
+	limits          limits
 }
 
 func newTotals() totals {
@@ -133,6 +136,7 @@ func (t *totals) addAnswer(worker int, answer drained) {
 			t.eventsByWorker[worker] += report.Counts.Events
 		}
 		t.entries.addBatch(worker, batch, t.objects)
+		t.limits.addBatch(worker, batch, t.entries.lines)
 		for message, count := range batch.Exceptions {
 			if t.exceptions[message] == 0 && len(t.exceptions) >= maxExceptionKinds {
 				message = otherExceptions

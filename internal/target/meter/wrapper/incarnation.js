@@ -121,6 +121,10 @@ export class Incarnation {
     return this.#identity.id;
   }
 
+  get identity() {
+    return this.#identity;
+  }
+
   get awake() {
     return this.#holdCount > 0 && !this.#ended;
   }

@@ -3,6 +3,7 @@ import "./clock/steps.js";
 import * as workers from "cloudflare:workers";
 import { meterBindings } from "./bindings.js";
 import { watchDeadlines } from "./deadlines.js";
+import { watchAttachments } from "./limits.js";
 import { meterConsole } from "./logs.js";
 import { mockFetch } from "./mocks.js";
 import { meterOutbound } from "./outbound.js";
@@ -18,6 +19,7 @@ export { meterWorker, watchWorker } from "./worker.js";
 
 meterTimers();
 meterSockets();
+watchAttachments();
 watchDeadlines();
 // Before meterOutbound, so that a mocked request holds its object as any other does.
 mockFetch();

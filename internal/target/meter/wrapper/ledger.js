@@ -2,10 +2,12 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { gameNow } from "./clock/time.js";
+import { takePeaks } from "./limits.js";
 import { takeOutsideCalls } from "./outside.js";
 import { meteredClock, noteChange } from "./pace.js";
 import { takePlaces } from "./places.js";
 import { Tally } from "./tally.js";
+import { takeSpins } from "./trail.js";
 import { takeExceptions } from "./uncaught.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
@@ -123,6 +125,8 @@ export function takeBatch() {
     outside: takeOutsideCalls(),
     // After the exceptions, which are logged as they are taken.
     workerEntries: workerTally.take(),
+    peaks: takePeaks(),
+    spins: takeSpins(),
     places: takePlaces(),
   };
   workerCounts = {};

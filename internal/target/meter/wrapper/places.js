@@ -61,6 +61,18 @@ export function placeOfCall() {
 }
 
 /**
+ * Returns the game's part of the stack of an error, if it has one.
+ * @param {unknown} error
+ */
+export function placeOfError(error) {
+  const frames = String(Object(error).stack).matchAll(/([^\s(]+):(\d+):(\d+)\)?$/gm);
+  const positions = [...frames]
+    .map(([, module, line, column]) => ({ module, line: Number(line), column: Number(column) }))
+    .filter(({ module }) => !NOT_THE_GAMES.test(module));
+  return positions.length > 0 ? placeFor(JSON.stringify(positions), () => positions) : undefined;
+}
+
+/**
  * Returns the place of a handler. Where that is a library's, the game's hook stands for it, or else the game's class.
  * @param {any} owner An instance, or the Worker's object of handlers.
  * @param {string} name

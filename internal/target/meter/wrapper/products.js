@@ -4,6 +4,7 @@ import { nameOf } from "./accounts.js";
 import { openCharge } from "./charges.js";
 import { outsideObjects } from "./incarnation.js";
 import { intercept } from "./intercept.js";
+import { watchD1Statement } from "./limits.js";
 import { awaitSimulator } from "./simulators.js";
 import { describeStatement } from "./statements.js";
 import { noteMadeTables, noteMissingTable } from "./tables.js";
@@ -98,8 +99,14 @@ function meterBody(object) {
  */
 export function meterD1(database) {
   meterClassOf(database.withSession(), (session) => {
-    intercept(session, "_send", (send, args) => chargeRows([args[1]].flat(), () => send(...args)));
+    intercept(session, "_send", (send, args) => {
+      const statements = [args[1]].flat();
+      const values = Array.isArray(args[1]) ? args[2] : [args[2]];
+      for (const [index, statement] of statements.entries()) watchD1Statement(statement, values?.[index]);
+      return chargeRows(statements, () => send(...args));
+    });
     intercept(session, "_queryOrThrow", (send, args) => {
+      for (const query of args[0].queries) watchD1Statement(query.sql, query.params);
       const statements = args[0].queries.map((/** @type {{ sql: string }} */ query) => query.sql);
       return chargeRows(statements, () => send(...args));
     });

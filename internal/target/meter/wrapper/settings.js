@@ -12,7 +12,8 @@
 
 /**
  * @type {{
- *   logShare?: number, invocationLogs?: boolean, outboundBlocked?: boolean, attribute?: boolean, mocks?: Mock[]
+ *   logShare?: number, invocationLogs?: boolean, outboundBlocked?: boolean, attribute?: boolean, mocks?: Mock[],
+ *   cpuLimitMs?: number
  * }}
  */
 export const settings = {};

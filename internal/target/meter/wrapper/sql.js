@@ -1,5 +1,6 @@
 import { openCharge } from "./charges.js";
 import { intercept } from "./intercept.js";
+import { execWatched } from "./limits.js";
 import { describeStatement } from "./statements.js";
 
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
@@ -16,11 +17,11 @@ const meteredPrototypes = new WeakSet();
 export function meterSql(incarnation, sql) {
   intercept(sql, "exec", (exec, args) => {
     const charge = openCharge(describeStatement(args[0]), incarnation);
-    if (!/;\s*\S/.test(args[0])) return follow(charge, exec(...args));
+    if (!/;\s*\S/.test(args[0])) return follow(charge, execWatched(exec, args));
     // A cursor knows only of the last statement. SQLite's own total has the others' rows, though not their indexes.
     const changes = () => exec("SELECT total_changes() AS n").one().n;
     const before = changes();
-    const cursor = follow(charge, exec(...args));
+    const cursor = follow(charge, execWatched(exec, args));
     const inLastStatement = cursor.rowsWritten > 0 ? exec("SELECT changes() AS n").one().n : 0;
     const inEarlierStatements = changes() - before - (endsWithChange(args[0]) ? inLastStatement : 0);
     charge("rowsWritten", Math.max(0, inEarlierStatements));

@@ -3,8 +3,9 @@ import { openCharge } from "./charges.js";
 import { noteAlarmChanged } from "./deadlines.js";
 import { noteAlarmSet } from "./events.js";
 import { intercept } from "./intercept.js";
+import { watchKeyValuePut, watchSqlitePut } from "./limits.js";
 import { meterSql } from "./sql.js";
-import { keyValueTariff, sqliteTariff } from "./tariffs.js";
+import { keyValueTariff, sqliteTariff, UNIT_BYTES } from "./tariffs.js";
 
 /** @typedef {import("./charges.js").Charge} Charge */
 /** @typedef {import("./incarnation.js").Incarnation} Incarnation */
@@ -62,10 +63,7 @@ function meterAsyncKeys(incarnation, store, tariff) {
     else charge(...tariff.get(result === undefined ? [] : [[keys, result]], 1));
   });
   onSuccess("list", (charge, found) => charge(...tariff.list([...found])));
-  onSuccess("put", (charge, _, [key, value]) => {
-    const entries = typeof key === "object" ? key : { [key]: value };
-    charge(...tariff.put(Object.entries(entries).filter((entry) => entry[1] !== undefined)));
-  });
+  meterPut(incarnation, store, tariff);
   onSuccess("delete", (charge, found, [keys]) => {
     charge(...tariff.delete(Number(found), Array.isArray(keys) ? keys.length : 1));
   });
@@ -75,6 +73,32 @@ function meterAsyncKeys(incarnation, store, tariff) {
   });
   onSuccess("deleteAlarm", () => {
     incarnation.alarmAt = 0;
+  });
+}
+
+/**
+ * A value is measured at once, since the game may change it before the put has settled.
+ * @param {Incarnation} incarnation
+ * @param {DurableObjectStorage | DurableObjectTransaction} store
+ * @param {Tariff} tariff
+ */
+function meterPut(incarnation, store, tariff) {
+  intercept(store, "put", (put, args) => {
+    const charge = openCharge("storage.put", incarnation);
+    const [key, value] = args;
+    const given = typeof key === "object" ? { ...key } : { [key]: value };
+    const entries = Object.entries(given).filter((entry) => entry[1] !== undefined);
+    const stored = put(...args);
+    const cost = tariff.put(entries);
+    if (tariff === keyValueTariff) watchKeyValuePut(entries, cost[1] * UNIT_BYTES);
+    else watchSqlitePut(entries);
+    return stored.then(
+      () => charge(...cost),
+      (/** @type {unknown} */ error) => {
+        watchSqlitePut(entries, error);
+        throw error;
+      },
+    );
   });
 }
 
@@ -91,6 +115,17 @@ function meterSyncKeys(incarnation, kv) {
       return result;
     });
   onSuccess("get", (charge) => charge("rowsRead"));
+  intercept(kv, "put", (put, args) => {
+    /** @type {[string, unknown][]} */
+    const entries = [[String(args[0]), args[1]]];
+    try {
+      put(...args);
+    } catch (error) {
+      watchSqlitePut(entries, error);
+      throw error;
+    }
+    watchSqlitePut(entries);
+  });
   onSuccess("put", (charge) => charge("rowsWritten"));
   onSuccess("delete", (charge, found) => charge("rowsWritten", Number(found)));
   onSuccess("list", (charge, entries) =>

@@ -11,7 +11,7 @@
  * @property {Cost} setAlarm
  */
 
-const UNIT_BYTES = 4096;
+export const UNIT_BYTES = 4096;
 const encoder = new TextEncoder();
 
 /** @type {Tariff} */

@@ -1,6 +1,9 @@
 // Leaves word of the latest handler where Go can read it from the process's memory. A runtime that is stuck in a
 // handler answers no request and no inspector, so this is the only way to name it. trail.go has the same layout.
 
+import { gameNow, realNow } from "./clock/time.js";
+import { settings } from "./settings.js";
+
 const MARK = "ROOMSCOPE-TRAIL!";
 const TEXT_UNITS = 256;
 // In 32-bit words, after the mark.
@@ -22,6 +25,9 @@ export function markTrail(index) {
 }
 
 const sourceOf = Function.prototype.toString;
+
+/** @param {unknown} code */
+const textOf = (code) => (typeof code === "function" ? sourceOf.call(code) : "");
 
 /**
  * Returns what writes one of the texts, as UTF-16 that ends with a zero.
@@ -46,6 +52,17 @@ const writeSource = textField(2);
 /** @type {unknown} */
 let latestCode;
 
+const limitMs = settings.cpuLimitMs ?? 30_000;
+/** @type {object[]} The handlers that took half of the CPU limit before their first await. See limits.go. */
+let spins = [];
+
+/** Returns the long runs of handlers since the last call. */
+export function takeSpins() {
+  const taken = spins;
+  spins = [];
+  return taken;
+}
+
 /**
  * Calls a handler, and notes that it began and whether it has come to its end or its first await.
  * @template T
@@ -59,14 +76,19 @@ export function onTrail(object, handler, code, call) {
   if (words[RUNNING]) return call();
   writeObject(object);
   writeHandler(handler);
-  if (code !== latestCode) writeSource(typeof code === "function" ? sourceOf.call(code) : "");
+  if (code !== latestCode) writeSource(textOf(code));
   latestCode = code;
   words[BEGUN]++;
   words[RUNNING] = 1;
+  const began = realNow();
   try {
     return call();
   } finally {
     words[RUNNING] = 0;
+    const ms = realNow() - began;
+    if (2 * ms >= limitMs) {
+      spins.push({ object, handler, source: textOf(code).slice(0, TEXT_UNITS - 1), at: gameNow() - ms, ms, limitMs });
+    }
   }
 }
 
