@@ -67,8 +67,8 @@ type outcome struct {
 // Whole matches keep a core busy, so none is played unless the command gives --match-time.
 func (u *user) start(line string, more ...string) *outcome {
 	args := append(strings.Fields(line), more...)
-	prices := len(args) > 1 && (args[1] == "play" || args[1] == "measure")
-	if prices && !slices.Contains(args, "--match-time") {
+	playsMatches := len(args) > 1 && slices.Contains([]string{"play", "measure", "soak"}, args[1])
+	if playsMatches && !slices.Contains(args, "--match-time") {
 		args = append(args, "--match-time", "0")
 	}
 	ctx, cancel := context.WithTimeout(u.t.Context(), 4*time.Minute)

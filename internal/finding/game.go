@@ -6,10 +6,12 @@ var (
 		"The rooms cut off most of their players before the match's end: with a code that reports a fault, such "+
 			"as 1011; with no close frame; with a frame that cannot be read; or everyone with a code of the game's "+
 			"own and no reason that explains it. "+
-			"Restarts, bad links, eliminations and full rooms do not count. There is no bill or limit.")
+			"Restarts, bad links, eliminations and full rooms do not count. There is no bill or limit, "+
+			"unless only the whole match shows it.")
 	HandlersThrow = declare("handlers-throw", Fail, Game,
 		"A tenth or more of the Worker's handlers threw or left a promise rejected, or as many as half of its "+
-			"messages and requests. What is thrown on hearing of a close does not count. There is no bill or limit.")
+			"messages and requests. What is thrown on hearing of a close does not count. There is no bill or limit, "+
+			"unless only the whole match shows it.")
 	AwakeAlone = declare("awake-alone", Fail, Game,
 		"A room never came to rest after its players left: a timer or an alarm still went on when a fast clock had "+
 			"reached a year. Or it stayed awake for longer than a `linger` or `--slack` that you wrote. Clear timers "+
@@ -31,7 +33,8 @@ var (
 		"The room sent a frame that is malformed, nested over 64 deep or larger than 32 MiB, and the connection "+
 			"was ended. Check what the room encodes.")
 	HandlerStuck = declare("handler-stuck", Fail, Game,
-		"One handler used 10 s of CPU on the local runtime without returning, or 1 s after Ctrl-C, and the run was "+
+		"One handler used 40 s of CPU on the local runtime without returning (a third over `limits.cpu_ms`, and at "+
+			"least 10 s), or 1 s after Ctrl-C, and the run was "+
 			"ended. On Linux the message names it. Look for a loop that never ends, or break the work up.")
 	OutOfMemory = declare("out-of-memory", Fail, Game,
 		"The Worker filled the local runtime's heap, with more for each object than the 128 MB that Cloudflare "+

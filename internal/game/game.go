@@ -69,6 +69,8 @@ type Order struct {
 	Quiet bool
 	// Untraced keeps the room out of --trace.
 	Untraced bool
+	// TraceTo, if set, is given what --trace would print of the room, even if it is Untraced.
+	TraceTo func(line string)
 	// Stretch makes the players think so many times longer than is written, if it is over 1.
 	Stretch float64
 	// EventMode asks for a room that does not tick, if the game has the choice.

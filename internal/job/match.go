@@ -48,14 +48,29 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 		first.ends = began.Add(m.matchTime * 2 / 3)
 	}
 	taken := m.take(ctx, first)
-	if m.mishap(taken, window) != "" && time.Until(ends) > m.matchTime/3 {
+	faults := taken.stuck
+	if taken.crossed != nil || len(faults) > 0 {
+		m.showTrace(taken)
+	}
+	if m.mishap(taken, window) != "" && !taken.brokenByLimit() && time.Until(ends) > m.matchTime/3 {
 		m.window.Say("playing it again more slowly, since it went worse than in real time")
 		careful := m.take(ctx, take{stretch: 1, ends: ends, careful: true})
+		if m.mishap(careful, window) != "" && !careful.brokenByLimit() {
+			faults = judge.BrokeInMatch(careful.result, window, careful.threwBy, m.scenario.Accept)
+			m.showTrace(careful)
+		}
 		// It clears the game only if it got as far.
 		if careful.err == nil && !careful.evidence.CutShort {
 			taken = careful
 		}
 	}
+	whole := m.wholeOf(ctx, taken, window, ends)
+	whole.Faults = faults
+	return whole
+}
+
+// wholeOf stretches matches that end by themselves, and says what is in doubt.
+func (m matchPlan) wholeOf(ctx context.Context, taken taken, window runs.Result, ends time.Time) record.Whole {
 	if taken.err != nil {
 		return record.Whole{Doubt: fmt.Sprintf("No whole match could be played, so the bill is a straight line from "+
 			"the window: %v.", taken.err)}
@@ -69,7 +84,9 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 		taken.evidence.Shards = shards
 	}
 	whole := record.Whole{Evidence: &taken.evidence, Leaks: taken.leaks, SQLReadsClock: taken.sqlReadsClock}
-	if mishap := m.mishap(taken, window); mishap != "" {
+	if mishap := m.mishap(taken, window); mishap != "" && taken.brokenByLimit() {
+		whole.Doubt = "The whole match broke at one of Cloudflare's limits, and is priced as it went."
+	} else if mishap != "" {
 		whole.Doubt = "The whole match went worse than the window did, and is priced as it went. " + mishap
 	}
 	whole.Doubt = strings.TrimSpace(whole.Doubt + " " + taken.doubt)
@@ -109,6 +126,10 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 			return m.outOfTime(best)
 		}
 		next := m.take(ctx, take{stretch: stretch, ends: ends, matches: natural.evidence.Matches})
+		if next.crossed != nil && natural.crossed == nil {
+			m.showTrace(next)
+			natural.crossed = next.crossed
+		}
 		if next.evidence.CutShort {
 			return m.outOfTime(best)
 		}

@@ -39,7 +39,7 @@ type take struct {
 	ends time.Time
 }
 
-// taken is what came of a take. With err, nothing else is set.
+// taken is what came of a take. With err, only its faults are set.
 type taken struct {
 	err           error
 	evidence      pricing.Evidence
@@ -53,6 +53,13 @@ type taken struct {
 	// deadlines counts the rooms' own that passed.
 	deadlines int
 	took      time.Duration
+
+	// crossed is the limit that it crossed first, if any, and stuck the finding of a handler that never returned.
+	crossed *judge.Watched
+	stuck   []runs.Finding
+	// threwBy is a time in the match by which the Worker had begun to throw, or 0.
+	threwBy time.Duration
+	tail    *tail
 }
 
 func (m matchPlan) take(ctx context.Context, how take) taken {
@@ -66,6 +73,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	}
 	defer fast.Close()
 	rooms := &fastRooms{matchPlan: m, fast: fast, stretch: how.stretch}
+	stopGuarding := fast.Guard(ctx)
 
 	matches := how.matches
 	err = fast.WarmUp(ctx, func(ctx context.Context) {
@@ -83,6 +91,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 		err = fmt.Errorf("no player got in (%s)", judge.RefusedJoins(played.Joins))
 	}
 	worker := fast.Worker()
+	usage := fast.Site.Meter().Totals().Total
 	deadlines := fast.DeadlinesPassed()
 	if err == nil {
 		// The leaps take a moment too.
@@ -92,11 +101,20 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
 		err = errors.New("the runtime was too slow for --match-time, or stopped answering")
 	}
+	stuck := stopGuarding()
+	if len(stuck) > 0 {
+		err = errors.New("a handler never returned")
+	}
+	crossed := rooms.watchLimits()
 	if err != nil {
-		return taken{err: err}
+		return taken{err: err, crossed: crossed, stuck: stuck, tail: &rooms.tail}
 	}
 	doubt := fast.FindReusedRooms(ctx, matches, rooms.openInTurn)
 	t := rooms.sumUp(played, worker)
+	t.result.Usage = &usage
+	t.crossed = crossed
+	t.threwBy = fast.ThrewBy()
+	t.tail = &rooms.tail
 	t.doubt = doubt
 	t.deadlines = deadlines
 	t.took = time.Since(began)
@@ -134,6 +152,7 @@ type fastRooms struct {
 	matchPlan
 	fast    *record.Fast
 	stretch float64
+	tail    tail
 
 	mutex   sync.Mutex
 	reports []swarm.Report
@@ -154,6 +173,9 @@ func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, u
 		if !counts {
 			// An object that is named after a player must not pass for one that all rooms share.
 			order.FirstPlayer = (matchesOfTurns + number) * f.scenario.Players
+		}
+		if counts {
+			order.TraceTo = f.tail.recorder(f.fast)
 		}
 		spec := f.game.Seat(ctx, order).Spec()
 		if stages := f.scenario.Stages; len(stages) > 0 {

@@ -76,7 +76,9 @@ func (s Spec) gamePlan(play playPlan, budgets budgetPlan) plan {
 	window := s.window(time.Duration(written.Duration))
 	switch s.Kind {
 	case KindSoak:
-		return s.soak(play.game, s.Lanes, window, written)
+		soak := s.soak(play.game, s.Lanes, window, written)
+		soak.whole = &play
+		return soak
 	case KindLimits:
 		search := s.searchGame(play.lasting(window))
 		search.budgets = budgets.ofScenario

@@ -89,6 +89,7 @@ func (p playPlan) playRooms(
 	}
 	spec.Checks = []*finding.Kind{
 		finding.AwakeAlone, finding.NotHibernating, finding.Stall, finding.StarvedPlayer, finding.Crosstalk,
+		finding.LimitCrossed,
 	}
 	if spec.Played != nil {
 		spec.Checks = append(spec.Checks, finding.ObjectOverloaded)
@@ -96,8 +97,8 @@ func (p playPlan) playRooms(
 	spec.JoinsInWindow = len(p.scenario.Stages) > 0
 	return run.trial(ctx, spec, p.game, func(ctx context.Context, trial playing) error {
 		t := scenarioTrial{p, trial, rooms, players, mine, run.nextSeries()}
-		if spec.Played != nil && p.matchTime > 0 {
-			trial.Spec.Whole = matchPlan{p, trial}.play
+		if spec.Played != nil {
+			p.playWholeAfter(trial)
 		}
 		t.Say("%s of %s joining", format.Plural(len(mine), "room"), format.Plural(players, "player"))
 		if spec.Rolling {
@@ -108,6 +109,13 @@ func (p playPlan) playRooms(
 		t.NoteLeftBehind()
 		return nil
 	})
+}
+
+// playWholeAfter has a trial end with the scenario's whole matches, if it has any. p may be nil.
+func (p *playPlan) playWholeAfter(trial playing) {
+	if p != nil && p.scenario.Match != nil && p.matchTime > 0 {
+		trial.Spec.Whole = matchPlan{*p, trial}.play
+	}
 }
 
 func (t scenarioTrial) openRoom(ctx context.Context, number int) room {

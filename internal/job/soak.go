@@ -26,6 +26,8 @@ type soakPlan struct {
 	// LingerSeconds is how long a room may stay awake after its last player.
 	LingerSeconds float64 `json:"slackSeconds"`
 	lingerIsUsual bool
+	// whole, which may be nil, is the scenario whose whole match is played afterwards, for the limits.
+	whole *playPlan
 }
 
 // soakName is the name of a soak's result.
@@ -83,7 +85,11 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 			finding.Crosstalk, finding.Stall, finding.StarvedPlayer,
 		},
 	}
+	if p.whole != nil {
+		spec.Checks = append(spec.Checks, finding.LimitCrossed)
+	}
 	_, err = run.trial(ctx, spec, p.Game, func(ctx context.Context, trial playing) (err error) {
+		p.whole.playWholeAfter(trial)
 		trial.Say("%s at a time for %s", format.Plural(len(mine), "room"), p.length())
 		start := netloop.Now()
 		t := &soakTrial{soakPlan: p, playing: trial, ends: start.Add(p.length()), inPlay: map[*soakRoom]bool{}}

@@ -24,6 +24,12 @@ type Watched struct {
 	Name string
 	// Limit is the most that is allowed.
 	Limit float64
+	// LimitIs is what Cloudflare calls that, where it is a rounder figure.
+	LimitIs string
+	// Enforced says that the local runtime refuses what is over the limit too.
+	Enforced bool
+	// AtLeast says that a size over the limit is only a lower bound.
+	AtLeast bool
 	// Unit writes a size. Without one, sizes are bytes.
 	Unit func(float64) string
 	// Samples are in order of time.
@@ -47,12 +53,19 @@ type Sample struct {
 }
 
 // Limits fails what crossed its limit. It warns of what came near, and of what grew so steadily that it would cross.
+// Each place has one finding: the first of its gravest.
 func Limits(all ...Watched) (j Judgement) {
 	j.checked(finding.LimitCrossed)
 	for _, w := range all {
 		story, severity := w.judge()
 		if story == "" {
 			continue
+		}
+		if i := slices.IndexFunc(j.Findings, func(f runs.Finding) bool { return f.Cause == w.subject() }); i >= 0 {
+			if severity != runs.SeverityFail || j.Findings[i].Severity == runs.SeverityFail {
+				continue
+			}
+			j.Findings = slices.Delete(j.Findings, i, i+1)
 		}
 		found := j.raise(finding.LimitCrossed, "%s %s %s", w.subject(), story, w.Cure)
 		found.Severity = severity
@@ -75,13 +88,15 @@ func (w Watched) judge() (story string, severity runs.Severity) {
 	if len(w.Samples) == 0 {
 		return "", ""
 	}
+	limit := cmp.Or(w.LimitIs, w.write(w.Limit))
 	if first, crossed := w.Crossing(); crossed {
+		size := format.Either(w.AtLeast, "at least ", "") + w.write(first.Size)
 		return fmt.Sprintf("crossed Cloudflare's limit of %s at %s, with %s.",
-			w.write(w.Limit), w.when(first.At), w.write(first.Size)), runs.SeverityFail
+			limit, w.when(first.At), size), runs.SeverityFail
 	}
 	peak := slices.MaxFunc(w.Samples, func(a, b Sample) int { return cmp.Compare(a.Size, b.Size) })
 	story = fmt.Sprintf("reached %s at %s, which is %s of Cloudflare's limit of %s.",
-		w.write(peak.Size), w.when(peak.At), format.Percent(peak.Size/w.Limit), w.write(w.Limit))
+		w.write(peak.Size), w.when(peak.At), format.Percent(peak.Size/w.Limit), limit)
 	if at, crosses := w.crossesLater(); crosses {
 		return story + " It was still growing, and at that pace crosses the limit at about " + clockTime(at) + ".",
 			runs.SeverityWarning

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"slices"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
@@ -51,7 +52,9 @@ func Play(result runs.Result, accept []string) (j Judgement) {
 func (j Judgement) Unplayed() bool { return slices.ContainsFunc(j.Findings, IsUnplayed) }
 
 // IsUnplayed reports whether a finding says that play did not happen.
-func IsUnplayed(found runs.Finding) bool { return !found.Accepted && isOf(found, unplayed...) }
+func IsUnplayed(found runs.Finding) bool {
+	return !found.Accepted && found.Cause != inWholeMatch && isOf(found, unplayed...)
+}
 
 func (j *Judgement) lesserShortfalls(result runs.Result) {
 	turnout := result.Turnout
@@ -82,6 +85,30 @@ func endedOnFastClock(result runs.Result) bool {
 // Worse says why play did not happen in a later result, or what its Worker threw or lacked that an earlier one's did
 // not. It is empty if there is nothing of the kind.
 func Worse(later, earlier runs.Result, accept []string) string {
+	return worse(later, earlier, accept).Message
+}
+
+// inWholeMatch is the Cause of a finding that only a whole match showed. The window's play took place.
+const inWholeMatch = "whole match"
+
+// BrokeInMatch reports a fault of the game that a whole match has and the window had not. threwBy, which may be 0,
+// is a time by which its exceptions had begun.
+func BrokeInMatch(match, window runs.Result, threwBy time.Duration, accept []string) []runs.Finding {
+	found := worse(match, window, accept)
+	if !isOf(found, finding.HandlersThrow, finding.PlayersCutOff, finding.WorkerExceptions) {
+		return nil
+	}
+	when := "."
+	if threwBy > 0 {
+		when = ", and the first exception came in the first " + clockTime(threwBy) + "."
+	}
+	found.Message = "A whole match went wrong each time that it was played, though the window did not" + when + " " +
+		found.Message
+	found.Cause = inWholeMatch
+	return []runs.Finding{found}
+}
+
+func worse(later, earlier runs.Result, accept []string) runs.Finding {
 	findingsOf := func(result runs.Result) []runs.Finding {
 		return slices.Concat(Play(result, accept).Findings, Unanswered(result.Worker).Findings)
 	}
@@ -90,8 +117,8 @@ func Worse(later, earlier runs.Result, accept []string) string {
 		isKnown := slices.Contains(accept, found.Code) ||
 			slices.ContainsFunc(before, func(other runs.Finding) bool { return other.Code == found.Code })
 		if !isKnown && (IsUnplayed(found) || isOf(found, finding.WorkerExceptions, finding.BillInDoubt)) {
-			return found.Message
+			return found
 		}
 	}
-	return ""
+	return runs.Finding{}
 }

@@ -19,7 +19,9 @@ func Conclude(run *runs.Run) error {
 // Merged replaces what each shard made of its own share of the play with a judgement of the whole.
 func Merged(run *runs.Run) {
 	ofShards := slices.Clone(run.Findings)
-	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, ofPlay...) })
+	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool {
+		return isOf(found, ofPlay...) && found.Cause != inWholeMatch
+	})
 	for i := range run.Results {
 		result := &run.Results[i]
 		play := Play(*result, run.Accept)

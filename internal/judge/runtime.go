@@ -22,6 +22,8 @@ type Silence struct {
 	// Trail is the last handler that began, and is zero if that is not known. Place is its file and line, if known.
 	Trail meter.Trail
 	Place string
+	// CPULimit is what Cloudflare allows one event.
+	CPULimit time.Duration
 	// Interrupted is set once the user has asked for the run to end.
 	Interrupted bool
 }
@@ -37,6 +39,8 @@ var (
 // Silent judges a silence. It finds nothing for as long as the runtime is worth waiting for, as an overloaded one is.
 func Silent(s Silence) (j Judgement) {
 	limit := usualPatience
+	// A handler that is over Cloudflare's limit gets a third more, to tell one that is slow from one that is endless.
+	limit.spinning = max(limit.spinning, s.CPULimit*4/3)
 	if s.Interrupted {
 		limit = interruptedPatience
 	}
@@ -48,6 +52,8 @@ func Silent(s Silence) (j Judgement) {
 			"run was ended. Something stopped its process, or this machine's disk or memory is holding it up.",
 			format.Seconds(s.For.Seconds()))
 	case s.For < limit.silent:
+	case !s.Interrupted && s.Still > s.For/2 && s.CPU > s.Still/4:
+		// One handler is running, and will return or use up its CPU.
 	case s.Waited > s.CPU && s.Still > s.For/2:
 		j.raise(finding.RuntimeUnresponsive, "The local runtime answered nothing for %s and mostly waited for a "+
 			"core, so the run was ended.%s Stop other work on this machine.",

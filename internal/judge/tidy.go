@@ -42,7 +42,7 @@ func Tidy(run *runs.Run) {
 		}
 		kept = append(kept, found)
 	}
-	run.Findings = joinByCause(kept)
+	run.Findings = joinByCause(withoutLimitsSymptoms(kept, run.Results))
 	for _, result := range run.Results {
 		for code, outcome := range result.Checks {
 			kind, _ := finding.Of(code)

@@ -39,6 +39,7 @@ type Fast struct {
 	spec     TrialSpec
 	clock    *fastclock.Clock
 	marker   marker
+	watch    fastWatch
 	// warm is the reading at the end of the warm-up.
 	warm meter.Reading
 
@@ -66,6 +67,7 @@ func (r *Recorder) OpenFast(ctx context.Context, spec TrialSpec, careful bool) (
 	}
 	f.clock.Careful = careful
 	f.marker = newMarker(site)
+	f.watch.trial = r.newTrial(spec, site)
 	return f, nil
 }
 
@@ -134,6 +136,7 @@ func (f *Fast) Play(ctx context.Context, length time.Duration, play func(context
 	const finestMarks = 1024
 	f.markEvery = max(length/finestMarks, 100*time.Millisecond)
 	f.Evidence.Play = []pricing.Mark{f.marker.mark(ctx)}
+	f.beginWatch()
 	played, err := f.conduct(ctx, play, func() { f.markIfDue(ctx) })
 	return played, errors.Join(err, f.marker.err)
 }
@@ -154,6 +157,8 @@ func (f *Fast) End(ctx context.Context) {
 	f.Evidence.Play = append(f.Evidence.Play, last)
 	f.Evidence.After = []pricing.Mark{last}
 	f.nextMark = time.Time{}
+	f.noteThrown()
+	f.watch.ended = f.Site.Meter().Totals().At
 }
 
 func (f *Fast) markIfDue(ctx context.Context) {
@@ -164,6 +169,7 @@ func (f *Fast) markIfDue(ctx context.Context) {
 		return
 	}
 	marks := append(f.Evidence.Play, f.marker.mark(ctx))
+	f.noteThrown()
 	if len(marks) > mostPlayMarks {
 		kept := marks[:2]
 		for i := 3; i < len(marks); i += 2 {

@@ -89,12 +89,14 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	if !result.Refused && !result.Partial {
 		t.addEachMonth(ctx, &result)
 	}
+	limits := t.limitsInRealTime()
 	leaks := t.followLeftovers(ctx, result)
 	if t.Site.FastRuntime() != nil {
 		// What it still runs would take a core from the whole match.
 		_ = t.Site.Close()
 	}
 	t.judgeLeaks(leaks, t.playWhole(ctx, &result, leaks))
+	t.judgeLimits(limits)
 	t.doubtJoinsInWindow(&result)
 	// A whole match may have ended where none of the window's did.
 	play = judge.Play(result, t.recorder.Accept)

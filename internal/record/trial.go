@@ -16,6 +16,7 @@ import (
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/claims"
+	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -78,6 +79,12 @@ type Trial struct {
 	frames atomic.Int64
 	// brokeDown is set once the runtime is known to be stuck or gone.
 	brokeDown atomic.Bool
+	// longestSpin is the watchdog's.
+	longestSpin atomic.Pointer[meter.Spin]
+	// opened is when the site was ready for players.
+	opened time.Time
+	// playedWhole is set once a whole match has been played.
+	playedWhole bool
 	// storedAtStart is what D1, KV and R2 held before the play.
 	storedAtStart estimator.Usage
 	// queuesBehind is set if consumers still had work when the trial ended.
@@ -86,6 +93,7 @@ type Trial struct {
 	mutex      sync.Mutex
 	result     runs.Result
 	findings   []runs.Finding
+	limits     []judge.Watched
 	window     window
 	captured   *captured
 	askedTicks float64
@@ -130,6 +138,7 @@ func (r *Recorder) Trial(
 	}
 	defer trial.Swarm.Stop()
 
+	trial.opened = time.Now()
 	playErr := trial.watchOver(ctx, play)
 	result, meterErr := trial.finish(ctx, playErr != nil)
 	r.Amend(func(run *runs.Run) { run.Results = runs.With(run.Results, result) })

@@ -9,6 +9,7 @@ import (
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/swarm/clock"
+	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
 )
 
@@ -36,16 +37,30 @@ type watchdog struct {
 // awaitSilence returns a finding as soon as the runtime is not worth waiting for, or none when ctx ends.
 func (t *Trial) awaitSilence(ctx context.Context, interrupted func() bool) judge.Judgement {
 	w := watchdog{trial: t}
+	cpuLimit := cpuLimitOf(t.Site)
 	// Time is counted in looks, so that a pause of Roomscope's own is not taken for the runtime's.
 	for t.Site.Local() && clock.Sleep(ctx, watchdogEvery) {
 		w.look(ctx)
 		w.silence.Interrupted = interrupted()
+		w.silence.CPULimit = cpuLimit
+		w.noteSpin()
 		if len(judge.Silent(w.silence).Findings) > 0 {
 			w.silence.Place = t.Site.PlaceOf(w.silence.Trail.Source)
 			return judge.Silent(w.silence)
 		}
 	}
 	return judge.Judgement{}
+}
+
+// noteSpin keeps the longest that the Worker has run with no other handler beginning.
+func (w *watchdog) noteSpin() {
+	s := w.silence
+	longest := w.trial.longestSpin.Load()
+	if s.CPU < usualSilence || s.Trail.Begun == 0 || longest != nil && longest.CPU >= s.CPU {
+		return
+	}
+	began := w.trial.Site.Meter().Totals().At
+	w.trial.longestSpin.Store(&meter.Spin{Trail: s.Trail, At: began, CPU: s.CPU, Limit: s.CPULimit})
 }
 
 func (w *watchdog) look(ctx context.Context) {
@@ -113,7 +128,7 @@ func (t *Trial) breakDown(cause judge.Judgement) error {
 func despiteBreakdown(judgement judge.Judgement) (standing judge.Judgement) {
 	for _, found := range judgement.Findings {
 		switch found.Code {
-		case finding.Crosstalk.Code, finding.StateDiverged.Code, finding.BadFrame.Code:
+		case finding.Crosstalk.Code, finding.StateDiverged.Code, finding.BadFrame.Code, finding.LimitCrossed.Code:
 			standing.Findings = append(standing.Findings, found)
 		}
 	}

@@ -21,6 +21,8 @@ type Whole struct {
 	Leaks    []judge.Leak
 	// SQLReadsClock is set if a statement went by SQLite's own clock, which is not the fast one.
 	SQLReadsClock bool
+	// Faults are the game's, and showed only in them.
+	Faults []runs.Finding
 	// Doubt, which may be empty, says why none could, or what went wrong in them.
 	Doubt string
 }
@@ -38,6 +40,19 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, seen []judge
 	}
 	if ctx.Err() != nil {
 		return nil
+	}
+	t.keep(judge.Judgement{Findings: whole.Faults})
+	t.playedWhole = whole.Evidence != nil
+	if evidence := whole.Evidence; t.playedWhole && evidence.CutShort {
+		t.Say("the limits were watched for the %s of the match that fitted in --match-time, and by their trend beyond",
+			format.Seconds(evidence.MatchSeconds))
+	}
+	if t.Spec.Played == nil {
+		// Nothing is priced, so a doubt matters only if it left the limits unwatched.
+		if !t.playedWhole {
+			t.Say("%s is not checked beyond what was played. %s", finding.LimitCrossed.Code, whole.Doubt)
+		}
+		return whole.Leaks
 	}
 	if whole.Evidence != nil {
 		whole.cutUnsureTails(seen)

@@ -16,6 +16,8 @@ type Platform struct {
 	Crons []workerd.Cron
 	// ReachesOut is set if the Workers may make requests to other hosts.
 	ReachesOut bool
+	// CPULimit is the most that Cloudflare allows one event, in any of the Workers.
+	CPULimit time.Duration
 	// Absent has, by binding, the Workers that were not given.
 	Absent map[string]string
 
@@ -29,7 +31,7 @@ type Platform struct {
 
 func (p Project) platformOn(site *localSite, config workerd.Config) *Platform {
 	platform := &Platform{
-		Crons: config.Platform.Crons, ReachesOut: config.AllowOutbound, Absent: p.Absent,
+		Crons: config.Platform.Crons, ReachesOut: config.AllowOutbound, Absent: p.Absent, CPULimit: p.CPULimit,
 		project: p.Project, runtime: site.runtime, meter: site.meter, seeds: p.Seeds,
 	}
 	for _, consumer := range config.Platform.Consumers {

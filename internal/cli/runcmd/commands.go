@@ -130,6 +130,7 @@ func soakFlags() *runFlags {
 	f.addCommon("how long to go on starting rooms")
 	f.addSpread()
 	f.addProject()
+	f.addMatchTime()
 	f.addScenario()
 	f.complete = func([]string) error {
 		if f.given("slack") != "" {

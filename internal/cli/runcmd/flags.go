@@ -114,10 +114,10 @@ func (f *runFlags) addProject() {
 	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation, and any player's faults, on standard error")
 }
 
-// addMatchTime adds the flag of the commands that price a month.
+// addMatchTime adds the flag of the commands that play whole matches.
 func (f *runFlags) addMatchTime() {
 	f.command.Flags().Var(cli.Duration(&f.spec.MatchTime), "match-time",
-		"the most real time for the whole matches that the month is priced from; 0 prices it from the window alone")
+		"the most real time for the whole matches, which show Cloudflare's limits and price the month; 0 plays none")
 }
 
 // configFlag is --config, which may be repeated.

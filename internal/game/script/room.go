@@ -120,8 +120,10 @@ func (r *room) newActor(seat int, part *part) *actor {
 		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil || r.watch != nil,
 		ReadsBinary: r.game.readsBinary,
 	}, a)
-	if number == 0 && r.game.Trace != nil && !r.order.Untraced {
-		a.startTrace()
+	if number == 0 && r.game.Trace != nil && r.order.TraceTo != nil {
+		a.startTrace(r.order.TraceTo)
+	} else if number == 0 && r.game.Trace != nil && !r.order.Untraced {
+		a.startTrace(r.game.Trace)
 	} else if r.game.Trace != nil && r.watch != nil {
 		// Any player's message may be printed, for breaking an invariant.
 		a.secrets.Traced()

@@ -48,8 +48,8 @@ func (t *tracer) release() {
 }
 
 // startTrace has the player's conversation printed from now on.
-func (a *actor) startTrace() {
-	a.trace = &tracer{print: a.game.Trace, secrets: a.game.secrets}
+func (a *actor) startTrace(to func(line string)) {
+	a.trace = &tracer{print: to, secrets: a.game.secrets}
 	a.client = tracedClient{a.client, a}
 	a.secrets.Traced()
 }

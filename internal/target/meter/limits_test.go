@@ -73,7 +73,7 @@ func TestSizesAreTrueAndACaughtRefusalIsSeen(t *testing.T) {
 		if lastBytes(size) != test.bytes || size.Crossed() != test.crossed || (answer != "ok") != test.refused {
 			t.Errorf("%s: %+v, and the answer %q; want %+v", test.path, size, answer, test)
 		}
-		if !strings.HasPrefix(size.Place, "src/known.js:") {
+		if !strings.Contains(size.Place, "src/known.js:") {
 			t.Errorf("%s was written at %q", test.path, size.Place)
 		}
 	}

@@ -31,7 +31,7 @@ var inherited = []string{
 	"main", "compatibility_date", "compatibility_flags", "build", "no_bundle", "find_additional_modules", "base_dir",
 	"tsconfig", "jsx_factory", "jsx_fragment", "keep_names", "rules", "alias", "migrations", "exports", "assets",
 	"pages_build_output_dir",
-	"triggers", "observability", "logpush",
+	"triggers", "observability", "logpush", "limits",
 }
 
 func (p *Project) readConfig(from source, env string) (*config, error) {

@@ -6,6 +6,7 @@ package project
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
@@ -43,6 +44,8 @@ type Project struct {
 	Vars map[string]string
 	// Secrets holds the values that did not come from the config, longest first, for redaction.
 	Secrets []string
+	// CPULimit is the most that Cloudflare allows one event, in any of the Workers.
+	CPULimit time.Duration
 	// Bundles holds each Worker's code.
 	Bundles []*Bundle
 
@@ -85,6 +88,7 @@ func (p *Project) loadWorker(c *config, options Options) error {
 		p.addClasses,
 		p.addBindings,
 		p.addLogs,
+		p.addCPULimit,
 		func(c *config) error { return p.addVariables(c, options.Vars) },
 		func(c *config) error { return p.addCode(c, options.Defines) },
 	} {

@@ -40,6 +40,10 @@ type settings struct {
 	Queues    queues     `json:"queues" toml:"queues"`
 	Triggers  triggers   `json:"triggers" toml:"triggers"`
 
+	Limits struct {
+		CPUMs *float64 `json:"cpu_ms" toml:"cpu_ms"`
+	} `json:"limits" toml:"limits"`
+
 	Observability observability              `json:"observability" toml:"observability"`
 	Logpush       bool                       `json:"logpush" toml:"logpush"`
 	TailConsumers []struct{ Service string } `json:"tail_consumers" toml:"tail_consumers"`

@@ -95,7 +95,7 @@ function meterPut(incarnation, store, tariff) {
     return stored.then(
       () => charge(...cost),
       (/** @type {unknown} */ error) => {
-        watchSqlitePut(entries, error);
+        if (tariff === sqliteTariff) watchSqlitePut(entries, error);
         throw error;
       },
     );
