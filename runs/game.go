@@ -1,6 +1,9 @@
 package runs
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Relay is what became of the messages that a room was to pass on. Each receiver of each counts once.
 type Relay struct {
@@ -74,6 +77,10 @@ type Worker struct {
 	Events int64 `json:"events,omitempty"`
 	// CloseExceptions is the part of Exceptions that was thrown on hearing of a close.
 	CloseExceptions int64 `json:"closeExceptions,omitempty"`
+	// AlarmExceptions is the part of Exceptions that had an alarm retried.
+	AlarmExceptions map[string]int64 `json:"alarmExceptions,omitempty"`
+	// FailedAlarms describes those, and any that threw later, on the fast clock.
+	FailedAlarms []FailedAlarm `json:"failedAlarms,omitempty"`
 	// Blocked counts the outbound requests that went nowhere, by origin, whether or not the game caught the error.
 	Blocked map[string]int64 `json:"blocked,omitempty"`
 	// Unavailable counts, by name, the uses of bindings that threw for want of a stand-in or a mock.
@@ -88,12 +95,24 @@ type Worker struct {
 	AbsentWorkers map[string]string `json:"absentWorkers,omitempty"`
 }
 
+// FailedAlarm is a class's alarm that throws, and is therefore retried.
+type FailedAlarm struct {
+	Class string `json:"class"`
+	Error string `json:"error"`
+	// Place is the file and line at which it throws, if that is known.
+	Place string `json:"place,omitempty"`
+	// Cold is set if it threw only where the object had been constructed for it.
+	Cold bool `json:"cold,omitempty"`
+}
+
 func (w Worker) plus(other Worker) Worker {
 	either := func(a, b string) string { return cmp.Or(a, b) }
 	return Worker{
 		Exceptions: addCounts(w.Exceptions, other.Exceptions), Console: addCounts(w.Console, other.Console),
 		Events: w.Events + other.Events, CloseExceptions: w.CloseExceptions + other.CloseExceptions,
-		Blocked: addCounts(w.Blocked, other.Blocked), Unavailable: addCounts(w.Unavailable, other.Unavailable),
+		AlarmExceptions: addCounts(w.AlarmExceptions, other.AlarmExceptions),
+		FailedAlarms:    slices.Concat(w.FailedAlarms, other.FailedAlarms),
+		Blocked:         addCounts(w.Blocked, other.Blocked), Unavailable: addCounts(w.Unavailable, other.Unavailable),
 		Mocked: addCounts(w.Mocked, other.Mocked), AnalyticsPoints: w.AnalyticsPoints + other.AnalyticsPoints,
 		MissingTables: addMaps(w.MissingTables, other.MissingTables, either),
 		AbsentWorkers: addMaps(w.AbsentWorkers, other.AbsentWorkers, either),

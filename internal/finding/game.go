@@ -63,12 +63,14 @@ var (
 		"The room ended the connection of players who meant to stay, and they did not come back. They count in "+
 			"the rates as players who were sent nothing more.").symptom()
 	JoinsRefused = declare("joins-refused", Warning, Game,
-		"Some players were not let in, as when a room is full. The rates are those of the rest.").symptom()
+		"Some players were not let in, as when a room is full. The rates are those of the rest. A group "+
+			"that the game refuses whole, while most players get in, is taken to be meant so and raises nothing.").symptom()
 	IgnoredCommands = declare("ignored-commands", Warning, Game,
 		"Commands had no answer after 5 s on a live connection. Look for a handler that throws, returns early or "+
 			"has fallen behind, or check the scenario's `reply` against `--trace`.").symptom()
 	WorkerExceptions = declare("worker-exceptions", Warning, Game,
-		"The Worker threw exceptions that nothing caught. The message counts the commonest.")
+		"The Worker threw exceptions that nothing caught. The message counts the commonest. An alarm that throws "+
+			"is named with its line: Cloudflare retries it six times at most, so it is no leak.")
 	Superlinear = declare("superlinear", Warning, Game,
 		"Between profiles of one room at several sizes, a function's time grew faster than the players. Look for "+
 			"a search through all players that is made for each player.")

@@ -35,5 +35,7 @@ var (
 			"that, or if the object is one room's own. Spread the load over more objects, or send it in batches.")
 
 	CloseUnanswered = declare("close-unanswered", Warning, Game,
-		"The room did not answer its players' closes.")
+		"The room sent no close frame back to most of the players who closed, so a browser waits and then reports "+
+			"1006. Before the compatibility date 2026-04-07, or with `web_socket_manual_reply_to_close`, the answer "+
+			"is left to the room: call `ws.close(1000)` in the close handler. Only a local project is checked.")
 )

@@ -84,6 +84,7 @@ func (m matchPlan) wholeOf(ctx context.Context, taken taken, window runs.Result,
 		taken.evidence.Shards = shards
 	}
 	whole := record.Whole{Evidence: &taken.evidence, Leaks: taken.leaks, SQLReadsClock: taken.sqlReadsClock}
+	whole.Worker = taken.afterwards
 	if mishap := m.mishap(taken, window); mishap != "" && taken.brokenByLimit() {
 		whole.Doubt = "The whole match broke at one of Cloudflare's limits, and is priced as it went."
 	} else if mishap != "" {

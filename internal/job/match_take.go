@@ -41,6 +41,8 @@ type take struct {
 
 // taken is what came of a take. With err, only its faults are set.
 type taken struct {
+	// afterwards is what the Worker had thrown when what the matches left had been followed too.
+	afterwards    *runs.Worker
 	err           error
 	evidence      pricing.Evidence
 	leaks         []judge.Leak
@@ -116,6 +118,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	t.threwBy = fast.ThrewBy()
 	t.tail = &rooms.tail
 	t.doubt = doubt
+	t.afterwards = fast.Worker()
 	t.deadlines = deadlines
 	t.took = time.Since(began)
 	// How long the players think changes nothing in that.

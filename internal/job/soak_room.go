@@ -92,6 +92,7 @@ func (r *soakRoom) join(ctx context.Context) bool {
 func (r *soakRoom) departure(ctx context.Context) record.Departure {
 	departure := record.Departure{How: "its last player closed", Linger: r.trial.linger(), Ending: string(r.ending)}
 	silence := r.trial.Game.Traits().SilenceTimeout
+	departure.SilenceTimeout = silence
 	seesUsage := r.trial.Site.Local() || r.trial.run.Target.CountsLater()
 	switch {
 	case ctx.Err() != nil:

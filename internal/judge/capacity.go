@@ -38,6 +38,9 @@ type Capacity struct {
 	ticks, frames float64
 	// guessed is set while no room has shown how many frames the game means to send.
 	guessed bool
+	// refused names the groups that the first room refused whole. One that only a larger room refuses found it full.
+	refused []string
+	weighed bool
 }
 
 func (c *Capacity) learn(result runs.Result) {
@@ -70,10 +73,17 @@ func (c *Capacity) learn(result runs.Result) {
 		goals = append(goals, "the scenario's budgets")
 	}
 	c.Target = strings.Join(goals, " and ")
+	if len(c.refused) > 0 {
+		c.Target += ", counting the players of " + strings.Join(c.refused, " and ") + ", whom it refuses"
+	}
 }
 
 // Weigh returns nil if the room held.
 func (c *Capacity) Weigh(result runs.Result, findings []runs.Finding) *Shortfall {
+	if !c.weighed {
+		c.weighed = true
+		c.refused = RefusedGroups(result)
+	}
 	if (c.Target == "" || c.guessed) && result.FramesPerSecond != nil && !result.Refused {
 		c.learn(result)
 	}
@@ -111,9 +121,10 @@ func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string
 	if result.Joins.Reconnects > 0 {
 		unanswered = result.Commands.Unanswered
 	}
+	refused := result.Joins.Failed - failedJoinsOf(c.refused, result)
 	switch {
-	case result.Joins.Failed > 0:
-		return fmt.Sprintf("It refused %s", format.Plural(result.Joins.Failed, "player"))
+	case refused > 0:
+		return fmt.Sprintf("It refused %s", format.Plural(refused, "player"))
 	case result.Refused:
 		cause := findings[slices.IndexFunc(findings, IsUnplayed)]
 		return "It could not be played (" + cause.Code + ")"

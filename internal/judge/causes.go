@@ -28,8 +28,8 @@ func handlersThrow(j *Judgement, result runs.Result) {
 	if result.Worker == nil || result.Usage == nil || result.Worker.Events == 0 {
 		return
 	}
-	// A close comes when play is over, and in a soak it is rude on purpose.
-	thrown := total(result.Worker.Exceptions) - result.Worker.CloseExceptions
+	// A close comes when play is over, and in a soak it is rude on purpose. One alarm throws up to seven times.
+	thrown := total(apartFromAlarms(result.Worker)) - result.Worker.CloseExceptions
 	share := float64(thrown) / float64(result.Worker.Events)
 	// The ticks of a fast room would drown a handler that throws on every message.
 	arrivals := int64(result.Usage.MessagesIn + result.Usage.Requests)

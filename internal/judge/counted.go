@@ -13,7 +13,7 @@ import (
 func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.Prices) (j Judgement) {
 	var alarms float64
 	for _, object := range count.Objects {
-		alarms = max(alarms, object.AlarmsAfter(room.Left.Add(room.Linger)))
+		alarms = max(alarms, object.AlarmsAlone(room))
 	}
 	switch {
 	case count.AloneSeconds > room.Linger.Seconds():
@@ -35,8 +35,9 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 	case alarms >= 2:
 		cost := prices.ListCost(estimator.Usage{Requests: alarms})
 		found := j.raise(finding.AwakeAlone, "By Cloudflare's count, %s was woken by at least %s after %s (%s). "+
-			"Stop setting the alarm when the last player leaves.",
-			room.Name, format.Plural(alarms, "alarm"), how, format.USD(cost))
+			"Stop setting the alarm when the last player leaves.%s",
+			room.Name, format.Plural(alarms, "alarm"), how, format.USD(cost), format.Either(alarms > 1+mostRetries, "",
+				" So few may also be one alarm that throws and is retried; a local run tells which."))
 		found.Room = room.Name
 		found.Cause = "alarm"
 		found.CostUSD = cost

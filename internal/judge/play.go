@@ -41,10 +41,7 @@ func Play(result runs.Result, accept []string) (j Judgement) {
 	if !j.Unplayed() {
 		j.lesserShortfalls(result)
 	}
-	if worker := result.Worker; worker != nil && len(worker.Exceptions) > 0 {
-		j.raise(finding.WorkerExceptions, "The Worker threw %s: %s.",
-			format.Plural(total(worker.Exceptions), "uncaught exception"), format.Commonest(worker.Exceptions, 3))
-	}
+	j.exceptions(result.Worker)
 	return j
 }
 
@@ -58,7 +55,7 @@ func IsUnplayed(found runs.Finding) bool {
 
 func (j *Judgement) lesserShortfalls(result runs.Result) {
 	turnout := result.Turnout
-	if result.Joins.Failed > 0 {
+	if result.Joins.Failed > failedJoinsOf(RefusedGroups(result), result) {
 		j.raise(finding.JoinsRefused, "%s. The rates are those of the players who got in.", RefusedJoins(result.Joins))
 	}
 	if result.Partial {
@@ -110,6 +107,11 @@ func BrokeInMatch(match, window runs.Result, threwBy time.Duration, accept []str
 
 func worse(later, earlier runs.Result, accept []string) runs.Finding {
 	findingsOf := func(result runs.Result) []runs.Finding {
+		if result.Worker != nil {
+			// An alarm that is retried has its own finding, and leaves the bill true.
+			result.Worker = new(*result.Worker)
+			result.Worker.FailedAlarms = nil
+		}
 		return slices.Concat(Play(result, accept).Findings, Unanswered(result.Worker).Findings)
 	}
 	before := findingsOf(earlier)

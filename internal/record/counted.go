@@ -35,6 +35,9 @@ func (r *Room) awaitCount(report swarm.Report, departure Departure, left time.Ti
 	room.Room = deploy.Room{
 		Name: r.name, Owns: r.claims.Owns, Joined: report.FirstJoined.Time(), Left: left, Linger: departure.Linger,
 	}
+	if departure.Resets {
+		room.AllowForResets(departure.SilenceTimeout)
+	}
 	if report.AskedTicks > 0 && report.TicksPerSecond != nil {
 		// Half of the time that it was seen to tick, which leaves room for restarts.
 		room.LeastAwake = clock.Seconds(report.Steady.Ticks / report.AskedTicks / 2)

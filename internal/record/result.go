@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/pricing"
 	"github.com/roomscope/roomscope/internal/target/meter"
@@ -53,6 +54,7 @@ func (t *Trial) workerOutput(reading meter.Reading) *runs.Worker {
 	return &runs.Worker{
 		Exceptions: t.withoutSecrets(reading.Exceptions), Console: printed,
 		Events: int64(reading.Events), CloseExceptions: int64(reading.CloseExceptions),
+		AlarmExceptions: t.withoutSecrets(alarmExceptions(reading)), FailedAlarms: t.failedAlarms(reading),
 		Blocked: t.withoutSecrets(outside.Blocked), Unavailable: t.withoutSecrets(outside.Unavailable),
 		Mocked: t.withoutSecrets(outside.Mocked), AnalyticsPoints: int64(reading.AnalyticsPoints),
 		MissingTables: t.missingTables(outside.MissingTables), AbsentWorkers: t.Site.Platform().Absent,
@@ -91,6 +93,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	}
 	limits := t.limitsInRealTime()
 	leaks := t.followLeftovers(ctx, result)
+	addFailedAlarms(&result, t.workerOutput(t.Site.Meter().Totals()))
 	if t.Site.FastRuntime() != nil {
 		// What it still runs would take a core from the whole match.
 		_ = t.Site.Close()
@@ -106,6 +109,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	}
 	t.keep(judge.Machine(result, t.askedTicks, t.Spec.RoomsAtOnce))
 	t.keep(play)
+	t.sayRefusedGroups(result)
 
 	// Crosstalk needs a second room to be heard, which another shard may have played on the same site.
 	if result.Rooms < 2 && (t.Site.Local() || t.recorder.Shard == nil) {
@@ -114,6 +118,17 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	result.Checks = t.result.Checks
 	result.Invariants = t.result.Invariants
 	return result, err
+}
+
+// sayRefusedGroups tells of the groups that raise no finding, since they seem meant to be refused.
+func (t *Trial) sayRefusedGroups(result runs.Result) {
+	if t.Spec.Probe {
+		return
+	}
+	for _, name := range judge.RefusedGroups(result) {
+		t.Say("the game refused every player of the group %s (%s), which is taken as meant",
+			format.Text(name), format.Text(format.Commonest(result.Groups[name].Joins.Refusals, 3)))
+	}
 }
 
 // NoteLeftBehind records the storage and the alarms that each class still has.

@@ -41,6 +41,9 @@ type Departure struct {
 	Silent bool
 	// Resets is set if Leave ends the connections with a TCP reset.
 	Resets bool
+	// SilenceTimeout is how long the room keeps a silent socket, or 0 if that is not known. A room that is not told of
+	// a reset learns of it only then.
+	SilenceTimeout time.Duration
 	// Ending names the way of leaving in a soak's table.
 	Ending string
 }
@@ -76,6 +79,8 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 		occupied, _ = r.trial.Site.Meter().Objects(r.objectIDs())
 	}
 	connected := r.Connected()
+	leaving := time.Now()
+	closesThrown := r.trial.Site.Meter().Totals().CloseExceptions
 	if departure.Leave != nil {
 		departure.Leave()
 	} else {
@@ -96,6 +101,7 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 			report = r.Room.Finish()
 		}
 		r.save(report, departure, stays, judge.Turnout(report, r.Story, occupied, left))
+		r.checkCloses(report, leaving, closesThrown)
 		r.awaitCount(report, departure, left)
 		if departure.How == "" || ctx.Err() != nil {
 			return
@@ -110,6 +116,18 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 		}
 	})
 	return done
+}
+
+// checkCloses is given the time at which the players began to leave, and how often close handlers had thrown by then.
+func (r *Room) checkCloses(report swarm.Report, leaving time.Time, thrownBefore int) {
+	site := r.trial.Site
+	// A step of a search may well be too busy to answer.
+	if platform := site.Platform(); platform == nil || !platform.LeavesClosesToRooms() || r.trial.Spec.Probe {
+		return
+	}
+	r.trial.keep(judge.Closes(judge.Goodbyes{
+		Report: report, Threw: site.Meter().Totals().CloseExceptions > thrownBefore, Delay: site.Meter().Delay(leaving),
+	}))
 }
 
 func (r *Room) objectIDs() []string { return r.trial.Site.Meter().Claimed(r.claims) }

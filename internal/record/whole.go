@@ -21,6 +21,8 @@ type Whole struct {
 	Leaks    []judge.Leak
 	// SQLReadsClock is set if a statement went by SQLite's own clock, which is not the fast one.
 	SQLReadsClock bool
+	// Worker, which may be nil, is what the Worker threw or lacked in them.
+	Worker *runs.Worker
 	// Faults are the game's, and showed only in them.
 	Faults []runs.Finding
 	// Doubt, which may be empty, says why none could, or what went wrong in them.
@@ -41,6 +43,7 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, seen []judge
 	if ctx.Err() != nil {
 		return nil
 	}
+	addFailedAlarms(result, whole.Worker)
 	t.keep(judge.Judgement{Findings: whole.Faults})
 	t.playedWhole = whole.Evidence != nil
 	if evidence := whole.Evidence; t.playedWhole && evidence.CutShort {

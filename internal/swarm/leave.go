@@ -64,6 +64,19 @@ func (p *Player) stepOut(end func(*wsclient.Conn)) {
 	}
 }
 
+// countGoodbye notes whether the room answered the close of a player who was leaving it.
+func (p *Player) countGoodbye(end wsclient.End) {
+	closed := p.leaving && p.state == stateIn && end.By == wsclient.ByPlayer && end.Code == normalClosure
+	// A loop that was frozen may have met the deadline before it read the answer.
+	if !closed || p.Role.Link != nil || p.leftAt < max(p.room.loop.frozenUntil, p.room.excusedUntil) {
+		return
+	}
+	p.room.report.Closed++
+	if end.Unanswered {
+		p.room.report.ClosesUnanswered++
+	}
+}
+
 // stepIn joins again, once any last connection has closed.
 func (p *Player) stepIn(due netloop.Instant) {
 	if p.conn != nil {

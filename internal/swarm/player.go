@@ -125,6 +125,7 @@ func (p *Player) ended(end wsclient.End) {
 	p.room.connected--
 	p.keepalive.Stop()
 	p.tally.countClose(end)
+	p.countGoodbye(end)
 	p.GiveUpCommands()
 	p.tellOfDisconnection()
 	if end.By == wsclient.BadFrame {

@@ -37,6 +37,8 @@ type Report struct {
 	Invariants []Ruling
 	// Ignored counts the commands that the room had time to answer and did not.
 	Ignored int64
+	// Closed counts the players on a good link who left with a close frame, of whom ClosesUnanswered got none back.
+	Closed, ClosesUnanswered int
 	// JudgedWaits is set if there were frames or answers enough to tell a stall or a starved player by.
 	JudgedWaits bool
 }

@@ -55,6 +55,9 @@ func (p *Platform) Seed(ctx context.Context, step int) error {
 	return nil
 }
 
+// LeavesClosesToRooms reports whether the compatibility date and flags leave it to a room to answer a close frame.
+func (p *Platform) LeavesClosesToRooms() bool { return p.project.LeavesClosesToRooms() }
+
 // StepForTable returns the step of setup.run that would make a table that is missing.
 func (p *Platform) StepForTable(table string) string { return p.project.StepForTable(table) }
 

@@ -122,7 +122,7 @@ func TestTimeAloneIsThatOfSpansWithNoConnection(t *testing.T) {
 	})
 	count := settle(t, account, room, estimator.ListPrices())
 	near(t, "seconds alone", count.AloneSeconds, 80)
-	near(t, "later alarms", count.Objects[0].AlarmsAfter(room.Joined), 5)
+	near(t, "later alarms", count.Objects[0].AlarmsAlone(Room{Left: room.Joined}), 5)
 }
 
 func TestSettleDoesWithoutNames(t *testing.T) {

@@ -34,6 +34,16 @@ type Room struct {
 	Linger       time.Duration
 	// LeastAwake is what the players saw for themselves: a count below it is still arriving.
 	LeastAwake time.Duration
+	// MayKeepSockets is set if nothing bounds how long it takes players who are gone to be there. It is then alone
+	// only while Cloudflare counts no connection.
+	MayKeepSockets bool
+}
+
+// AllowForResets is for a room whose connections were reset. The analytics do not show whether it was told of that,
+// and one that was not learns of it by its silence timeout, which is 0 if it is not known.
+func (r *Room) AllowForResets(silenceTimeout time.Duration) {
+	r.Linger += silenceTimeout
+	r.MayKeepSockets = silenceTimeout == 0
 }
 
 // Count is what Cloudflare has counted of a room.
@@ -58,7 +68,9 @@ func (c *Count) add(object *Object, room Room, prices estimator.Prices) {
 
 	awake := object.total.AwakeSeconds
 	c.awakeSeconds += awake
-	c.AloneSeconds = max(c.AloneSeconds, awake-room.Left.Sub(room.Joined).Seconds())
+	if !room.MayKeepSockets {
+		c.AloneSeconds = max(c.AloneSeconds, awake-room.Left.Sub(room.Joined).Seconds())
+	}
 	// An object that never had a connection, such as a lobby, was not left by anyone.
 	if object.total.MostConnections > 0 {
 		c.AloneSeconds = max(c.AloneSeconds, object.awakeUnconnected())

@@ -32,10 +32,11 @@ func (o *Object) add(row *cloudflare.Row) {
 	o.spans[row.Dimensions.DatetimeFiveMinutes] = span
 }
 
-// AlarmsAfter counts the alarms of the spans that began after a time.
-func (o *Object) AlarmsAfter(at time.Time) (count float64) {
+// AlarmsAlone counts the alarms of the spans that began after a room should have come to rest.
+func (o *Object) AlarmsAlone(room Room) (count float64) {
 	for start, span := range o.spans {
-		if start.After(at) {
+		occupied := room.MayKeepSockets && span.MostConnections > 0
+		if start.After(room.Left.Add(room.Linger)) && !occupied {
 			count += span.Alarms
 		}
 	}

@@ -42,6 +42,8 @@ type Reading struct {
 	Exceptions map[string]int
 	// CloseExceptions is the part of them that was thrown on hearing that a socket had closed or failed.
 	CloseExceptions int
+	// FailedAlarms is the part of them that had an alarm retried.
+	FailedAlarms []FailedAlarm
 	// AnalyticsPoints counts what was written to Analytics Engine, which Cloudflare does not bill yet.
 	AnalyticsPoints float64
 	Outside         Outside

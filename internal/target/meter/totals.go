@@ -2,6 +2,7 @@ package meter
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -37,6 +38,7 @@ type batch struct {
 	CloseExceptions int
 	Peaks           []peakReport
 	Spins           []spinReport
+	FailedAlarms    []failedAlarmReport
 }
 
 // used is what has a price, and what has none yet.
@@ -83,6 +85,7 @@ type totals struct {
 	objects         objects
 	exceptions      map[string]int
 	closeExceptions int
+	failedAlarms    []FailedAlarm
 	analyticsPoints float64
 	outside         Outside
 	entries         entries
@@ -134,6 +137,9 @@ func (t *totals) addAnswer(worker int, answer drained) {
 		for _, report := range batch.Objects {
 			t.addReport(report)
 			t.eventsByWorker[worker] += report.Counts.Events
+		}
+		for _, alarm := range batch.FailedAlarms {
+			t.addFailedAlarm(worker, alarm)
 		}
 		t.entries.addBatch(worker, batch, t.objects)
 		t.limits.addBatch(worker, batch, t.entries.lines)
@@ -207,7 +213,7 @@ func (t *totals) reading() Reading {
 	return Reading{
 		OutsideObjects: t.outsideObjects, Crons: t.crons, Deliveries: deliveries,
 		At: t.at, Total: t.total, Wakes: t.wakes, Events: t.events, CloseExceptions: t.closeExceptions,
-		ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions),
+		ByClass: maps.Clone(t.byClass), Exceptions: maps.Clone(t.exceptions), FailedAlarms: slices.Clone(t.failedAlarms),
 		AnalyticsPoints: t.analyticsPoints, Outside: t.outside.clone(),
 	}
 }

@@ -60,3 +60,8 @@ func (p *Project) hasNodeCompat() bool {
 func (p *Project) hasNavigator() bool {
 	return p.hasFeature("global_navigator", "no_global_navigator", "2022-03-21")
 }
+
+// LeavesClosesToRooms reports whether the runtime does not answer a player's close frame by itself.
+func (p *Project) LeavesClosesToRooms() bool {
+	return !p.hasFeature("web_socket_auto_reply_to_close", "web_socket_manual_reply_to_close", "2026-04-07")
+}

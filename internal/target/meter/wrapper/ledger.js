@@ -1,6 +1,7 @@
 // What has happened since the last drain. Go keeps the totals, so nothing here grows with the length of a run.
 
 import { AsyncLocalStorage } from "node:async_hooks";
+import { takeFailedAlarms } from "./alarms.js";
 import { gameNow } from "./clock/time.js";
 import { takePeaks } from "./limits.js";
 import { takeOutsideCalls } from "./outside.js";
@@ -122,6 +123,7 @@ export function takeBatch() {
     otherEvents,
     closeExceptions,
     exceptions: takeExceptions(),
+    failedAlarms: takeFailedAlarms(),
     outside: takeOutsideCalls(),
     // After the exceptions, which are logged as they are taken.
     workerEntries: workerTally.take(),

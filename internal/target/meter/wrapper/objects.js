@@ -1,4 +1,5 @@
 import { accountOfHandler, keepingOrigin, within } from "./accounts.js";
+import { noteFailedAlarm } from "./alarms.js";
 import { meterBindings } from "./bindings.js";
 import { accountOfObjectEvent } from "./events.js";
 import { facade } from "./facade.js";
@@ -108,7 +109,7 @@ function dispatch(incarnation, name, handler, args = []) {
     case "webSocketError":
       return incarnation.handle(() => runCloseHandler(call), event);
     case "alarm":
-      return handleAlarm(incarnation, call, event);
+      return handleAlarm(incarnation, call, args[0], event);
     case "fetch":
       incarnation.count("requests", 1, event);
       return incarnation.handle(call, event);
@@ -121,9 +122,11 @@ function dispatch(incarnation, name, handler, args = []) {
 /**
  * @param {Incarnation} incarnation
  * @param {() => unknown} call
+ * @param {AlarmInvocationInfo | undefined} info
  * @param {import("./accounts.js").Account} [event]
  */
-async function handleAlarm(incarnation, call, event) {
+async function handleAlarm(incarnation, call, info, event) {
+  const firstTry = incarnation.awaitsFirstEvent ? "cold" : "warm";
   const due = incarnation.alarmAt ?? 0;
   // A later time was set by the constructor, and is still to come.
   if (due <= Date.now()) incarnation.alarmAt = 0;
@@ -136,6 +139,8 @@ async function handleAlarm(incarnation, call, event) {
   } catch (error) {
     // The runtime will try again.
     incarnation.alarmThrew = !incarnation.alarmAt;
+    const attempt = info?.isRetry ? "retries" : firstTry;
+    if (incarnation.alarmThrew) noteFailedAlarm(incarnation.identity.class, error, attempt);
     incarnation.alarmAt ||= due || Date.now();
     throw error;
   }

@@ -85,7 +85,7 @@ function isPassedOn(error, message) {
 }
 
 /** @param {unknown} error */
-function describe(error) {
+export function describe(error) {
   try {
     return String(error).slice(0, MAX_LENGTH);
   } catch {
