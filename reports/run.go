@@ -32,6 +32,7 @@ func Run(run *runs.Run) Page {
 	}
 	addLimitsTable(&p, run)
 	addRunCharts(&p, run)
+	addSurvival(&p, run.Results)
 	addSoaks(&p, run.Results)
 	addChecks(&p, run.Results)
 	addWire(&p, run.Results)

@@ -42,6 +42,32 @@ func addSoaks(p *Page, results []runs.Result) {
 	p.addTable("Restarts", restarts, restartNotes...)
 }
 
+func addSurvival(p *Page, results []runs.Result) {
+	t := newTable(words("Disturbance"), words("Outcome"), words("Judged at"))
+	var notes []string
+	for _, result := range results {
+		for _, row := range result.Survival {
+			t.add(cells(row.Of, string(row.Outcome), strings.Join(row.Points, ", ")))
+			notes = addNote(notes, row.Of, row.Note)
+		}
+	}
+	p.addTable("Survival", t, notes...)
+}
+
+// addNote puts a subject's note in the list, where subjects with the same note share a line.
+func addNote(notes []string, subject, note string) []string {
+	if note == "" {
+		return notes
+	}
+	for i, line := range notes {
+		if subjects, same := strings.CutSuffix(line, ": "+note); same {
+			notes[i] = subjects + ", " + subject + ": " + note
+			return notes
+		}
+	}
+	return append(notes, subject+": "+note)
+}
+
 func addChecks(p *Page, results []runs.Result) {
 	outcomes := map[string]runs.Check{}
 	var items []string

@@ -42,6 +42,7 @@ func (r Result) Plus(other Result) Result {
 		r.Invariants = addMaps(r.Invariants, other.Invariants, Invariant.Plus)
 	}
 	r.Profiles = slices.Concat(r.Profiles, other.Profiles)
+	r.Survival = slices.Concat(r.Survival, other.Survival)
 	r.Stalls = slices.Concat(r.Stalls, other.Stalls)
 	r.Series = r.Series.plus(other.Series)
 	r.RoomRows = slices.Concat(r.RoomRows, other.RoomRows)

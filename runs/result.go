@@ -66,6 +66,8 @@ type Result struct {
 	Invariants map[string]Invariant `json:"invariants,omitempty"`
 	Stalls     []Stall              `json:"stalls,omitempty"`
 	Soak       *Soak                `json:"soak,omitempty"`
+	// Survival is set for the soak of a scenario.
+	Survival []Survival `json:"survival,omitempty"`
 	// AnsweredAfterIdle says whether a room that had been left idle still answered.
 	AnsweredAfterIdle *bool `json:"answeredAfterIdle,omitempty"`
 	// BytesPerWalker is what one moving unit takes on the wire in each frame, by encoding.

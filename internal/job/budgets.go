@@ -52,6 +52,9 @@ func (s Spec) whyNot(bound budget.Budget, scenario *scenarios.Scenario) string {
 	subject := bound.Subject()
 	switch s.Kind {
 	case KindSoak:
+		if s.Disturb != "" {
+			return "--disturb measures nothing; use play"
+		}
 		if !slices.Contains([]budget.Subject{budget.Delay, budget.Bandwidth, budget.Never}, subject) {
 			return "a soak restarts rooms; use play"
 		}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/input/quantity"
+	"github.com/roomscope/roomscope/internal/judge/survival"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -85,10 +87,28 @@ func (s Spec) checkSoak() error {
 	if err := quantity.Between("lanes", s.Lanes, 1, 1000); err != nil {
 		return err
 	}
-	if s.Linger == nil {
-		return nil
+	if err := s.checkDisturb(); err != nil || s.Linger == nil {
+		return err
 	}
 	return quantity.Between("slack", *s.Linger, 100*time.Millisecond, time.Hour)
+}
+
+func (s Spec) checkDisturb() error {
+	switch {
+	case s.Disturb == "":
+		return nil
+	case !slices.Contains(survival.Kinds, s.Disturb):
+		return fmt.Errorf("--disturb %s is unknown; choose from %s",
+			quantity.Quote(s.Disturb), strings.Join(survival.Kinds, ", "))
+	case !s.HasScenario():
+		return NeedsScenario("--disturb")
+	case s.Shard != nil:
+		return errors.New("--disturb plays one room at a time, so it does not go with --shard or --agents")
+	}
+	if err := s.whyNotDisturb(); err != nil {
+		return fmt.Errorf("--disturb cannot be done: %w", err)
+	}
+	return nil
 }
 
 func (s Spec) checkSearch() error {

@@ -74,6 +74,9 @@ func (s Spec) benchPlan() plan {
 func (s Spec) gamePlan(play playPlan, budgets budgetPlan) plan {
 	written := play.scenario
 	window := s.window(time.Duration(written.Duration))
+	if s.Disturb != "" {
+		return *s.survival(play.game)
+	}
 	switch s.Kind {
 	case KindSoak:
 		soak := s.soak(play.game, s.Lanes, window, written)
@@ -118,10 +121,14 @@ func (s Spec) soak(soaked game.Game, lanes int, length time.Duration, written *s
 	if s.Linger != nil {
 		linger = *s.Linger
 	}
-	return soakPlan{
+	plan := soakPlan{
 		Game: soaked, Lanes: lanes, Seconds: length.Seconds(), LingerSeconds: linger.Seconds(),
 		lingerIsUsual: s.Linger == nil && written != nil && !written.BoundsLinger(),
 	}
+	if written != nil {
+		plan.survival = s.survival(soaked)
+	}
+	return plan
 }
 
 func (s Spec) searchGame(play playPlan) searchPlan {

@@ -56,13 +56,13 @@ func (r replayer) addPlay(c *commandLine, found runs.Finding, trial record.Trial
 	soak, isSoak := r.plan.(soakPlan)
 	disturbs := strings.Contains(found.ReplayWith, "--disturb")
 	switch {
+	case disturbs:
+		c.add("soak")
+		c.each("--scenario", file)
 	case isMeasure && trial.Name == soakName && !trial.Probe:
 		r.addSoak(c, file, measure.Soak)
 	case isSoak:
 		r.addSoak(c, file, soak)
-	case disturbs:
-		c.add("soak")
-		c.each("--scenario", file)
 	case trial.Probe || r.Kind == KindLimits:
 		c.add("limits")
 		c.each("--scenario", file)

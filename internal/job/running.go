@@ -85,14 +85,19 @@ func (r *running) trial(
 	spec.TickAt = played.Traits().TickAt
 	client := target.NewClient(r.From...)
 	defer client.CloseIdleConnections()
+	r.prepareFor(&spec, played, client)
+	return r.Trial(ctx, spec, func(ctx context.Context, trial *record.Trial) error {
+		return play(ctx, playing{trial, r, played, client})
+	})
+}
+
+// prepareFor has a trial take the game's steps that come before any room.
+func (r *running) prepareFor(spec *record.TrialSpec, played game.Game, client *http.Client) {
 	if preparer, is := played.(game.Preparer); is && preparer.NeedsPreparing() {
 		spec.Prepare = func(ctx context.Context, site target.Site) error {
 			return preparer.Prepare(ctx, game.Order{Site: site, Client: client, Seed: r.Seed, Name: r.Tag})
 		}
 	}
-	return r.Trial(ctx, spec, func(ctx context.Context, trial *record.Trial) error {
-		return play(ctx, playing{trial, r, played, client})
-	})
 }
 
 // seat has the game make a room's players.

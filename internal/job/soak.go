@@ -28,6 +28,8 @@ type soakPlan struct {
 	lingerIsUsual bool
 	// whole, which may be nil, is the scenario whose whole match is played afterwards, for the limits.
 	whole *playPlan
+	// survival is nil for the bench, whose own players check its restarts.
+	survival *survivalPlan
 }
 
 // soakName is the name of a soak's result.
@@ -100,7 +102,10 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 		}
 		return err
 	})
-	return err
+	if err != nil || p.survival == nil {
+		return err
+	}
+	return p.survival.play(ctx, run)
 }
 
 func (t *soakTrial) playLanes(ctx context.Context, lanes []int, start netloop.Instant) error {

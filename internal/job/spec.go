@@ -53,6 +53,8 @@ type Spec struct {
 	// Lanes is a soak's rooms at a time, and Linger how long one may stay awake after its last player.
 	Lanes  int
 	Linger *time.Duration
+	// Disturb has a soak do nothing but disturb matches, with one of survival.Kinds.
+	Disturb string
 	// A search tries rooms from FirstPlayers to MaxPlayers. One holds if it keeps Share of its ticks and frames,
 	// and its p99 round trip is within MaxRoundTrip, unless that is 0.
 	FirstPlayers *int

@@ -51,7 +51,11 @@ type Fast struct {
 
 // OpenFast starts a runtime for a trial's game. A careful clock is slower: see fastclock.Clock.
 func (r *Recorder) OpenFast(ctx context.Context, spec TrialSpec, careful bool) (*Fast, error) {
-	site, err := r.Target.Open(ctx, target.Needs{Attribute: true, InMemory: true})
+	return r.openFast(ctx, spec, target.Needs{Attribute: true, InMemory: true}, careful)
+}
+
+func (r *Recorder) openFast(ctx context.Context, spec TrialSpec, needs target.Needs, careful bool) (*Fast, error) {
+	site, err := r.Target.Open(ctx, needs)
 	if err != nil {
 		return nil, err
 	}

@@ -172,6 +172,13 @@ func (r *Recorder) startSaving(site target.Site) (err error) {
 	return nil
 }
 
+// IsSaving reports whether a target has been reached, so that there is a run to record findings in.
+func (r *Recorder) IsSaving() bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.journal != nil
+}
+
 // checkpoint saves the run as it would be if it were killed now.
 func (r *Recorder) checkpoint(unfinished ...runs.Result) error {
 	r.mutex.Lock()

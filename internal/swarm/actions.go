@@ -55,7 +55,7 @@ func (p *Player) startActions(start netloop.Instant) {
 				elapsed++
 			}
 			schedule()
-			if p.Playing() {
+			if p.Playing() && p.TakeMove(nil) {
 				action.Do(p, due)
 			}
 		})

@@ -108,6 +108,9 @@ func (c *connection) Message(data []byte, binary bool) error {
 		return err
 	}
 	c.tally.countTraffic(kind, len(data))
+	if hears := c.room.spec.Hears; hears != nil {
+		hears((*Player)(c), kind, data, binary)
+	}
 	if !c.pinged {
 		c.room.exchange.heard.keep((*Player)(c), c.heardAt, data, binary)
 	}
@@ -146,6 +149,8 @@ func (p *Player) ended(end wsclient.End) {
 		p.moveTo(stateOut)
 	case p.state != stateIn:
 		p.joinFailed(meaning, reconnect)
+	case p.room.steering.staysOut:
+		p.moveTo(stateOut)
 	case reconnect && p.Role.Reconnect:
 		p.moveTo(stateAway)
 		p.joining.failures = 0

@@ -27,6 +27,8 @@ type RoomSpec struct {
 	Referee Referee
 	// Trace, which may be nil, is told of the first time that each kind of thing goes wrong for any player.
 	Trace func(line string)
+	// Hears, if set, is shown each message on the loop, with its kind. It must keep neither.
+	Hears func(p *Player, kind string, data []byte, binary bool)
 }
 
 // Room is a set of players in one room.
@@ -41,6 +43,7 @@ type Room struct {
 
 	stalls   stallWatch
 	recovery Recovery
+	steering steering
 	// excusedUntil is the end of the last restart.
 	excusedUntil netloop.Instant
 

@@ -127,6 +127,8 @@ func soakFlags() *runFlags {
 	command.Flags().Var(cli.Duration(&slack), "slack",
 		"how long a room may stay awake after its last player (default: 3s for the bench, 60s deployed, "+
 			"and any time that ends for a local game)")
+	command.Flags().StringVar(&f.spec.Disturb, "disturb", "",
+		"only disturb a local game's matches, with hibernation, restart or eviction")
 	f.addCommon("how long to go on starting rooms")
 	f.addSpread()
 	f.addProject()

@@ -70,6 +70,14 @@ func (g *Game) hasMoves() bool {
 	return false
 }
 
+// hasPacedMoves reports whether any player has an action, or a rule that sends after a thinking time.
+func (g *Game) hasPacedMoves() bool {
+	thinks := func(r *rule) bool { return r.sends() && r.most > 0 }
+	return slices.ContainsFunc(g.parts, func(played *part) bool {
+		return len(played.actions) > 0 || slices.ContainsFunc(played.rules, thinks)
+	})
+}
+
 // Forecast implements game.Game.
 func (g *Game) Forecast(time.Duration) target.Forecast { return target.Forecast{Unknown: true} }
 

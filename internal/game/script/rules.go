@@ -81,7 +81,7 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		}
 		if state.thinking == nil {
 			state.thinking = p.Loop().NewTimer(func(due netloop.Instant) {
-				if p.Playing() {
+				if p.Playing() && (a.isReflex(p, rule) || p.TakeMove(state.thinking)) {
 					a.move(p, rule.step, due, state.message)
 				}
 			})
@@ -91,6 +91,12 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		state.thinking.Set(p.HeardAt().Add(delay))
 		p.Thinks(p.HeardAt().Add(delay))
 	}
+}
+
+// isReflex reports whether a rule is what a game's client does by itself, such as answering a ping, and so goes on
+// while its player is not moving. In a game that has nothing else, every send after the way in is a move.
+func (a *actor) isReflex(p *swarm.Player, rule *rule) bool {
+	return !rule.sends() || rule.most == 0 && (!p.In() || a.game.hasPacedMoves())
 }
 
 func (s *ruleState) isNew(value string) bool {

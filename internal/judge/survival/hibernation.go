@@ -1,0 +1,77 @@
+package survival
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/runs"
+)
+
+// hibernationPause leaves a room 10 s of quiet after a keepalive, an alarm or a short timer.
+const hibernationPause = 35 * time.Second
+
+func (q *Inquiry) hibernation() Outcome {
+	t := newTally(Hibernation)
+	// A player who connects may mend the room. So only once do they return, to be told what only a joiner is.
+	returning := q.late
+	returning.plan.Returns = true
+	var held string
+	for _, at := range q.points(q.early, returning, q.start) {
+		at.plan.Disturbance = Hibernate
+		at.plan.Pause = hibernationPause
+		p, err := q.examine(at.plan)
+		var why unjudged
+		if errors.As(err, &why) && at.plan.Returns {
+			at.plan.Returns = false
+			p, err = q.examine(at.plan)
+		}
+		switch {
+		case errors.Is(err, errNotDisturbed) && p.test.Stubborn:
+			t.miss(at, unjudged("the local runtime would not hibernate the room, though nothing was seen to hold it"))
+		case errors.Is(err, errNotDisturbed):
+			held = whatHolds(p.test)
+			// Such a socket holds it for as long as any player is there.
+			t.stopped = p.test.Held == "accepted socket"
+		case err != nil:
+			t.miss(at, err)
+		case p.isAny():
+			t.Row.Points = append(t.Row.Points, at.name)
+			t.raise(finding.BreaksAfterHibernation, runs.SeverityFail, p, q.describeHibernation(p))
+		case p.answered:
+			t.Row.Points = append(t.Row.Points, at.name)
+			t.pass(finding.BreaksAfterHibernation)
+		default:
+			t.miss(at, unjudged("the room said nothing afterwards, hibernated or not. Give the scenario an action or a "+
+				"rule that it answers"))
+		}
+		if t.stopped {
+			break
+		}
+	}
+	switch {
+	case held == "":
+		return t.end("")
+	case len(t.Row.Points)+len(t.gaps) > 0:
+		return t.end("At other points it could not hibernate: " + held)
+	}
+	t.Row.Outcome = runs.SurvivalCannotHappen
+	return t.end("With players in it, " + held)
+}
+
+func whatHolds(e Episode) string {
+	switch e.Held {
+	case "":
+		return "an alarm or a keepalive reaches the room within every 10 s"
+	case "accepted socket":
+		return "the room is held in memory by sockets that it `accept()`ed"
+	}
+	return "the room is held in memory by a pending " + e.Held
+}
+
+func (q *Inquiry) describeHibernation(p pair) string {
+	return fmt.Sprintf("After 10 s of quiet %s, the room hibernated, and then %s. A room that stayed in memory "+
+		"through the same pause was well. Keep state in storage and in serializeAttachment(), and take up "+
+		"ctx.getWebSockets() in the constructor.", when(p.test), q.describe(p.harm))
+}

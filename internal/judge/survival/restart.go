@@ -1,0 +1,201 @@
+package survival
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	// savePause is how long a room is given to save on a timer.
+	savePause = 310 * time.Second
+	// evictionPause is past the 140 s after which Cloudflare has evicted a held room.
+	evictionPause = 160 * time.Second
+
+	saveIt = "Save state when it changes, and load it in the constructor."
+)
+
+// losing is the tally of a disturbance that empties a room's memory and closes its sockets.
+type losing struct {
+	*tally
+	*Inquiry
+	// saved has the paths of which at least a part was seen to survive, and rebuilt those that play put back.
+	saved, rebuilt map[string]bool
+	// undone is the most play that a warning has told of.
+	undone time.Duration
+	stored bool
+}
+
+func (q *Inquiry) newLosing(kind string) *losing {
+	return &losing{tally: newTally(kind), Inquiry: q, saved: map[string]bool{}, rebuilt: map[string]bool{}}
+}
+
+func (q *Inquiry) restart() Outcome {
+	l := q.newLosing(Restart)
+	// The latest comes first, since what survives there was not lost earlier for want of being saved at all.
+	for _, at := range q.points(q.late, q.early, q.start) {
+		at.plan.Disturbance = Deploy
+		if at.name == q.early.name {
+			at.plan.Disturbance = Kill
+		}
+		at.plan.Returns = true
+		p, err := q.examine(at.plan)
+		l.judge(at, p, err)
+		if l.stopped {
+			break
+		}
+	}
+	return l.conclude()
+}
+
+func (q *Inquiry) eviction() Outcome {
+	l := q.newLosing(Eviction)
+	at := q.early
+	at.plan.Disturbance = Evict
+	at.plan.Pause = evictionPause
+	at.plan.Returns = true
+	p, err := q.examine(at.plan)
+	if errors.Is(err, errNotDisturbed) {
+		l.Row.Outcome = runs.SurvivalCannotHappen
+		return l.end(whyNotEvicted(p.test))
+	}
+	l.judge(at, p, err)
+	return l.conclude()
+}
+
+func whyNotEvicted(e Episode) string {
+	switch {
+	case e.Ended:
+		return "The match ends before a silent room would be evicted"
+	case e.Held == "":
+		return "Nothing holds a silent room, so it hibernates instead"
+	}
+	return "Keepalives, alarms or its compatibility date keep the room in memory through " +
+		format.Seconds(e.Paused.Seconds()) + " without a move"
+}
+
+func (l *losing) judge(at point, p pair, err error) {
+	if err != nil {
+		l.miss(at, err)
+		return
+	}
+	l.Row.Points = append(l.Row.Points, at.name)
+	l.stored = l.stored || p.test.Stored
+	defer l.learn(p)
+	ticksUnsaved := l.Ticks && !p.test.Stored && !l.scout.Stored
+	if !p.isAny() && (!ticksUnsaved || len(p.losses) == 0) {
+		return
+	}
+	onTimer, waited := l.savesOnTimer(p)
+	switch {
+	case onTimer:
+		l.warnOfInterval(p, "It saves on a timer: a restart after that lost nothing. To lose less, save more often.")
+	case ticksUnsaved && !waited.Stored:
+		l.raise(finding.StateLost, runs.SeverityWarning, p, fmt.Sprintf("After %s, %s. The room ticks and stored "+
+			"nothing in %s, so every restart or deploy ends its matches. If that is not meant, save every few seconds.",
+			occasion(p.test), l.describe(p.harm), format.Seconds(l.watched(waited).Seconds())))
+		l.stopped = true
+	case l.isPartial(p):
+		l.warnOfInterval(p, "That is what came since its last save. To lose nothing, save before you answer.")
+	case len(p.faults()) > 0 || p.has(shutOut, ends, refuses):
+		l.raise(finding.StateLost, runs.SeverityFail, p,
+			fmt.Sprintf("After %s, %s. %s", occasion(p.test), l.describe(p.harm), saveIt))
+	case p.isAny():
+		l.raise(finding.NoRecovery, runs.SeverityFail, p, fmt.Sprintf("After %s, the players got back in, and then %s. "+
+			"Players who return with no restart play on. Load the save and start the match's timers again in the "+
+			"constructor, or use an alarm.", occasion(p.test), l.describe(p.harm)))
+	}
+}
+
+// watched is the longest that one room was seen for.
+func (l *losing) watched(waited Episode) time.Duration {
+	return max(l.scout.Before.Length+l.scout.After.Length, waited.Before.Length+waited.Paused)
+}
+
+func (l *losing) learn(p pair) {
+	maps.Copy(l.saved, p.kept)
+	maps.Copy(l.rebuilt, p.rebuilt)
+	for _, gone := range p.faults() {
+		l.saved[gone.path] = l.saved[gone.path] || gone.partial
+	}
+}
+
+// savesOnTimer plays the same again, and restarts the room only once it has saved by itself.
+func (l *losing) savesOnTimer(p pair) (bool, Episode) {
+	if p.test.Disturbance == Evict {
+		return false, p.test
+	}
+	plan := p.test.Plan
+	plan.Disturbance = Deploy
+	plan.Pause = savePause
+	plan.UntilSaved = true
+	plan.Traced = false
+	waited, err := l.play(plan)
+	if err != nil || !waited.Happened || waited.Before.Ended || !p.isAny() {
+		return false, waited
+	}
+	return !p.and(l.usual.compare(waited, p.control)).isAny(), waited
+}
+
+// isPartial reports whether all that was lost is the latest part of something that the room does save.
+func (l *losing) isPartial(p pair) bool {
+	faults := p.faults()
+	isWhole := func(gone loss) bool { return !gone.partial && !l.saved[gone.path] }
+	return len(faults) > 0 && !slices.ContainsFunc(faults, isWhole) && !p.has(shutOut, ends)
+}
+
+func (l *losing) warnOfInterval(p pair, advice string) {
+	var undone time.Duration
+	for _, gone := range p.faults() {
+		undone = max(undone, gone.undone)
+	}
+	if !slices.ContainsFunc(p.faults(), func(gone loss) bool { return gone.partial }) {
+		undone = p.test.Before.Length
+	}
+	if len(l.Findings) > 0 && undone <= l.undone {
+		return
+	}
+	l.undone = undone
+	l.Row.LostSeconds = undone.Round(time.Millisecond).Seconds()
+	amount := "the last " + format.Seconds(undone.Seconds()) + " of play"
+	if p.test.Lead == (Stretch{}) {
+		amount = "all that had happened"
+	}
+	l.raise(finding.StateLost, runs.SeverityWarning, p, fmt.Sprintf("%s undid %s: %s. %s",
+		capital(occasion(p.test)), amount, l.describe(p.harm), advice))
+}
+
+func occasion(e Episode) string {
+	switch e.Disturbance {
+	case Kill:
+		return "a crash " + when(e)
+	case Evict:
+		return fmt.Sprintf("an eviction (which Cloudflare makes after 70 to 140 s without an event) %s", when(e))
+	}
+	return "a restart " + when(e)
+}
+
+// conclude passes the game only if some of its state was seen to survive.
+func (l *losing) conclude() Outcome {
+	maps.DeleteFunc(l.saved, func(_ string, saved bool) bool { return !saved })
+	var note string
+	switch {
+	case len(l.Row.Points) == 0:
+	case len(l.saved) > 0 && l.stored:
+		l.pass(finding.StateLost)
+		note = "It kept " + listPaths(l.saved) + "."
+	default:
+		note = "Players got back in, and nothing that they are told was seen to be kept or lost. Add a move that " +
+			"changes what a joining player is told, or an invariant such as `{when: PATTERN, at: PATH, is: rising}`."
+	}
+	if len(l.rebuilt) > 0 {
+		note += " The players' next moves rebuilt " + listPaths(l.rebuilt) + "."
+	}
+	return l.end(note)
+}
