@@ -71,7 +71,7 @@ func whatHolds(e Episode) string {
 }
 
 func (q *Inquiry) describeHibernation(p pair) string {
-	return fmt.Sprintf("After 10 s of quiet %s, the room hibernated, and then %s. A room that stayed in memory "+
-		"through the same pause was well. Keep state in storage and in serializeAttachment(), and take up "+
+	return fmt.Sprintf("The players paused %s, and the room hibernated. Then %s. The same pause did no harm "+
+		"to a room that stayed in memory. Keep state in storage and in serializeAttachment(), and take up "+
 		"ctx.getWebSockets() in the constructor.", when(p.test), q.describe(p.harm))
 }

@@ -8,6 +8,8 @@ type loss struct {
 	// was is what the room had last told. It is the control's value instead, if ofControl.
 	was, is   value
 	ofControl bool
+	// unmoved is set if is was told before any new move.
+	unmoved bool
 	// partial is set if it went back by so much play, and not to the start.
 	partial bool
 	undone  time.Duration
@@ -52,7 +54,7 @@ func (b *baseline) fateOf(h history) (fate, loss) {
 	if !told || !toldControl || isNamedPresence(h.place) {
 		return unknown, loss{}
 	}
-	found := loss{place: h.place, was: usual.value, is: is.value, ofControl: true}
+	found := loss{place: h.place, was: usual.value, is: is.value, ofControl: true, unmoved: is.phase == Back}
 	found.passing = b.clocks[h.path] || isNamedPassing(h.path)
 	played := in(h.test, Before, Before)
 	if len(played) > 0 {

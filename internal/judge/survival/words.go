@@ -49,7 +49,17 @@ func distinct(losses []loss) (kept []loss) {
 		return cmp.Or(comparePaths(a.path, b.path), cmp.Compare(flag(a.ofControl), flag(b.ofControl)),
 			cmp.Compare(b.seat, a.seat), cmp.Compare(a.kind, b.kind))
 	})
-	return slices.CompactFunc(losses, func(a, b loss) bool { return a.path == b.path })
+	for _, gone := range losses {
+		switch end := len(kept) - 1; {
+		case end < 0 || kept[end].path != gone.path:
+			kept = append(kept, gone)
+		case gone.unmoved && !kept[end].unmoved:
+			// A welcome shows the value itself, and an answer only what a move has made of it.
+			kept[end].is = gone.is
+			kept[end].unmoved = true
+		}
+	}
+	return kept
 }
 
 func comparePaths(a, b string) int {
