@@ -35,11 +35,11 @@ type counter struct {
 	heardAt netloop.Instant
 }
 
-// ledger is one player's commands, by kind, and the values that it has heard at key.
+// ledger is one player's commands, by kind, and the highest value that it has heard at key.
 type ledger struct {
-	span
-	key   string
-	kinds map[string]*commands
+	highest float64
+	key     string
+	kinds   map[string]*commands
 	// answering is the kind whose answer is the next message, and answer that of the message being read, or nil.
 	answering, answer *commands
 	answerMatched     bool
@@ -113,6 +113,9 @@ func (c *answered) read(r reading) string {
 	if !ok {
 		return c.notA("a number or a list", r)
 	}
+	if c.counters[r.key] == nil && len(c.counters) >= mostPaths {
+		return ""
+	}
 	l := c.ledgerOf(r.player)
 	if l.key != r.key {
 		if l.key != "" {
@@ -120,9 +123,9 @@ func (c *answered) read(r reading) string {
 			l.kinds = map[string]*commands{}
 		}
 		l.key = r.key
-		l.span = span{number, number}
+		l.highest = number
 	}
-	l.span = span{min(l.lowest, number), max(l.highest, number)}
+	l.highest = max(l.highest, number)
 	for _, counted := range l.kinds {
 		counted.all.due = counted.all.heard
 		counted.matching.due = counted.matching.heard
@@ -173,7 +176,7 @@ func (c *answered) settle(_ netloop.Instant, last bool) bool {
 				counted.path, figure(counted.lowest))
 		case due.explains(counted.highest-counted.start, counted.highest-counted.lowest):
 			c.held()
-		case c.eachHasItsOwn(readers[key]):
+		case c.eachHasItsOwn(readers[key], counted):
 			c.notChecked("%s followed each player's own commands, and not the room's. If it is the room's, commands "+
 				"that overlap are lost; if it is each player's own, name it by player, like bets.{player}", counted.path)
 		case !last:
@@ -240,9 +243,9 @@ func (s shares) explains(most, least float64) bool {
 }
 
 // eachHasItsOwn reports whether what each player heard is the count of its own commands.
-func (c *answered) eachHasItsOwn(readers []*ledger) bool {
+func (c *answered) eachHasItsOwn(readers []*ledger, counted *counter) bool {
 	return len(readers) > 1 && !slices.ContainsFunc(readers, func(l *ledger) bool {
 		due := c.dueOf([]*ledger{l})
-		return due.total() > 0 && !due.explains(l.highest, l.highest-l.lowest)
+		return due.total() > 0 && !due.explains(l.highest-counted.start, l.highest-counted.lowest)
 	})
 }
