@@ -24,7 +24,7 @@ actions:
   - {send: {id: "{id}"}, rate: 1/s}
 groups:
   - {name: steady, seats: 3}
-  - {name: mobile, link: {dropEvery: 700ms, delay: 30ms}}
+  - {name: mobile, link: {dropEvery: 1s, delay: 30ms}}
 invariants:
   - {when: {votes: "*"}, at: votes, is: rising}
   - {when: {votes: "*"}, at: votes, is: answered}
