@@ -50,8 +50,9 @@ func (o *outcome) endedBy(code, want string) *runs.Run {
 }
 
 func TestAHandlerThatNeverReturnsIsNamed(t *testing.T) {
-	run := inStrained(t).run(playStrained+" --var MODE=spin").
-		endedBy("handler-stuck", "webSocketMessage (worker.js:15) in Room ")
+	run := inStrained(t).run(playStrained+" --var MODE=spin").findsOnly("handler-stuck", "limit-crossed")
+	contains(t, findingOf(t, run, "handler-stuck").Message, "webSocketMessage (worker.js:15) in Room ")
+	contains(t, findingOf(t, run, "limit-crossed").Message, "limit of 7.5 s", "with at least 1")
 	equal(t, "verdict", run.Verdict, runs.Fail)
 }
 

@@ -66,7 +66,7 @@ func (m matchPlan) showTrace(t taken) {
 	}
 	lines := t.tail.upTo(until)
 	if len(lines) > 0 {
-		m.window.Say("the last %s of the whole match, up to %s:", format.Plural(len(lines), "line"), what)
+		m.window.Say("%s of the whole match, around %s:", format.Plural(len(lines), "line"), what)
 	}
 	for _, line := range lines {
 		m.window.run.Watcher.Say(fmt.Sprintf("%8.2f s  %s", line.at.Seconds(), line.text))
@@ -107,10 +107,9 @@ func (t *tail) recorder(fast *record.Fast) func(line string) {
 	}
 }
 
-// upTo returns the last lines up to a time, or of all with 0.
+// upTo returns the last lines up to a time and a few after it, or the last of all with 0.
 func (t *tail) upTo(until time.Duration) []tailLine {
-	// The runtime's clock goes by whole milliseconds, and an answer to the fault is worth seeing.
-	const margin = 20 * time.Millisecond
+	const linesAfter = 6
 	if t == nil {
 		return nil
 	}
@@ -118,9 +117,10 @@ func (t *tail) upTo(until time.Duration) []tailLine {
 	defer t.mutex.Unlock()
 	end := len(t.lines)
 	if until > 0 {
-		end, _ = slices.BinarySearchFunc(t.lines, until+margin, func(line tailLine, at time.Duration) int {
+		end, _ = slices.BinarySearchFunc(t.lines, until, func(line tailLine, at time.Duration) int {
 			return cmp.Compare(line.at, at)
 		})
+		end = min(end+linesAfter, len(t.lines))
 	}
 	return t.lines[max(0, end-shownLines):end]
 }

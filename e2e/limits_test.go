@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/roomscope/roomscope/runs"
+)
+
+// playSwollen has one player move once a second for a minute, after a window of one move.
+func playSwollen(t *testing.T, command, flags string) (*outcome, priced) {
+	t.Helper()
+	u := newUser(t).timed()
+	project, _ := filepath.Abs(filepath.Join("testdata", "swollen"))
+	file := u.write("s.yaml", "path: /{room}\nrooms: 1\nplayers: 1\nduration: 1s\nlinger: 100ms\n"+
+		"actions: {send: {id: '{id}'}, rate: 1/s}\nreply: {idAt: re}\nmatch: {length: 1m, perDay: 1}\n")
+	o := u.run("roomscope "+command, append([]string{file, "--project", project},
+		strings.Fields("--json --match-time 45s "+flags)...)...)
+	run := o.saved()
+	return o, priced{run.Results[0], t, run, project}
+}
+
+// limit checks the one finding of the limit at the line of some code.
+func (p priced) limit(code string, severity runs.Severity, says ...string) {
+	p.t.Helper()
+	place := fmt.Sprintf("in Room (worker.js:%d)", p.lineOf(code))
+	i := slices.IndexFunc(p.run.Findings, func(found runs.Finding) bool { return strings.Contains(found.Message, place) })
+	if i < 0 {
+		p.t.Fatalf("nothing %s: %+v", place, p.run.Findings)
+	}
+	equal(p.t, "severity", p.run.Findings[i].Severity, severity)
+	contains(p.t, p.run.Findings[i].Message, says...)
+	equal(p.t, "check", p.Checks["limit-crossed"], runs.Found)
+}
+
+func TestAWholeMatchFailsAtEachLimitThatItCrosses(t *testing.T) {
+	t.Parallel()
+	o, p := playSwollen(t, "play", "--trace --var MODE=value+d1+cpu+attachment")
+	p.finds("limit-crossed", "bill-in-doubt")
+	p.limit("storage.put", runs.SeverityFail, "limit of 128 KiB", "with 132,006 bytes")
+	p.limit("INSERT INTO", runs.SeverityFail, "A D1 row", "with 2,000,040 bytes")
+	p.limit("async webSocketMessage", runs.SeverityFail, "The CPU time of webSocketMessage", "limit of 200 ms")
+	p.limit("serializeAttachment", runs.SeverityFail, "limit of 16,384 bytes at 4", "with 16,406 bytes")
+	contains(t, o.stderr.String(), "around the crossing", `s  → {"id":41}`)
+}
+
+func TestASoakPlaysTheWholeMatchAndWarnsNearALimit(t *testing.T) {
+	t.Parallel()
+	_, p := playSwollen(t, "soak --lanes 1 --duration 3s --scenario", "--var MODE=value --var CAP=25")
+	p.limit("storage.put", runs.SeverityWarning, "reached 110,006 bytes", "84%")
+}
+
+func TestWhatIsCappedCrossesNoLimit(t *testing.T) {
+	t.Parallel()
+	_, p := playSwollen(t, "play", "--var MODE=value+d1+cpu+attachment+throws --var CAP=15")
+	p.finds()
+	equal(t, "check", p.Checks["limit-crossed"], runs.Clear)
+}
+
+func TestHandlersThatThrowOnlyLateInAMatchFail(t *testing.T) {
+	t.Parallel()
+	_, p := playSwollen(t, "play", "--var MODE=throws")
+	p.finds("handlers-throw", "bill-in-doubt")
+	contains(t, findingOf(t, p.run, "handlers-throw").Message, "no cards left", "came in the first 3")
+	equal(t, "verdict", p.run.Verdict, runs.Fail)
+}
