@@ -42,7 +42,7 @@ func TestAWholeMatchFailsAtEachLimitThatItCrosses(t *testing.T) {
 	p.finds("limit-crossed", "bill-in-doubt")
 	p.limit("storage.put", runs.SeverityFail, "limit of 128 KiB", "with 132,006 bytes")
 	p.limit("INSERT INTO", runs.SeverityFail, "A D1 row", "with 2,000,040 bytes")
-	p.limit("async webSocketMessage", runs.SeverityFail, "The CPU time of webSocketMessage", "limit of 200 ms")
+	p.limit("async webSocketMessage", runs.SeverityFail, "The CPU time of webSocketMessage", "limit of 100 ms")
 	p.limit("serializeAttachment", runs.SeverityFail, "limit of 16,384 bytes at 4", "with 16,406 bytes")
 	contains(t, o.stderr.String(), "around the crossing", `s  → {"id":41}`)
 }

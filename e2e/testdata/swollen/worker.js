@@ -28,7 +28,7 @@ export class Room {
   }
   // It counts, and reads no clock, so that a busy machine does not shorten it.
   cpu(moves) {
-    for (let i = 0; moves === 25 && i < 4e8; i++) this.noise = (this.noise * 31 + i) | 0;
+    for (let i = 0; moves === 25 && i < 5e7; i++) this.noise = (this.noise * 31 + i) | 0;
   }
   throws(moves) {
     if (moves > 30) throw new Error("no cards left");
