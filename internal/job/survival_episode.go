@@ -198,6 +198,7 @@ func (e *episode) disturb(ctx context.Context) (err error) {
 	case survival.Kill:
 		err = e.Clock.Restart(ctx, e.Site.Restart)
 	}
+	e.QueueLost = e.Clock.Lives().QueueLost
 	if err == nil && e.Returns {
 		e.room.Wait(ctx, moment)
 	}

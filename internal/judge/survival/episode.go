@@ -99,6 +99,8 @@ type Episode struct {
 	Ended bool
 	// Stored is set if the room wrote anything that a restart would leave.
 	Stored bool
+	// QueueLost is set if the restart emptied a Queue, which only the local simulator does.
+	QueueLost bool
 }
 
 // Play is what the players did in a part of an episode, and what came of it.

@@ -81,6 +81,9 @@ func whyNotEvicted(e Episode) string {
 }
 
 func (l *losing) judge(at point, p pair, err error) {
+	if err == nil && p.isAny() && p.test.QueueLost {
+		err = unjudged("the restart emptied a Queue of the local simulator, where Cloudflare's would keep its messages")
+	}
 	if err != nil {
 		l.miss(at, err)
 		return

@@ -20,7 +20,7 @@ const (
 func (q *Inquiry) describe(h harm) string {
 	var clauses []string
 	symptoms := slices.SortedFunc(maps.Keys(h.symptoms), func(a, b symptom) int {
-		return cmp.Or(cmp.Compare(a.trouble, b.trouble), cmp.Compare(a.seat, b.seat), cmp.Compare(a.kind, b.kind))
+		return cmp.Or(cmp.Compare(a.trouble, b.trouble), cmp.Compare(a.seat, b.seat), cmp.Compare(b.kind, a.kind))
 	})
 	for i, found := range symptoms {
 		// One player who is not reached stands for them all.
