@@ -159,7 +159,7 @@ func TestASoaksNotesAreOfWhatItDid(t *testing.T) {
 	if strings.Contains(text, "silent socket") || strings.Contains(text, "last save") {
 		t.Errorf("a note on what was not done: %s", text)
 	}
-	if !strings.Contains(text, "even if its match was lost") {
+	if !strings.Contains(text, "not that their match was kept") {
 		t.Errorf("no word of what was not checked: %s", text)
 	}
 }

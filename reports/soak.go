@@ -14,7 +14,7 @@ func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys
 
 func addSoaks(p *Page, results []runs.Result) {
 	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost in all"))
-	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Playing again, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
+	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Players back in, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
 	var endingNotes, restartNotes []string
 	for _, result := range results {
 		if result.Soak == nil {
@@ -33,7 +33,7 @@ func addSoaks(p *Page, results []runs.Result) {
 			if all.LostCommands != nil {
 				restartNotes = []string{"A ticking room may lose the commands since its last save."}
 			} else if restartNotes == nil {
-				restartNotes = []string{"A player who is back in counts as playing again, even if its match was lost."}
+				restartNotes = []string{"This shows only that players got back in, not that their match was kept."}
 			}
 			restarts.add(cells(kind, format.Count(all.Count)), p50p99Max(all.RecoveryMs), cells(optional(all.LostCommands, format.Count)))
 		}

@@ -61,7 +61,9 @@ func describeSoak(result runs.Result) string {
 		}
 	}
 	return fmt.Sprintf("Of %s in the soak, %s; %s; and %s.", format.Plural(result.Rooms, "room"),
-		outcome(finding.NoRecovery.Code, "those that were restarted all recovered, within "+format.Seconds(slowest/1000), "some did not recover from a restart"),
+		outcome(finding.NoRecovery.Code,
+			"those that were restarted let their players back in within "+format.Seconds(slowest/1000),
+			"some did not take their players back"),
 		outcome(finding.AwakeAlone.Code, "all went to sleep after their players left", "some stayed awake with nobody in them"),
 		outcome(finding.LostCommands.Code, "none lost more than its way of saving allows", "some lost acknowledged commands"))
 }

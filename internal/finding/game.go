@@ -15,11 +15,15 @@ var (
 	AwakeAlone = declare("awake-alone", Fail, Game,
 		"A room never came to rest after its players left: a timer or an alarm still went on when a fast clock had "+
 			"reached a year. Or it stayed awake for longer than a `linger` or `--slack` that you wrote. Clear timers "+
-			"and the alarm when the last open socket goes. It is a warning for an object that all rooms share, and in "+
+			"and the alarm when the last open socket goes, and do not count one that the room has closed, whose client "+
+			"may never answer. It is a warning for an object that all rooms share, and in "+
 			"`rooms-report`, where it is raised for 60 s awake with no connection.")
 	NoRecovery = declare("no-recovery", Fail, Game,
-		"Some player was not playing again 12 s after a restart (60 s when deployed), or a room did not answer "+
-			"after it had hibernated. Load the save and take up the sockets in the constructor.").timed()
+		"Some player was not back in 12 s after a restart (60 s when deployed), or a room did not answer "+
+			"after it had hibernated: load the save and take up the sockets in the constructor. Or a room let a "+
+			"returning player in, and then ignored it or sent it nothing: see that an old socket's close does not "+
+			"remove the new seat. Clear means only that players got back in; `state-lost` judges what they "+
+			"found.").timed()
 	LostCommands = declare("lost-commands", Fail, Game,
 		"A restart undid commands that the bench had acknowledged: any in event mode, or more than the last 6 s "+
 			"of them when it ticks. Write before the ack, or save as often as promised.")

@@ -48,6 +48,8 @@ type Traits struct {
 	TakesTurns bool
 	// HasMoves is set if players are meant to make moves, and tell the swarm of them.
 	HasMoves bool
+	// SeatsPlayers is set if the game decides who plays together, as a matchmaker does.
+	SeatsPlayers bool
 	// CanAbort is set if a room can be told to restart itself.
 	CanAbort bool
 }

@@ -26,6 +26,8 @@ type soakPlan struct {
 	// LingerSeconds is how long a room may stay awake after its last player.
 	LingerSeconds float64 `json:"slackSeconds"`
 	lingerIsUsual bool
+	// rude adds rooms of rude players, which the bench has no need of.
+	rude bool
 	// whole, which may be nil, is the scenario whose whole match is played afterwards, for the limits.
 	whole *playPlan
 	// survival is nil for the bench, whose own players check its restarts.
@@ -53,7 +55,7 @@ func (p soakPlan) usualStay() time.Duration { return min(p.length()/staysInLane,
 
 func (p soakPlan) forecast() target.Forecast {
 	stay := max(shortestStay, p.usualStay())
-	forecast := p.Game.Forecast(stay).Times(p.Lanes * int(p.length()/stay+1))
+	forecast := p.Game.Forecast(stay).Times(p.Lanes*int(p.length()/stay+1) + p.periods()*p.rudeRoomsAtOnce())
 	forecast.Length = p.length() + p.Game.Traits().SilenceTimeout + 2*p.linger() + deployedRecoveryTimeout
 	return forecast
 }
@@ -62,8 +64,9 @@ func (p soakPlan) forecast() target.Forecast {
 type soakTrial struct {
 	soakPlan
 	playing
-	ends netloop.Instant
-	door door
+	ends     netloop.Instant
+	door     door
+	refusals *usualRefusals
 
 	// Rooms hold these for reading while they join, and while they end and are watched.
 	// A restart of the site takes both, because it would hide a leak or be taken for a refusal.
@@ -80,7 +83,8 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 		return err
 	}
 	spec := record.TrialSpec{
-		Name: soakName, RoomsAtOnce: len(mine), PlayersAtOnce: len(mine) * (traits.MostPlayers + 1),
+		Name: soakName, RoomsAtOnce: len(mine),
+		PlayersAtOnce:  (len(mine) + p.rudeRoomsAtOnce()) * (traits.MostPlayers + 1),
 		JoinsPerSecond: part * traits.JoinsPerSecond, Linger: p.linger(), LingerIsUsual: p.lingerIsUsual, Rolling: true,
 		Checks: []*finding.Kind{
 			finding.AwakeAlone, finding.NoRecovery, finding.LostCommands, finding.StateDiverged,
@@ -96,6 +100,7 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 		start := netloop.Now()
 		t := &soakTrial{soakPlan: p, playing: trial, ends: start.Add(p.length()), inPlay: map[*soakRoom]bool{}}
 		t.door = trial.newDoor()
+		t.refusals = newUsualRefusals()
 		trial.Steady(ctx, start, p.length(), func() { err = t.playLanes(ctx, mine, start) })
 		if err == nil {
 			trial.CheckTheRest(ctx, nil)
@@ -121,7 +126,7 @@ func (t *soakTrial) playLanes(ctx context.Context, lanes []int, start netloop.In
 // roomFor plans a room, from the seed and the room's number alone.
 func (t *soakTrial) roomFor(lane, round int) *soakRoom {
 	traits := t.Game.Traits()
-	number := round*t.Lanes + lane
+	number := t.numberOf(lane, round)
 	random := rand.New(rand.NewPCG(t.run.Seed, uint64(number)))
 	// Even on a log scale, because small rooms are the common ones.
 	least, most := float64(traits.LeastPlayers), float64(traits.MostPlayers)

@@ -16,18 +16,18 @@ const savesWithin = 10 * time.Second
 
 const lookForMatchEvery = 100 * time.Millisecond
 
+// periods is how many times a soak restarts its site and plays rude rooms.
+func (p soakPlan) periods() int { return max(1, int(p.length()/(10*time.Minute))) }
+
 // restartNowAndThen restarts the whole site early in each ten minutes, if it can be, once a match is in play.
+// It then plays the rude rooms.
 func (t *soakTrial) restartNowAndThen(ctx context.Context, start netloop.Instant) error {
-	if t.Site.RestartKind() == "" {
-		return nil
-	}
-	times := max(1, t.length()/(10*time.Minute))
-	period := t.length() / times
-	for n := range times {
-		due := start.Add(n*period + period/8)
+	period := t.length() / time.Duration(t.periods())
+	for n := range t.periods() {
+		due := start.Add(time.Duration(n)*period + period/8)
 		// It waits for a moment at which no room is ending. With many lanes there is none, and they must then wait.
 		insistFrom := due.Add(period / 4)
-		for due < t.ends && clock.SleepUntil(ctx, due) {
+		for due < t.ends && clock.SleepUntil(ctx, due) && t.Site.RestartKind() != "" {
 			restarted, err := t.restartSite(ctx, due >= insistFrom)
 			if err != nil {
 				return err
@@ -37,6 +37,7 @@ func (t *soakTrial) restartNowAndThen(ctx context.Context, start netloop.Instant
 			}
 			due = netloop.Now().Add(lookForMatchEvery)
 		}
+		t.playRudeRooms(ctx, n)
 	}
 	return nil
 }
@@ -106,6 +107,9 @@ func (r *soakRoom) expectRestart(kind string, all *comeback) func(ctx context.Co
 		restart := r.awaitRecovery(ctx, all)
 		if ctx.Err() != nil || restart.Recovery.Players == 0 {
 			return
+		}
+		if len(restart.Recovery.Refusals) > 0 {
+			r.trial.refusals.wanted.Store(true)
 		}
 		restart.Kind = kind
 		restart.Delay = r.trial.Site.Meter().Delay(lastSave)

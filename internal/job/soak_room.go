@@ -74,6 +74,7 @@ func (r *soakRoom) play(ctx context.Context) bool {
 	}
 	stop()
 	<-window.Done()
+	r.compareRefusals(ctx)
 	<-r.Finish(ctx, r.departure(ctx))
 	return true
 }

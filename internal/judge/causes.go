@@ -214,6 +214,10 @@ func Turnout(report swarm.Report, story Story, occupied []meter.Object, now time
 		Players: report.Joined, AwaySeconds: report.Away.Seconds(),
 		LastExchange: report.LastExchange, SilentSeconds: report.Silence.Round(time.Millisecond).Seconds(),
 	}
+	if story.Rude {
+		// Its players are in none of the counts that these are set against.
+		turnout = runs.Turnout{}
+	}
 	turnout.QueuedSeconds = story.Queued.Round(time.Millisecond).Seconds()
 	if report.Joined > 0 {
 		turnout.RoomsPlayed = 1

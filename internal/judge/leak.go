@@ -31,6 +31,8 @@ type Leak struct {
 	Wakes  float64
 	// SQLReadsClock is set if the game's SQL goes by SQLite's own clock, for which no year has passed.
 	SQLReadsClock bool
+	// ForGhost is set if it leaks only where a close of the room's has not been answered.
+	ForGhost bool
 }
 
 // IsSure reports whether enough was played. A countdown of ticks or of alarms does not see the clock leap.
@@ -64,7 +66,8 @@ func JoinLeaks(window, whole []Leak) []Leak {
 		}
 	}
 	for _, leak := range whole {
-		if !slices.ContainsFunc(window, func(other Leak) bool { return other.Class == leak.Class && other.IsSure() }) {
+		isKnown := func(other Leak) bool { return other.Class == leak.Class && other.IsSure() && !other.ForGhost }
+		if !slices.ContainsFunc(window, isKnown) {
 			joined = append(joined, leak)
 		}
 	}
@@ -74,6 +77,10 @@ func JoinLeaks(window, whole []Leak) []Leak {
 // Leaked raises a leak with what it costs. played is nil where the number of matches is not known.
 func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Judgement) {
 	name := describe(meter.Object{Class: leak.Class, ID: leak.ID, Name: leak.Name})
+	if leak.ForGhost {
+		j.ghostLeak(leak, name, prices)
+		return j
+	}
 	var what, cure string
 	switch {
 	case leak.AwakeBecause != "" && leak.EvictedAfter == 0:

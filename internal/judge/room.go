@@ -30,6 +30,9 @@ type Story struct {
 	// Audited is set once a player's view has been compared with a fresh joiner's.
 	Audited  bool
 	Restarts []Restart
+	// Rude is set for a room whose players misbehaved on purpose, and Returns is what those who came back met.
+	Rude    bool
+	Returns []swarm.Return
 	// AfterIdle is the answer to a move that was sent after the room had been idle for IdleFor.
 	AfterIdle *swarm.Answer
 	IdleFor   time.Duration
@@ -49,6 +52,8 @@ type Restart struct {
 	MayHaveEnded bool
 	// Rooms were struck by the same restart, of which RoomsRecovered came back.
 	Rooms, RoomsRecovered int
+	// UsualRefusals are those that players met who came back without any restart.
+	UsualRefusals []string
 }
 
 // lateSave is the delay from which a save that is made by the clock may have been late.
@@ -91,6 +96,9 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 	for _, restart := range story.Restarts {
 		j.restart(report.Name, restart)
 	}
+	for _, back := range story.Returns {
+		j.comeback(report.Name, back)
+	}
 	j.players(report)
 	if story.SeesCrosstalk && report.Joined > 0 {
 		j.checked(finding.Crosstalk)
@@ -110,8 +118,12 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 
 func (j *Judgement) restart(room string, restart Restart) {
 	recovery := restart.Recovery
+	if restart.refusedAnyway() {
+		j.returnRefused(room, restart)
+		return
+	}
 	if restart.endedUnheard() {
-		j.raise(finding.RecoveryUnknown, "Nobody came back to %s after a restart (%s), which %d of %s survived. "+
+		j.raise(finding.RecoveryUnknown, "Nobody came back to %s after a restart (%s), though all did to %d of %s. "+
 			"Its match may have ended just as the runtime was killed, so it is not judged. More --lanes tell better.",
 			room, restart.Kind, restart.RoomsRecovered, format.Plural(restart.Rooms, "room"))
 		return
@@ -120,10 +132,10 @@ func (j *Judgement) restart(room string, restart Restart) {
 		j.checked(finding.NoRecovery)
 	}
 	if recovery.Missing > 0 {
-		j.raise(finding.NoRecovery, "%d of %s in %s were not playing again %s after a restart (%s). "+
+		j.raise(finding.NoRecovery, "%d of %s in %s were not playing again %s after a restart (%s).%s "+
 			"Load the save in the constructor, and start the ticks again when a player returns.",
 			recovery.Missing, format.Plural(recovery.Players, "player"), room,
-			format.Seconds(restart.Timeout.Seconds()), restart.Kind)
+			format.Seconds(restart.Timeout.Seconds()), restart.Kind, refusalsOf(recovery))
 	}
 	if restart.LostCommands == nil {
 		return

@@ -67,7 +67,7 @@ func (t *Trial) followLeftovers(ctx context.Context, result runs.Result) []judge
 			t.keep(judge.AfterSleeping(t.leaks.stayOf(object, time.Now()), t.recorder.Prices))
 		}
 	}
-	return leaks
+	return t.leaks.haunted.Explain(leaks)
 }
 
 // runClockOn also returns every object as it was when the clock began to leap.

@@ -35,7 +35,7 @@ func (r *Room) awaitCount(report swarm.Report, departure Departure, left time.Ti
 	room.Room = deploy.Room{
 		Name: r.name, Owns: r.claims.Owns, Joined: report.FirstJoined.Time(), Left: left, Linger: departure.Linger,
 	}
-	if departure.Resets {
+	if departure.Resets || departure.Dropped {
 		room.AllowForResets(departure.SilenceTimeout)
 	}
 	if report.AskedTicks > 0 && report.TicksPerSecond != nil {

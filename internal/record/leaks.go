@@ -23,6 +23,7 @@ type leakCheck struct {
 	followed map[string]followed
 	// interrupted holds the classes of which a restart ended an object that was still awake.
 	interrupted map[string]bool
+	haunted     judge.Haunted
 }
 
 // followed is an object as it was when its room had been watched.
@@ -40,6 +41,10 @@ func (c *leakCheck) check(stays []judge.Stay, departure Departure) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, stay := range stays {
+		if !c.trial.Spec.LingerIsUsual && c.haunted.Holds(stay.Room, stay.AwakeBecause) {
+			c.follow(stay, followed{room: stay.Room, usage: stay.Usage, at: stay.Ended, settled: true})
+			continue
+		}
 		judgement := judge.Judgement{Checked: []*finding.Kind{finding.AwakeAlone}}
 		if !c.trial.Spec.LingerIsUsual {
 			judgement = judge.AfterLeaving(stay, departure.How, c.trial.recorder.Prices)
@@ -47,6 +52,13 @@ func (c *leakCheck) check(stays []judge.Stay, departure Departure) {
 		c.trial.keep(judgement)
 		c.follow(stay, followed{room: stay.Room, usage: stay.Usage, at: stay.Ended, settled: len(judgement.Findings) > 0})
 	}
+}
+
+// noteGhosts is for a room that has closed sockets whose clients have not answered.
+func (c *leakCheck) noteGhosts(room string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.haunted[room] = true
 }
 
 // excuse keeps objects out of the check, since what keeps them awake is not the game's doing.

@@ -41,6 +41,8 @@ type Departure struct {
 	Silent bool
 	// Resets is set if Leave ends the connections with a TCP reset.
 	Resets bool
+	// Dropped is set if a connection was reset earlier, in mid-play.
+	Dropped bool
 	// SilenceTimeout is how long the room keeps a silent socket, or 0 if that is not known. A room that is not told of
 	// a reset learns of it only then.
 	SilenceTimeout time.Duration
@@ -106,7 +108,12 @@ func (r *Room) Finish(ctx context.Context, departure Departure) (saved <-chan st
 		if departure.How == "" || ctx.Err() != nil {
 			return
 		}
-		if departure.Resets && judge.MissedAReset(occupied, stays, connected) {
+		if report.Ghosts > 0 {
+			r.trial.leaks.noteGhosts(r.name)
+			departure.How += " and a client had left the room's close unanswered"
+		}
+		missedADrop := departure.Dropped && judge.MissedAReset(nil, stays, report.Connections)
+		if missedADrop || departure.Resets && judge.MissedAReset(occupied, stays, connected) {
 			r.trial.leaks.excuse(stays)
 		} else {
 			r.trial.leaks.check(stays, departure)

@@ -150,6 +150,7 @@ func (r *Recorder) newTrial(spec TrialSpec, site target.Site) *Trial {
 	trial := &Trial{Spec: spec, Site: site, recorder: r, notHibernating: map[string]bool{}}
 	trial.stepsForTables = map[string]string{}
 	trial.leaks = leakCheck{trial: trial, followed: map[string]followed{}, interrupted: map[string]bool{}}
+	trial.leaks.haunted = judge.Haunted{}
 	trial.unclaimed = map[string]int{}
 	trial.result = runs.Result{Name: spec.Name, Shape: spec.Shape, Played: spec.Played, Checks: map[string]runs.Check{}}
 	trial.result.Turnout = runs.Turnout{RoomsPlanned: spec.RoomsAtOnce, TickAt: spec.TickAt}

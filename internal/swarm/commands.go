@@ -55,6 +55,7 @@ func (p *Player) Send(command Command) bool {
 	}
 	p.room.exchange.sent.keep(p, p.Loop().Now(), command.Data, command.Binary)
 	p.tally.commands.Sent++
+	p.served.sent++
 	p.tellOfCommand(command.Kind, CommandSent)
 	if command.ID == 0 {
 		p.tally.commands.Untimed++
@@ -107,6 +108,7 @@ func (p *Player) Acked(id uint64) bool { return p.answer(id, Answer{Acked: true}
 
 // Rejected records the room's no. An id that awaits no answer still has its reason counted.
 func (p *Player) Rejected(id uint64, reason string) {
+	p.served.errors++
 	if !p.Awaits(id) {
 		p.tally.count(p.tally.commands.Rejections, reason)
 	}
@@ -123,6 +125,9 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 	if command.answered != nil {
 		command.answered(answer)
 		return false
+	}
+	if command.kind != requestKind {
+		p.served.answered++
 	}
 	if answer.Acked {
 		p.tally.commands.Acked++

@@ -70,6 +70,7 @@ func (p *Player) Thinks(until netloop.Instant) {
 
 // HeardError records a message that looks like an error. acked says whether it was taken as a command's answer.
 func (p *Player) HeardError(reason string, acked bool) {
+	p.served.errors++
 	p.tally.count(p.tally.commands.Errors, reason)
 	if acked {
 		p.tally.commands.AckedWithError++

@@ -32,7 +32,9 @@ type attempt struct {
 	failures   int
 	// refusal is why the player itself gave up on an open connection.
 	refusal string
-	luck    *luck
+	// turnedAway is why the last try at coming back failed, or why the room then closed the connection.
+	turnedAway string
+	luck       *luck
 }
 
 func (a *attempt) abandon() {
@@ -110,6 +112,11 @@ func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 		return
 	}
 	p.room.connected++
+	p.room.report.Connections++
+	if p.room.spec.IgnoresCloses {
+		p.conn.IgnoreClose()
+		p.room.stubborn = append(p.room.stubborn, p.conn)
+	}
 	p.heardAt = p.Loop().Now()
 	p.joining.upgradedAt = p.heardAt
 	p.joining.timings = handshake.Timings
@@ -137,6 +144,7 @@ func (p *Player) Admit() {
 	p.seen.present(p.heardAt)
 	p.moveTo(stateIn)
 	p.loss.last = notLost
+	p.joining.turnedAway = ""
 	p.welcomedAfterRestart()
 	p.room.changed()
 }
@@ -167,17 +175,26 @@ func (p *Player) countJoin() {
 
 // Refuse records that the room will not let the player in, and closes the connection.
 func (p *Player) Refuse(reason string) {
-	if p.state != stateIn && p.conn != nil && p.joining.refusal == "" {
-		p.joining.refusal = reason
-		if reason != notLetIn {
-			p.tellOfRefusal()
-		}
-		p.conn.Close(normalClosure)
+	if p.state == stateIn || p.conn == nil || p.joining.refusal != "" {
+		return
 	}
+	p.joining.refusal = reason
+	if reason != notLetIn {
+		p.tellOfRefusal()
+	}
+	if !p.room.spec.IgnoresCloses {
+		p.conn.Close(normalClosure)
+		return
+	}
+	// The room gets the time to close first.
+	conn := p.conn
+	p.joining.timer.Stop()
+	p.joining.timer = p.Loop().At(p.Loop().Now().Add(time.Second), func(netloop.Instant) { closeCleanly(conn) })
 }
 
 func (p *Player) joinFailed(reason string, mayRetry bool) {
 	p.joining.timer.Stop()
+	p.joining.turnedAway = reason
 	switch {
 	case p.state == stateAway && mayRetry:
 		p.joining.failures++

@@ -33,6 +33,7 @@ type Player struct {
 	// heardAt is when the bytes being read came off the socket.
 	heardAt netloop.Instant
 	seen    observed
+	served  service
 
 	Seat
 
@@ -112,6 +113,7 @@ func (c *connection) Message(data []byte, binary bool) error {
 		hears((*Player)(c), kind, data, binary)
 	}
 	if !c.pinged {
+		c.served.heard++
 		c.room.exchange.heard.keep((*Player)(c), c.heardAt, data, binary)
 	}
 	c.pinged = false
@@ -141,6 +143,9 @@ func (p *Player) ended(end wsclient.End) {
 		p.forgiveDeliveries()
 	}
 	meaning, reconnect := p.explain(end)
+	if end.By == wsclient.ByRoom {
+		p.joining.turnedAway = meaning
+	}
 	if p.In() && !p.room.matchEnded() {
 		p.noteLoss(end, meaning)
 	}

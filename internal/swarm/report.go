@@ -39,6 +39,8 @@ type Report struct {
 	Ignored int64
 	// Closed counts the players on a good link who left with a close frame, of whom ClosesUnanswered got none back.
 	Closed, ClosesUnanswered int
+	// Connections counts all that were upgraded. Ghosts of them were closed by the room, and are still not answered.
+	Connections, Ghosts int
 	// JudgedWaits is set if there were frames or answers enough to tell a stall or a starved player by.
 	JudgedWaits bool
 }

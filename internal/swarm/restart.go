@@ -13,6 +13,8 @@ type Recovery struct {
 	At netloop.Instant
 	// Players had a match to come back to, of whom Missing did not come back in time.
 	Players, Missing int
+	// Refusals has, for each missing player whom the room has not let in, the reason.
+	Refusals []string
 }
 
 // ExpectRestart must come before a restart. Until AwaitRecovery ends, no wait counts as a stall.
@@ -34,8 +36,13 @@ func (r *Room) ExpectRestart() {
 // AwaitRecovery waits until every player has been welcomed again and, in a ticking room, has seen a new tick.
 func (r *Room) AwaitRecovery(ctx context.Context, timeout time.Duration) (recovery Recovery) {
 	r.await(ctx, r.loop.Now().Add(timeout), func() bool { return r.recovery.Missing == 0 })
-	r.Do(func([]*Player) {
+	r.Do(func(players []*Player) {
 		recovery = r.recovery
+		for _, p := range players {
+			if reason := p.refusalOfReturn(); p.restart != notRestarting && reason != "" {
+				recovery.Refusals = append(recovery.Refusals, reason)
+			}
+		}
 		if recovery.Missing == 0 {
 			r.excusedUntil = r.loop.Now()
 		}

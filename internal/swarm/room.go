@@ -8,6 +8,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -23,6 +24,11 @@ type RoomSpec struct {
 	FrameEveryTick bool
 	// Unrated leaves the room out of the rates, where it would be mixed with rooms that tick.
 	Unrated bool
+	// Rude marks a room whose players misbehave on purpose. They are in no tally, since a game may rightly end or
+	// spoil their match.
+	Rude bool
+	// IgnoresCloses makes its players leave the room's close frames unanswered, and those sockets open.
+	IgnoresCloses bool
 	// Referee, which may be nil, holds the room to invariants.
 	Referee Referee
 	// Trace, which may be nil, is told of the first time that each kind of thing goes wrong for any player.
@@ -50,6 +56,8 @@ type Room struct {
 	joining, in, connected, unanswered, undelivered int
 	// endedAt is when a player was first told that the match is over.
 	endedAt netloop.Instant
+	// stubborn holds every connection that was told to ignore a close.
+	stubborn []*wsclient.Conn
 	// over is set when the match or the window has ended.
 	over bool
 	// ctx ends with the room, and with it the requests that its players still have out.
@@ -76,7 +84,7 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 		room.loop.census.Wanted += len(room.players)
 		for _, p := range room.players {
 			p.tally = room.loop.uncounted
-			if !p.Role.Uncounted {
+			if !p.Role.Uncounted && !spec.Rude {
 				p.tally = room.loop.tallyOf(p.Role.Group)
 			}
 		}
@@ -219,6 +227,7 @@ func (r *Room) Finish() (report Report) {
 		r.closeStall()
 		r.countLosses()
 		r.reportRulings()
+		r.reportRudeness()
 		report = r.report
 		report.AskedTicks = r.spec.TicksPerSecond
 		// Stalls are found in waits that ended, so a room that ignored commands cannot be judged by its answers.

@@ -46,7 +46,7 @@ func (g *Game) Traits() game.Traits {
 		LeastPlayers: g.Players, MostPlayers: g.Players, JoinsPerSecond: game.JoinsPerSecond(g.JoinRate),
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
 		Ends:   g.until != nil,
-		TickAt: g.TickAt, TakesTurns: g.takesTurns(), HasMoves: g.hasMoves(),
+		TickAt: g.TickAt, TakesTurns: g.takesTurns(), HasMoves: g.hasMoves(), SeatsPlayers: g.seating.byGame,
 	}
 }
 

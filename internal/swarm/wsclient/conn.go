@@ -87,6 +87,8 @@ type Conn struct {
 	// muted is set for a player who has gone silent, and heardClose when the room then closed.
 	muted      bool
 	heardClose *End
+	// ignoresClose is set by IgnoreClose, and leftOpen while its socket outlives the connection.
+	ignoresClose, leftOpen bool
 }
 
 // Attach moves the connection to a loop, on which it must be called. link may be nil.
@@ -136,6 +138,10 @@ func (c *Conn) Received(data []byte) {
 
 // Broken implements netloop.Receiver.
 func (c *Conn) Broken(error) {
+	if c.leftOpen {
+		c.leftOpen = false
+		c.socket.Close()
+	}
 	if c.closeCode != 0 {
 		c.end(End{By: ByPlayer, Code: c.closeCode, Unanswered: true})
 	} else {
@@ -169,12 +175,23 @@ func (c *Conn) Close(code int) {
 
 // Reset ends the connection as a killed app does, with a TCP reset.
 func (c *Conn) Reset() {
+	c.leftOpen = false
 	c.socket.Reset()
 	c.end(End{By: ByPlayer, Code: int(ws.StatusAbnormalClosure)})
 }
 
 // Mute makes the connection send nothing more, not even the answer to a close frame, as when a phone loses its signal.
 func (c *Conn) Mute() { c.muted = true }
+
+// IgnoreClose makes the connection leave a close frame unanswered. It ends for its handler, and its socket stays open
+// until Reset, or until the loop stops.
+func (c *Conn) IgnoreClose() { c.ignoresClose = true }
+
+// LeftOpen reports whether the room is still waiting for the answer to its close frame.
+func (c *Conn) LeftOpen() bool { return c.leftOpen }
+
+// HandTo gives the connection's further events to another handler.
+func (c *Conn) HandTo(handler Handler) { c.handler = handler }
 
 func (c *Conn) end(how End) {
 	if c.ended {
@@ -186,7 +203,9 @@ func (c *Conn) end(how End) {
 	c.ended = true
 	c.shared.Writes++
 	c.closeTimer.Stop()
-	c.socket.Close()
+	if !c.leftOpen {
+		c.socket.Close()
+	}
 	c.handler.Ended(how)
 }
 

@@ -129,7 +129,10 @@ func (c *Conn) readClose(payload []byte) {
 	if code == 0 {
 		code, payload = ws.StatusNoStatusRcvd, nil
 	}
-	c.write(ws.OpClose, payload[:min(2, len(payload))])
+	c.leftOpen = c.ignoresClose
+	if !c.leftOpen {
+		c.write(ws.OpClose, payload[:min(2, len(payload))])
+	}
 	c.heardClose = &End{By: ByRoom, Code: int(code), Reason: reason}
 	if !c.muted {
 		c.end(*c.heardClose)
