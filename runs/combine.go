@@ -9,6 +9,7 @@ import (
 // Plus returns one result for the rooms of both. Call Derive on it afterwards.
 func (r Result) Plus(other Result) Result {
 	r.PerMatch = addBoth(r.PerMatch, other.PerMatch, meanMatch(float64(other.Rooms)/float64(max(1, r.Rooms+other.Rooms))))
+	r.RoomMemoryMB = max(r.RoomMemoryMB, other.RoomMemoryMB)
 	r.Wakes += other.Wakes
 	r.Refused = r.Refused || other.Refused
 	r.Turnout = r.Turnout.Plus(other.Turnout)

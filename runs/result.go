@@ -55,6 +55,9 @@ type Result struct {
 	TwelfthMonthUSD *float64             `json:"twelfthMonthUsd,omitempty"`
 	CostLines       []estimator.CostLine `json:"costLines,omitempty"`
 
+	// RoomMemoryMB is the most that one room held in a whole match, with its module, after a collection.
+	RoomMemoryMB float64 `json:"roomMemoryMb,omitempty"`
+
 	Matches    *Matches              `json:"matches,omitempty"`
 	LeftBehind map[string]LeftBehind `json:"leftBehind,omitempty"`
 	Crons      []Cron                `json:"crons,omitempty"`

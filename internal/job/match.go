@@ -82,6 +82,7 @@ func (m matchPlan) wholeOf(ctx context.Context, taken taken, window runs.Result,
 		shards := taken.evidence.Shards
 		taken = m.stretched(ctx, taken, ends)
 		taken.evidence.Shards = shards
+		m.weighAlone(ctx, taken, ends)
 	}
 	whole := record.Whole{Evidence: &taken.evidence, Leaks: taken.leaks, SQLReadsClock: taken.sqlReadsClock}
 	whole.Worker = taken.afterwards
@@ -120,7 +121,7 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 	stretch := stated / natural.evidence.MatchSeconds
 	tooFar := math.Inf(1)
 	for range mostStretches {
-		if stretch <= 1 || off(best) <= nearEnough || ctx.Err() != nil {
+		if stretch <= 1 || natural.memory.Crossed() || off(best) <= nearEnough || ctx.Err() != nil {
 			break
 		}
 		if time.Until(ends) < natural.took {
@@ -130,6 +131,11 @@ func (m matchPlan) stretched(ctx context.Context, natural taken, ends time.Time)
 		if next.crossed != nil && natural.crossed == nil {
 			m.showTrace(next)
 			natural.crossed = next.crossed
+		}
+		if next.memory.Crossed() {
+			best.doubt = strings.TrimSpace(best.doubt + " A longer match crossed the limit on memory, so the bill is " +
+				"of a shorter one than match.length.")
+			break
 		}
 		if next.evidence.CutShort {
 			return m.outOfTime(best)

@@ -11,7 +11,7 @@ import (
 func (f *fastRooms) findShards(ctx context.Context) map[string]estimator.Shards {
 	const mostRooms, fewestRooms, mostPlayers = 48, 8, 512
 	const longestPlay = time.Second
-	rooms := min(mostRooms, mostPlayers/f.scenario.Players)
+	rooms := min(mostRooms, mostPlayers/f.scenario.Players, roomsThatFit(f.memory.Memory()))
 	if rooms < fewestRooms {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,6 +48,7 @@ type taken struct {
 	evidence      pricing.Evidence
 	leaks         []judge.Leak
 	sqlReadsClock bool
+	memory        judge.Memory
 	// doubt is empty unless something makes the evidence unsure.
 	doubt string
 	// result has what the players saw.
@@ -69,22 +71,27 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	allowed := how.ends.Sub(began)
 	ctx, cancel := context.WithDeadline(ctx, how.ends.Add(overtime))
 	defer cancel()
-	fast, err := m.window.run.OpenFast(ctx, m.window.Spec, how.careful)
+	spec := m.window.Spec
+	spec.WeighsMemory = true
+	fast, err := m.window.run.OpenFast(ctx, spec, how.careful)
 	if err != nil {
 		return taken{err: err}
 	}
 	defer fast.Close()
 	rooms := &fastRooms{matchPlan: m, fast: fast, stretch: how.stretch}
 	stopGuarding := fast.Guard(ctx)
+	rooms.memory = fast.WatchMemory(ctx, warmUpLength)
+	defer rooms.memory.Close()
 
 	matches := how.matches
 	err = fast.WarmUp(ctx, func(ctx context.Context) {
 		warming := time.Now()
 		rooms.play(ctx, 1, warmUpLength, warming.Add(allowed/warmUpPart), false)
-		matches = cmp.Or(matches, m.matchesAtOnce(time.Since(warming)))
+		matches = cmp.Or(matches, min(m.matchesAtOnce(time.Since(warming)), roomsThatFit(rooms.memory.Memory())))
 	}, allowed/warmUpPart)
 	var played runs.Play
 	if err == nil {
+		rooms.memory.Warmed(ctx)
 		played, err = fast.Play(ctx, cmp.Or(m.stated(), time.Hour), func(ctx context.Context) {
 			rooms.play(ctx, matches, m.longest(), how.ends.Add(-allowed/aftermathPart), true)
 		})
@@ -99,6 +106,13 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 		// The leaps take a moment too.
 		playFor := min(allowed/aftermathPart, time.Until(how.ends)) * 3 / 4
 		err = fast.Follow(ctx, time.Now().Add(playFor))
+	}
+	if err == nil {
+		rooms.memory.Rested(ctx)
+	}
+	memory := rooms.memory.Memory()
+	if err == nil || memory.Crossed() {
+		m.window.NoteMemory(memory, rooms.memoryHorizon())
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
 		err = errors.New("the runtime was too slow for --match-time, or stopped answering")
@@ -119,6 +133,10 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	t.tail = &rooms.tail
 	t.doubt = doubt
 	t.afterwards = fast.Worker()
+	t.memory = memory
+	if rooms.memory.Stopped() {
+		t.doubt = strings.TrimSpace(doubt + " " + stoppedForMemory)
+	}
 	t.deadlines = deadlines
 	t.took = time.Since(began)
 	// How long the players think changes nothing in that.
@@ -154,6 +172,7 @@ func (m matchPlan) longest() time.Duration {
 type fastRooms struct {
 	matchPlan
 	fast    *record.Fast
+	memory  *record.MemoryWatch
 	stretch float64
 	tail    tail
 
@@ -192,13 +211,18 @@ func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, u
 		rooms = append(rooms, f.fast.Swarm.Open(spec))
 	}
 	var begin sync.Once
+	withinLimits, crossed := context.WithCancel(ctx)
+	defer crossed()
 	f.playing = count
 	sideBySide(rooms, func(room *swarm.Room) {
 		room.Join(ctx)
-		if counts {
-			begin.Do(func() { f.fast.Begin(ctx) })
-		}
-		inTime, stop := context.WithTimeout(ctx, max(time.Until(until), shortestPlay))
+		begin.Do(func() {
+			f.memory.Begin(ctx, count, min(length, cmp.Or(f.stated(), length)), crossed)
+			if counts {
+				f.fast.Begin(ctx)
+			}
+		})
+		inTime, stop := context.WithTimeout(withinLimits, max(time.Until(until), shortestPlay))
 		defer stop()
 		room.Play(inTime, f.fast.Swarm.Now(), length)
 		cutShort := inTime.Err() != nil
@@ -207,6 +231,7 @@ func (f *fastRooms) play(ctx context.Context, count int, length time.Duration, u
 		if counts {
 			f.leave(ctx, room, cutShort)
 		} else {
+			f.memory.End(ctx)
 			room.Finish()
 		}
 	})
@@ -251,6 +276,7 @@ func (f *fastRooms) leave(ctx context.Context, room *swarm.Room, cutShort bool) 
 	f.mutex.Unlock()
 	if last {
 		f.fast.End(ctx)
+		f.memory.End(ctx)
 	}
 	report := room.Finish()
 	f.window.KeepInvariants(report, "a whole match on the fast clock", "")

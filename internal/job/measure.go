@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
@@ -31,7 +32,9 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 			return nil
 		}
 	}
-	if err := m.Search.play(ctx, run); err != nil {
+	if judge.CrossedMemory(run.sofar().Findings) {
+		run.Watcher.Say("A room runs out of memory with the scenario's own players, so there is no search for more.")
+	} else if err := m.Search.play(ctx, run); err != nil {
 		return err
 	}
 	run.Amend(func(saved *runs.Run) { saved.BudgetsOn = budgetsOn })

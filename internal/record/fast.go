@@ -40,6 +40,8 @@ type Fast struct {
 	clock    *fastclock.Clock
 	marker   marker
 	watch    fastWatch
+	// memory is nil unless it is watched.
+	memory *MemoryWatch
 	// warm is the reading at the end of the warm-up.
 	warm meter.Reading
 
@@ -51,7 +53,7 @@ type Fast struct {
 
 // OpenFast starts a runtime for a trial's game. A careful clock is slower: see fastclock.Clock.
 func (r *Recorder) OpenFast(ctx context.Context, spec TrialSpec, careful bool) (*Fast, error) {
-	return r.openFast(ctx, spec, target.Needs{Attribute: true, InMemory: true}, careful)
+	return r.openFast(ctx, spec, target.Needs{Attribute: true, InMemory: true, Profile: spec.WeighsMemory}, careful)
 }
 
 func (r *Recorder) openFast(ctx context.Context, spec TrialSpec, needs target.Needs, careful bool) (*Fast, error) {
@@ -99,7 +101,7 @@ func (f *Fast) conduct(ctx context.Context, play func(context.Context), still fu
 		defer close(done)
 		play(playing)
 	}()
-	if err = f.clock.Play(ctx, f.Swarm, done, still); err != nil {
+	if err = f.clock.Play(ctx, f.Swarm, done, f.lookingAtMemory(ctx, still)); err != nil {
 		stop()
 		// This ends every wait for the site.
 		_ = f.Site.Close()
@@ -117,6 +119,7 @@ func (f *Fast) WarmUp(ctx context.Context, play func(context.Context), rest time
 	if _, err := f.conduct(ctx, play, nil); err != nil {
 		return err
 	}
+	f.resetIfOverMemory(ctx)
 	marks := []pricing.Mark{f.marker.mark(ctx)}
 	_, err := f.clock.Follow(ctx, fastclock.Pursuit{
 		Horizon: warmUpRest, PlayUntil: time.Now().Add(rest),
@@ -197,6 +200,7 @@ func (f *Fast) Worker() *runs.Worker {
 // Follow plays what the matches have left until a real time, and then leaps on to a year.
 func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 	const overtime = 2 * time.Second
+	f.resetIfOverMemory(ctx)
 	evidence := &f.Evidence
 	crons := cronKeeper{platform: f.Site.Platform(), last: f.clock.Now()}
 	evidence.After = append(evidence.After, f.marker.mark(ctx))

@@ -116,6 +116,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 		t.uncheck(finding.Crosstalk)
 	}
 	result.Checks = t.result.Checks
+	result.RoomMemoryMB = t.result.RoomMemoryMB
 	result.Invariants = t.result.Invariants
 	return result, err
 }

@@ -43,6 +43,8 @@ type TrialSpec struct {
 	JoinsInWindow bool
 	// Whole, which may be nil, plays whole matches after the window, whose result it is given.
 	Whole func(context.Context, runs.Result) Whole
+	// WeighsMemory opens the inspector of a fast runtime, for Fast.WatchMemory.
+	WeighsMemory bool
 	// Probe marks a step of a search, which may well overload the test: its doubts are only warnings.
 	Probe bool
 	// Decisive marks a probe of a size that is meant to be played. If its play fails, that counts in full.

@@ -1,15 +1,10 @@
-// Package inspector takes profiles from a local workerd, over the Chrome DevTools protocol.
+// Package inspector takes profiles from a local workerd and weighs its heaps, over the Chrome DevTools protocol.
 package inspector
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"time"
-
-	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 
 	"github.com/roomscope/roomscope/profiles"
 )
@@ -18,7 +13,6 @@ const (
 	// Sampling ten times as often nearly doubles the runtime's CPU.
 	sampleEvery     = time.Millisecond
 	sampleEachBytes = 32 << 10
-	maxAnswerBytes  = 128 << 20
 )
 
 // Session is a profile being taken.
@@ -26,19 +20,17 @@ type Session struct {
 	// Started is when the runtime began sampling.
 	Started time.Time
 
-	conn   *websocket.Conn
-	heap   bool
-	lastID int
+	conn *connection
+	heap bool
 }
 
 // Start begins a profile of the kind "cpu" or "heap", at the inspector's address for one Worker.
 // The caller must Stop it.
 func Start(ctx context.Context, workerURL, kind string) (*Session, error) {
-	conn, _, err := websocket.Dial(ctx, workerURL, nil) //nolint:bodyclose // Dial owns the body
+	conn, err := connect(ctx, workerURL)
 	if err != nil {
-		return nil, fmt.Errorf("the inspector: %w", err)
+		return nil, err
 	}
-	conn.SetReadLimit(maxAnswerBytes)
 	s := &Session{conn: conn, heap: kind == "heap"}
 	steps := []call{
 		{Method: "Profiler.enable"},
@@ -52,8 +44,8 @@ func Start(ctx context.Context, workerURL, kind string) (*Session, error) {
 		}}}
 	}
 	for _, step := range steps {
-		if _, err := s.call(ctx, step); err != nil {
-			_ = conn.CloseNow()
+		if _, err := conn.call(ctx, step); err != nil {
+			conn.Close()
 			return nil, err
 		}
 	}
@@ -63,46 +55,22 @@ func Start(ctx context.Context, workerURL, kind string) (*Session, error) {
 
 // Stop ends the profile and returns it.
 func (s *Session) Stop(ctx context.Context) (*profiles.V8, error) {
-	defer func() { _ = s.conn.CloseNow() }()
+	defer s.conn.Close()
 	stop := call{Method: "Profiler.stop"}
 	if s.heap {
 		stop.Method = "HeapProfiler.stopSampling"
 	}
-	data, err := s.call(ctx, stop)
+	data, err := s.conn.call(ctx, stop)
 	if err != nil {
 		return nil, err
 	}
-	taken, err := profiles.ParseV8(data)
+	var result struct{ Profile json.RawMessage }
+	if err := json.Unmarshal(data, &result); err != nil {
+		return nil, err
+	}
+	taken, err := profiles.ParseV8(result.Profile)
 	if err == nil {
 		taken.SampledEvery(sampleEvery)
 	}
 	return taken, err
-}
-
-type call struct {
-	ID     int            `json:"id"`
-	Method string         `json:"method"`
-	Params map[string]any `json:"params,omitempty"`
-}
-
-// call returns the profile in the answer, if there is one.
-func (s *Session) call(ctx context.Context, request call) (json.RawMessage, error) {
-	s.lastID++
-	request.ID = s.lastID
-	err := wsjson.Write(ctx, s.conn, request)
-	for err == nil {
-		var answer struct {
-			ID     int
-			Result struct{ Profile json.RawMessage }
-			Error  *struct{ Message string }
-		}
-		switch err = wsjson.Read(ctx, s.conn, &answer); {
-		case err != nil || answer.ID != request.ID:
-		case answer.Error != nil:
-			err = errors.New(answer.Error.Message)
-		default:
-			return answer.Result.Profile, nil
-		}
-	}
-	return nil, fmt.Errorf("the inspector's %s: %w", request.Method, err)
 }

@@ -95,4 +95,6 @@ export function onTrail(object, handler, code, call) {
 /** For when no handler can be running. ctx.abort() ends one without running its finally. */
 export function leaveTrail() {
   words[RUNNING] = 0;
+  // A timer's callback would keep its whole object in memory.
+  latestCode = undefined;
 }
