@@ -25,9 +25,10 @@ var (
 
 	LimitCrossed = declare("limit-crossed", Fail, Game,
 		"A room crossed one of Cloudflare's limits, whether or not the game caught the error: on a stored value or "+
-			"key, a row, a socket's attachment, or the CPU of one event. The local runtime lets several of them pass. "+
-			"It is a warning from 80%, and for a steady growth that would cross later. Split what grows over keys or "+
-			"rows, or cap it. Only a whole match clears it, which needs `match` in the scenario.")
+			"key, a row, a socket's attachment, a room's memory, or the CPU of one event. The local runtime lets "+
+			"several of them pass. It is a warning from 80%, and for a steady growth that would cross later. "+
+			"Split what grows over keys or rows, or cap it. Only a whole match clears it, which needs `match` in "+
+			"the scenario.")
 
 	ObjectOverloaded = declare("object-overloaded", Fail, Game,
 		"At the scenario's matches a day, an object that rooms share would get more than the 1,000 or so requests "+

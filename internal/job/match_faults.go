@@ -37,6 +37,11 @@ func (f *fastRooms) watchLimits() (crossed *judge.Watched) {
 	}
 	watched := f.fast.Limits(horizon)
 	f.window.NoteLimits(watched...)
+	if completed {
+		// Its players may have moved far faster than the stated length has them do.
+		horizon = played * endedHorizonLengths
+	}
+	watched = append(watched, f.window.NoteMemory(f.memory.Memory(), horizon))
 	var first judge.Sample
 	for i, w := range watched {
 		// One that the runtime enforces explains most.

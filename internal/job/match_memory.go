@@ -14,26 +14,8 @@ const stoppedForMemory = "The whole match was stopped when a room crossed the li
 // roomsThatFit is how many rooms as heavy as the warm-up's may share the local runtime's one heap.
 func roomsThatFit(warmUp judge.Memory) int {
 	// V8 gives up at 1,400 MB, and a room may go on growing.
-	const spareMB, mostRooms = 400, 1000
-	if peak := warmUp.PeakMB(); peak != nil {
-		return min(max(1, int(spareMB / *peak)), mostRooms)
-	}
-	return mostRooms
-}
-
-// memoryHorizon is up to when a room's growth is followed.
-func (f *fastRooms) memoryHorizon() time.Duration {
-	var played time.Duration
-	completed := false
-	for _, report := range f.reports {
-		played = max(played, time.Duration(report.Steady.RoomSeconds*float64(time.Second)))
-		completed = completed || report.Completed
-	}
-	if completed {
-		// Its players may have moved far faster than the stated length has them do.
-		return played * endedHorizonLengths
-	}
-	return max(played, f.stated()) * horizonLengths
+	const spareMB = 400
+	return max(1, int(spareMB/max(1, warmUp.PeakMB())))
 }
 
 // weighAlone plays one more match by itself, if those side by side held so much that one may be near the limit.

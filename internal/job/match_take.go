@@ -110,10 +110,6 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	if err == nil {
 		rooms.memory.Rested(ctx)
 	}
-	memory := rooms.memory.Memory()
-	if err == nil || memory.Crossed() {
-		m.window.NoteMemory(memory, rooms.memoryHorizon())
-	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
 		err = errors.New("the runtime was too slow for --match-time, or stopped answering")
 	}
@@ -133,7 +129,7 @@ func (m matchPlan) take(ctx context.Context, how take) taken {
 	t.tail = &rooms.tail
 	t.doubt = doubt
 	t.afterwards = fast.Worker()
-	t.memory = memory
+	t.memory = rooms.memory.Memory()
 	if rooms.memory.Stopped() {
 		t.doubt = strings.TrimSpace(doubt + " " + stoppedForMemory)
 	}

@@ -108,6 +108,8 @@ func withoutLimitsSymptoms(findings []runs.Finding, results []runs.Result) []run
 			return found.Severity == runs.SeverityWarning && crossed[found.Cause]
 		case isOf(found, finding.HandlersThrow, finding.WorkerExceptions):
 			return threwAtLimit[found.Result] && !threwOtherwise[found.Result]
+		case isOf(found, finding.OutOfMemory):
+			return crossed[memoryName]
 		case isOf(found, finding.IgnoredCommands):
 			return spun || threwAtLimit[found.Result]
 		}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ const (
 type Heap struct {
 	// Loaded is before any player came, and Warm once the warm-up's room had come to rest.
 	Loaded, Warm float64
+	// WarmUpPeak is the most while that room was played.
+	WarmUpPeak float64
 	// Play is while the whole matches were played.
 	Play []Sample
 	// Rested is once they had come to rest in their turn. It is 0 if that was not seen.
@@ -43,7 +46,8 @@ func (m Memory) perRoom(heap Heap, size float64) float64 {
 // Bounds returns the least and the most that a room holds when a heap has a size. They differ by what the warm-up left.
 func (m Memory) Bounds(heap Heap, size float64) (least, most float64) {
 	own := m.perRoom(heap, size)
-	return min(heap.Loaded, heap.Warm) + own, heap.Warm + own
+	// What came only after the warm-up's players had left is that room's.
+	return min(heap.Loaded, heap.Warm) + own, min(heap.Warm, cmp.Or(heap.WarmUpPeak, heap.Warm)) + own
 }
 
 // ofOneRoom is what an isolate would have held with one match in it.
@@ -91,12 +95,10 @@ func (m Memory) heaviest() (most Watched, peak float64) {
 	return most, peak
 }
 
-// PeakMB is the most that one room took, with its module. It is nil if that was not seen.
-func (m Memory) PeakMB() *float64 {
-	if _, peak := m.heaviest(); peak > 0 {
-		return new(peak / megabyte)
-	}
-	return nil
+// PeakMB is the most that one room took, with its module. It is 0 if that was not seen.
+func (m Memory) PeakMB() float64 {
+	_, peak := m.heaviest()
+	return peak / megabyte
 }
 
 // Crossed reports whether a room passed the limit.

@@ -60,7 +60,11 @@ func cpuLimitOf(site target.Site) time.Duration {
 // judgeLimits judges what the whole matches and the window showed. Only a whole match clears the check.
 func (t *Trial) judgeLimits(window []judge.Watched) {
 	judgement := judge.Limits(slices.Concat(t.limits, window)...)
-	if !t.playedWhole {
+	unweighed := t.playedWhole && t.result.RoomMemoryMB == 0
+	if unweighed {
+		t.Say("a room's memory could not be read, so %s is not cleared", finding.LimitCrossed.Code)
+	}
+	if !t.playedWhole || unweighed {
 		judgement.Checked = nil
 	}
 	if t.Spec.Probe && !t.Spec.Decisive {

@@ -30,11 +30,18 @@ type MemoryWatch struct {
 	now  func() time.Time
 	// mutex guards the rest, since the clock and the plan both look.
 	mutex sync.Mutex
-	heaps []inspector.Heap
+	heaps []*isolateHeap
 	// over is set once the matches have come to rest. Later rooms are not weighed.
 	over, failed bool
 	memory       judge.Memory
 	stint        stint
+}
+
+// isolateHeap is one Worker's. Its WebAssembly memories are weighed only with a collection.
+type isolateHeap struct {
+	inspector.Heap
+	hasWasm   bool
+	wasmBytes float64
 }
 
 // stint is the watch over one play: the warm-up, or the matches.
@@ -62,7 +69,7 @@ func (f *Fast) WatchMemory(ctx context.Context, warmUp time.Duration) *MemoryWat
 			w.failed = true
 			break
 		}
-		w.heaps = append(w.heaps, heap)
+		w.heaps = append(w.heaps, &isolateHeap{Heap: heap, hasWasm: runtime.HasWasm(index)})
 	}
 	for _, size := range w.collect(ctx) {
 		w.memory.Heaps = append(w.memory.Heaps, judge.Heap{Loaded: size, Warm: size})
@@ -83,7 +90,7 @@ func (f *Fast) lookingAtMemory(ctx context.Context, still func()) func() {
 	}
 }
 
-// resetIfOverMemory ends the rooms of a play that was stopped, as Cloudflare would. Their timers could fill the machine.
+// resetIfOverMemory ends the rooms of a play that was stopped, as Cloudflare would, or their timers would go on.
 func (f *Fast) resetIfOverMemory(ctx context.Context) {
 	if f.memory != nil && f.memory.Stopped() {
 		f.clock.EvictTheAwake(ctx)
@@ -91,14 +98,11 @@ func (f *Fast) resetIfOverMemory(ctx context.Context) {
 }
 
 // NoteMemory adds what whole matches showed of a room's memory, whose growth is followed up to horizon.
-func (t *Trial) NoteMemory(memory judge.Memory, horizon time.Duration) {
-	peak := memory.PeakMB()
-	if peak == nil {
-		t.Say("a room's memory could not be read in the whole match, so it is not checked")
-		return
-	}
-	t.keep(judge.Limits(memory.Watched(horizon)))
-	t.Update(func(result *runs.Result) { result.RoomMemoryMB = max(result.RoomMemoryMB, *peak) })
+func (t *Trial) NoteMemory(memory judge.Memory, horizon time.Duration) judge.Watched {
+	watched := memory.Watched(horizon)
+	t.NoteLimits(watched)
+	t.Update(func(result *runs.Result) { result.RoomMemoryMB = max(result.RoomMemoryMB, memory.PeakMB()) })
+	return watched
 }
 
 // Close lets go of the runtime.
@@ -136,7 +140,11 @@ func (w *MemoryWatch) Warmed(ctx context.Context) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for i := range w.memory.Heaps {
-		w.memory.Heaps[i].Play = nil
+		heap := &w.memory.Heaps[i]
+		for _, sample := range heap.Play {
+			heap.WarmUpPeak = max(heap.WarmUpPeak, sample.Size)
+		}
+		heap.Play = nil
 	}
 	for i, size := range w.collect(ctx) {
 		w.memory.Heaps[i].Warm = size
@@ -194,7 +202,7 @@ func (w *MemoryWatch) lookIfDue(ctx context.Context) {
 }
 
 func (w *MemoryWatch) mayHaveCrossed(ctx context.Context) bool {
-	for i, size := range w.read(func(heap inspector.Heap) (float64, error) { return heap.Bytes(ctx) }) {
+	for i, size := range w.read(func(heap *isolateHeap) (float64, error) { return heap.Bytes(ctx) }) {
 		heap := w.memory.Heaps[i]
 		least, most := w.memory.Bounds(heap, size)
 		_, mostBefore := w.memory.Bounds(heap, heap.Play[len(heap.Play)-1].Size)
@@ -224,11 +232,18 @@ func (w *MemoryWatch) sample(ctx context.Context, at time.Duration) {
 
 // collect has the meter's drain stir each isolate, which reaches no room.
 func (w *MemoryWatch) collect(ctx context.Context) []float64 {
-	return w.read(func(heap inspector.Heap) (float64, error) { return heap.LiveBytes(ctx, w.site.Meter().Drain) })
+	return w.read(func(heap *isolateHeap) (size float64, err error) {
+		if heap.hasWasm {
+			if heap.wasmBytes, err = heap.WasmBytes(ctx); err != nil {
+				return 0, err
+			}
+		}
+		return heap.LiveBytes(ctx, w.site.Meter().Drain)
+	})
 }
 
 // read returns a size for each heap, less the meter's own, or none.
-func (w *MemoryWatch) read(weigh func(inspector.Heap) (float64, error)) (sizes []float64) {
+func (w *MemoryWatch) read(weigh func(*isolateHeap) (float64, error)) (sizes []float64) {
 	if w.failed {
 		return nil
 	}
@@ -238,7 +253,7 @@ func (w *MemoryWatch) read(weigh func(inspector.Heap) (float64, error)) (sizes [
 			w.failed = true
 			return nil
 		}
-		sizes = append(sizes, max(1, size-meterBytes))
+		sizes = append(sizes, max(1, size+heap.wasmBytes-meterBytes))
 	}
 	return sizes
 }

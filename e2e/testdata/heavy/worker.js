@@ -1,4 +1,4 @@
-// Rooms that hold a known amount of memory. Each message says what to keep: {kind, mb, keep, in, until}.
+// Rooms that hold a known amount of memory. Each message says what to keep: {kind, mb, keep, in}.
 import { DurableObject } from "cloudflare:workers";
 
 /** @type {Record<string, () => unknown>} Each makes a million bytes. */
@@ -14,13 +14,12 @@ const MEGABYTE = {
  */
 const make = (kind, mb) => Array.from({ length: mb }, MEGABYTE[kind]);
 
-/** @type {Map<string, unknown[]>} Outlives every room. */
-const byName = new Map();
+/** @type {unknown[]} */
+const forAllRooms = [];
 
 export class Room extends DurableObject {
   /** @type {unknown[]} */
   kept = [];
-  messages = 0;
 
   fetch() {
     const [client, server] = Object.values(new WebSocketPair());
@@ -34,18 +33,10 @@ export class Room extends DurableObject {
    */
   webSocketMessage(socket, text) {
     const order = JSON.parse(text);
-    const list = this.listIn(order.in);
+    const list = order.in === "module" ? forAllRooms : this.kept;
     list.push(make(order.kind, order.mb));
     if (list.length > order.keep) list.shift();
-    socket.send(++this.messages >= order.until ? "over" : "kept");
-  }
-
-  /** @param {string | undefined} where */
-  listIn(where) {
-    if (!where) return this.kept;
-    const name = where === "module" ? "for all rooms" : `${this.ctx.id}`;
-    if (!byName.has(name)) byName.set(name, []);
-    return byName.get(name) ?? [];
+    socket.send("kept");
   }
 
   /** @param {WebSocket} socket */

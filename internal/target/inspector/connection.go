@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,8 @@ type connection struct {
 	lastID int
 	// answeredLate is the id of the last answer that came while another was waited for.
 	answeredLate int
+	// contextID is that of the Worker's code, once the inspector has told of it.
+	contextID int
 }
 
 type call struct {
@@ -52,10 +55,13 @@ func (c *connection) call(ctx context.Context, request call) (json.RawMessage, e
 		var answer struct {
 			ID     int
 			Result json.RawMessage
+			Params struct{ Context struct{ ID int } }
 			Error  *struct{ Message string }
 		}
 		switch err = wsjson.Read(ctx, c.conn, &answer); {
-		case err != nil || answer.ID == 0:
+		case err != nil:
+		case answer.ID == 0:
+			c.contextID = cmp.Or(c.contextID, answer.Params.Context.ID)
 		case answer.Error != nil:
 			err = errors.New(answer.Error.Message)
 		case answer.ID != id:

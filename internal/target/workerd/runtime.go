@@ -131,6 +131,11 @@ func (r *Runtime) InspectorURL() string {
 	return "http://" + r.address(inspectorSocket)
 }
 
+// HasWasm reports whether the Worker at an index has a WebAssembly module.
+func (r *Runtime) HasWasm(worker int) bool {
+	return slices.ContainsFunc(r.config.Workers[worker].Modules, func(module Module) bool { return module.Kind == Wasm })
+}
+
 // Exited is closed when workerd dies unasked, runs out of something, or a Restart fails, and not by
 // Close. Err then says why.
 func (r *Runtime) Exited() <-chan struct{} { return r.exited }
