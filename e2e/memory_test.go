@@ -7,18 +7,20 @@ import (
 )
 
 // playHeavy plays a minute of one player, whose messages say what testdata/heavy is to keep.
-func playHeavy(t *testing.T, actions string) priced {
+func playHeavy(t *testing.T, actions string, flags ...string) priced {
 	t.Helper()
 	const game = "path: /{room}\nplayers: 1\nlinger: 1s\nmatch: {length: 1m, perDay: 10}\nactions: "
-	return playPriced(newUser(t).timed(), "heavy", game+actions)
+	return playPriced(newUser(t).timed(), "heavy", game+actions, flags...)
 }
 
 func TestARoomThatCrossesTheLimitOnMemoryStopsTheMatch(t *testing.T) {
 	t.Parallel()
-	p := playHeavy(t, "{send: {kind: buffer, mb: 5}, rate: 1/s}")
+	p := playHeavy(t, "{send: {kind: buffer, mb: 5}, rate: 1/s}", "--seed", "7")
 	p.finds("limit-crossed", "bill-in-doubt")
 	equal(t, "verdict", p.run.Verdict, runs.Fail)
-	contains(t, findingOf(t, p.run, "limit-crossed").Message, "A room's memory crossed", "128 MB at 2")
+	found := findingOf(t, p.run, "limit-crossed")
+	contains(t, found.Message, "A room's memory crossed", "128 MB at 2", "Cap each list")
+	contains(t, found.Replay, "roomscope play", "--seed 7 --trace")
 	between(t, "the seconds that were played", p.PerMatch.Seconds, 24, 40)
 	near(t, "the messages of a whole match", p.Estimate.Match.Usage.MessagesIn, 60)
 }

@@ -59,6 +59,7 @@ func (r replayer) addPlay(c *commandLine, found runs.Finding, trial record.Trial
 	case disturbs:
 		c.add("soak")
 		c.each("--scenario", file)
+		r.addMatchTime(c)
 	case isMeasure && trial.Name == soakName && !trial.Probe:
 		r.addSoak(c, file, measure.Soak)
 	case isSoak:
@@ -89,6 +90,7 @@ func (r replayer) addSoak(c *commandLine, file string, soak soakPlan) {
 	if r.Linger != nil {
 		c.add("--slack", r.Linger.String())
 	}
+	r.addMatchTime(c)
 }
 
 func (r replayer) addMatchTime(c *commandLine) {

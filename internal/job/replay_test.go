@@ -1,8 +1,10 @@
 package job
 
 import (
+	"cmp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/redact"
@@ -22,6 +24,7 @@ func TestAReplayPlaysThePartThatShowedTheFault(t *testing.T) {
 	for _, test := range []struct {
 		kind       Kind
 		where      Where
+		matchTime  time.Duration
 		trial      record.TrialSpec
 		with, want string
 	}{
@@ -34,9 +37,12 @@ func TestAReplayPlaysThePartThatShowedTheFault(t *testing.T) {
 			want: "limits --scenario FILE --start 64 --max-players 64 --repeat 1 --duration 4s "},
 		{kind: KindSoak, with: "--disturb hibernate",
 			want: "soak --scenario FILE --lanes 10 --duration 2m0s --disturb hibernate "},
+		{kind: KindSoak, matchTime: 5 * time.Minute,
+			want: "soak --scenario FILE --lanes 10 --duration 2m0s --match-time 5m0s "},
 	} {
 		spec := New(test.kind)
 		spec.Seed = 7
+		spec.MatchTime = cmp.Or(test.matchTime, spec.MatchTime)
 		spec.Where = test.where
 		spec.ScenarioFile = &File{Path: "it's.yaml", Text: []byte("path: /{room}\nduration: 30s")}
 		scenario, err := spec.scenario()

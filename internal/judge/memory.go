@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -83,7 +84,9 @@ func (m Memory) heaviest() (most Watched, peak float64) {
 	for _, heap := range m.Heaps {
 		w := Watched{
 			Name: memoryName, Limit: MemoryLimit, Samples: m.ofOneRoom(heap),
-			Unit: func(bytes float64) string { return format.Number(bytes/megabyte) + " MB" },
+			LimitIs: format.Count(MemoryLimit/megabyte) + " MB",
+			// With a decimal, a size just over the limit does not read as the limit itself.
+			Unit: func(bytes float64) string { return fmt.Sprintf("%.1f MB", bytes/megabyte) },
 			Cure: "Cloudflare resets the isolate there, which several rooms may share. Cap each list or map that only " +
 				"grows, and keep history in storage; --profile heap shows what allocates.",
 		}
