@@ -39,3 +39,18 @@ func TestARoomsMemoryIsWhatItKeeps(t *testing.T) {
 	// Close enough to show it if the meter's own weight changes.
 	between(t, "roomMemoryMb", p.RoomMemoryMB, 49.5, 50.7)
 }
+
+func TestGrowingMemoryWarnsOnlyIfItWouldCrossSoon(t *testing.T) {
+	t.Parallel()
+	t.Run("within two matches", func(t *testing.T) {
+		t.Parallel()
+		p := playHeavy(t, "{send: {kind: buffer, mb: 3}, rate: 1/2s}")
+		found := findingOf(t, p.run, "limit-crossed")
+		equal(t, "severity", found.Severity, runs.SeverityWarning)
+		contains(t, found.Message, "still growing", "at about 8")
+	})
+	t.Run("after four", func(t *testing.T) {
+		t.Parallel()
+		playHeavy(t, "{send: {kind: buffer, mb: 1}, rate: 1/2s}").finds()
+	})
+}

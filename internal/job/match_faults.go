@@ -17,6 +17,8 @@ const (
 	// A growth is worth a warning if it would cross a limit within so many times the match's length. One that ends
 	// by itself is followed less far, as only a longer match than was played would go on growing.
 	horizonLengths, endedHorizonLengths = 10, 2
+	// Memory is freed whenever a room sleeps or restarts, so its growth does not carry far beyond a match.
+	memoryHorizonLengths = 2
 
 	shownLines  = 40
 	keptLines   = 20_000
@@ -37,9 +39,10 @@ func (f *fastRooms) watchLimits() (crossed *judge.Watched) {
 	}
 	watched := f.fast.Limits(horizon)
 	f.window.NoteLimits(watched...)
+	horizon = max(played, f.stated()) * memoryHorizonLengths
 	if completed {
 		// Its players may have moved far faster than the stated length has them do.
-		horizon = played * endedHorizonLengths
+		horizon = played * memoryHorizonLengths
 	}
 	watched = append(watched, f.window.NoteMemory(f.memory.Memory(), horizon))
 	var first judge.Sample

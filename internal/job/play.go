@@ -44,13 +44,19 @@ func (p playPlan) forecast() target.Forecast {
 
 func (p playPlan) forecastProbe(int) target.Forecast { return p.game.Forecast(p.length()) }
 
-func (p playPlan) play(ctx context.Context, run *running) error {
-	spec := record.TrialSpec{Name: p.scenario.Name}
-	if match := p.scenario.Match; match != nil {
-		spec.Played = &estimator.Played{
-			MatchesPerDay: match.PerDay, MatchSeconds: match.Length.Seconds(), WakeSeconds: estimator.DefaultWakeSeconds,
-		}
+// traffic is how much the scenario says that the game is played. It is nil without a match.
+func (p playPlan) traffic() *estimator.Played {
+	match := p.scenario.Match
+	if match == nil {
+		return nil
 	}
+	return &estimator.Played{
+		MatchesPerDay: match.PerDay, MatchSeconds: match.Length.Seconds(), WakeSeconds: estimator.DefaultWakeSeconds,
+	}
+}
+
+func (p playPlan) play(ctx context.Context, run *running) error {
+	spec := record.TrialSpec{Name: p.scenario.Name, Played: p.traffic()}
 	_, err := p.playRooms(ctx, run, spec, p.scenario.Rooms, p.scenario.Players)
 	return err
 }

@@ -92,7 +92,8 @@ func (p soakPlan) play(ctx context.Context, run *running) error {
 		},
 	}
 	if p.whole != nil {
-		spec.Checks = append(spec.Checks, finding.LimitCrossed)
+		spec.Checks = append(spec.Checks, finding.LimitCrossed, finding.ObjectOverloaded)
+		spec.Traffic = p.whole.traffic()
 	}
 	_, err = run.trial(ctx, spec, p.Game, func(ctx context.Context, trial playing) (err error) {
 		p.whole.playWholeAfter(trial)

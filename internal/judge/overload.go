@@ -13,6 +13,15 @@ import (
 
 const requestLimit = estimator.ObjectRequestsPerSecond
 
+// Overloads reports only the objects that get too many requests, for a run that prices nothing.
+func Overloads(model estimator.Measured, played estimator.Played, prices estimator.Prices) Judgement {
+	j := Whole(model, played, prices)
+	j.Findings = slices.DeleteFunc(j.Findings, func(found runs.Finding) bool {
+		return !isOf(found, finding.ObjectOverloaded)
+	})
+	return j
+}
+
 // sharedOverloads fails a shared object whose average load passes the limit, and warns of one whose peak does.
 func (j *Judgement) sharedOverloads(loads []estimator.SharedLoad, perDay float64) {
 	j.checked(finding.ObjectOverloaded)

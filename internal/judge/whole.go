@@ -82,6 +82,10 @@ func howToDelete(meter estimator.Meter) string {
 // mergedBills judges the lines of a merged run afresh. Each shard priced the whole month, so theirs do not add up.
 func mergedBills(run *runs.Run) {
 	kinds := []*finding.Kind{finding.GrowingCost, finding.StoragePilesUp, finding.ObjectOverloaded}
+	if !slices.ContainsFunc(run.Results, func(result runs.Result) bool { return result.Played != nil }) {
+		// A soak keeps no model from which to judge its overloaded objects again.
+		return
+	}
 	run.Findings = slices.DeleteFunc(run.Findings, func(found runs.Finding) bool { return isOf(found, kinds...) })
 	for _, result := range run.Results {
 		if result.TwelfthMonthUSD == nil {

@@ -26,6 +26,8 @@ type TrialSpec struct {
 	Shape *runs.Shape
 	// Played is how much the game is played, where its month is to be priced.
 	Played *estimator.Played
+	// Traffic is the same where nothing is priced. Only the load on each object is judged by it.
+	Traffic *estimator.Played
 	// The most rooms and players that there will be at one time.
 	RoomsAtOnce, PlayersAtOnce int
 	JoinsPerSecond             float64

@@ -54,6 +54,8 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, seen []judge
 		// Nothing is priced, so a doubt matters only if it left the limits unwatched.
 		if !t.playedWhole {
 			t.Say("%s is not checked beyond what was played. %s", finding.LimitCrossed.Code, whole.Doubt)
+		} else if model := pricing.Whole(*whole.Evidence); model != nil && t.Spec.Traffic != nil {
+			t.keep(judge.Overloads(*model, *t.Spec.Traffic, t.recorder.Prices))
 		}
 		return whole.Leaks
 	}
