@@ -57,12 +57,12 @@ func TestASoakFailsAnOverloadedObjectAndPricesNothing(t *testing.T) {
 	t.Parallel()
 	u := newUser(t).timed()
 	project, _ := filepath.Abs(filepath.Join("testdata", "dear"))
-	file := u.write("s.yaml", "path: /reporter/{room}\n"+moving+"match: {length: 2m, perDay: 1000000}\n")
+	file := u.write("s.yaml", "path: /reporter/{room}\n"+moving+"match: {length: 20s, perDay: 5000000}\n")
 	const soak = "roomscope soak --json --lanes 1 --duration 3s --match-time 45s"
 	run := u.run(soak, "--scenario", file, "--project", project).saved()
 	found := findingOf(t, run, "object-overloaded")
 	equal(t, "severity", found.Severity, runs.SeverityFail)
-	contains(t, found.Message, "Tally, which all rooms share", "at 1,000,000 matches a day")
+	contains(t, found.Message, "Tally, which all rooms share", "at 5,000,000 matches a day")
 	contains(t, found.Replay, "roomscope soak", "--trace")
 	equal(t, "priced", run.Results[0].MonthlyUSD != nil, false)
 }

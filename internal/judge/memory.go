@@ -125,7 +125,26 @@ func (m Memory) Watched(horizon time.Duration) Watched {
 	if peak > 0 && peak-w.peakBy(w.Samples[len(w.Samples)-1].At/2) >= leastGrowth {
 		w.Horizon = horizon
 	}
+	if peak > 0 && peak <= MemoryLimit {
+		w.Samples = withQuarters(w.Samples)
+	}
 	return w
+}
+
+// withQuarters adds a sample at each quarter of the time, on the line between its neighbours if they are close.
+// A growth's pace is read there, and collections are too few to fall on those moments.
+func withQuarters(samples []Sample) []Sample {
+	quarter := samples[len(samples)-1].At / 4
+	for _, at := range []time.Duration{quarter, 2 * quarter, 3 * quarter} {
+		i := slices.IndexFunc(samples, func(sample Sample) bool { return sample.At > at })
+		if i < 1 || samples[i].At-samples[i-1].At > quarter {
+			continue
+		}
+		before, after := samples[i-1], samples[i]
+		part := float64(at-before.At) / float64(after.At-before.At)
+		samples = slices.Insert(samples, i, Sample{At: at, Size: before.Size + part*(after.Size-before.Size)})
+	}
+	return samples
 }
 
 // CrossedMemory reports whether the findings have a room that passed the limit on memory.

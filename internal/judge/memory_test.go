@@ -75,3 +75,15 @@ func TestARuntimeOutOfMemoryIsASymptomOfARoomThatCrossed(t *testing.T) {
 		t.Errorf("the findings are %+v", run.Findings)
 	}
 }
+
+func TestAGrowthsPaceDoesNotDependOnWhenMemoryWasRead(t *testing.T) {
+	readAt := func(seconds ...float64) Judgement {
+		heap := Heap{Loaded: megabyte, Warm: megabyte, Rested: megabyte}
+		for _, at := range seconds {
+			heap.Play = append(heap.Play, Sample{time.Duration(at * float64(time.Second)), (1 + at) * megabyte})
+		}
+		return Limits(Memory{Heaps: []Heap{heap}, Matches: 1}.Watched(time.Hour))
+	}
+	expect(t, "off the quarters", readAt(0, 11, 22, 33, 44, 55, 66, 80), finding.LimitCrossed, "at about 2 min 7 s")
+	expect(t, "too seldom to tell", readAt(0, 80), finding.LimitCrossed, "")
+}

@@ -54,6 +54,8 @@ type stint struct {
 	// The next looks are due so long after began.
 	nextGlance, nextCollection time.Duration
 	collecting                 time.Duration
+	// latestCollection is when one is made whatever it costs, so that a slow machine sees a growth too.
+	latestCollection time.Duration
 	// quietUntil is the real time before which a heap that is full of garbage is not collected again.
 	quietUntil time.Time
 }
@@ -193,7 +195,7 @@ func (w *MemoryWatch) lookIfDue(ctx context.Context) {
 	s.nextGlance = at + max(glanceEvery, at/glancesInPlay)
 	affordable := s.collecting < freeCollecting+time.Since(s.beganReally)/collectingPart
 	switch now := time.Now(); {
-	case at >= s.nextCollection && affordable:
+	case at >= s.nextCollection && (affordable || at >= s.latestCollection):
 		w.sample(ctx, at)
 	case now.After(s.quietUntil) && w.mayHaveCrossed(ctx):
 		w.sample(ctx, at)
@@ -214,10 +216,10 @@ func (w *MemoryWatch) mayHaveCrossed(ctx context.Context) bool {
 }
 
 func (w *MemoryWatch) sample(ctx context.Context, at time.Duration) {
-	const collectionsInPlay = 16
+	const collectionsInPlay, fewestCollections = 16, 8
 	s := &w.stint
 	began := time.Now()
-	for i, size := range w.collect(ctx) {
+	for i, size := range w.collectSurely(ctx) {
 		heap := &w.memory.Heaps[i]
 		heap.Play = append(heap.Play, judge.Sample{At: at, Size: size})
 		if least, _ := w.memory.Bounds(*heap, size); least > judge.MemoryLimit {
@@ -228,6 +230,25 @@ func (w *MemoryWatch) sample(ctx context.Context, at time.Duration) {
 	s.collecting += time.Since(began)
 	// They are close at first, since a match may end long before its stated length.
 	s.nextCollection = at + max(time.Second, min(at, s.length/collectionsInPlay))
+	s.latestCollection = at + s.length/fewestCollections
+}
+
+// collectSurely weighs again when a heap is at a new peak, and takes the lesser. A handler that runs between a
+// collection and its reading leaves garbage, which would be counted.
+func (w *MemoryWatch) collectSurely(ctx context.Context) []float64 {
+	const noiseBytes = 500e3
+	sizes := w.collect(ctx)
+	for i, size := range sizes {
+		isAsLarge := func(sample judge.Sample) bool { return sample.Size+noiseBytes >= size }
+		if slices.ContainsFunc(w.memory.Heaps[i].Play, isAsLarge) {
+			continue
+		}
+		for j, again := range w.collect(ctx) {
+			sizes[j] = min(sizes[j], again)
+		}
+		break
+	}
+	return sizes
 }
 
 // collect has the meter's drain stir each isolate, which reaches no room.
