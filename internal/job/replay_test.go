@@ -36,7 +36,7 @@ func TestAReplayPlaysThePartThatShowedTheFault(t *testing.T) {
 		{kind: KindMeasure, trial: probe,
 			want: "limits --scenario FILE --start 64 --max-players 64 --repeat 1 --duration 4s "},
 		{kind: KindSoak, with: "--disturb hibernate",
-			want: "soak --scenario FILE --lanes 10 --duration 2m0s --disturb hibernate "},
+			want: "soak --scenario FILE --disturb hibernate "},
 		{kind: KindSoak, matchTime: 5 * time.Minute,
 			want: "soak --scenario FILE --lanes 10 --duration 2m0s --match-time 5m0s "},
 	} {
