@@ -27,9 +27,10 @@ var (
 		"No match reached the scenario's `until`, so there is none to price. Play for longer, or check `until` "+
 			"against `--trace`.")
 	ReturnRefused = declare("return-refused", Inconclusive, Scenario,
-		"Players were refused after a restart, in the same way as one who returned without any, so the room's "+
-			"recovery is not judged. Most often a token works only once: `capture` the next one in a rule, or repeat "+
-			"the request for it under `onOpen`. If the game allows no return, list this code under `accept`.")
+		"Players were refused after a restart, by a rate limit or in the same way as one who returned without any, "+
+			"so the room's recovery is not judged. Most often a token works only once: `capture` the next one in a "+
+			"rule, or repeat the request for it under `onOpen`. If the game allows no return, list this code under "+
+			"`accept`.")
 	SetupRefused = declare("setup-refused", Inconclusive, Scenario,
 		"A bench room did not take the command that sets it up, so it was not measured.")
 	BudgetNotMeasured = declare("budget-not-measured", Inconclusive, Scenario,

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -78,6 +79,25 @@ func (r Restart) refusedAnyway() bool {
 	refusals := r.Recovery.Refusals
 	isNew := func(reason string) bool { return !slices.Contains(r.UsualRefusals, reason) || !isDeliberate(reason) }
 	return r.Recovery.Missing > 0 && len(refusals) == r.Recovery.Missing && !slices.ContainsFunc(refusals, isNew)
+}
+
+// tooFast matches the refusals of a rate limit.
+var tooFast = regexp.MustCompile(`(?i)HTTP 429|rate.?limit|too many requests`)
+
+// rateLimited reports whether every player who is missing after a restart met a rate limit. Ours share one address,
+// and a busy runtime gets their messages in bursts, so real players might not have met it.
+func (r Restart) rateLimited() bool {
+	refusals := r.Recovery.Refusals
+	isOther := func(reason string) bool { return !tooFast.MatchString(reason) }
+	return r.Recovery.Missing > 0 && len(refusals) == r.Recovery.Missing && !slices.ContainsFunc(refusals, isOther)
+}
+
+func (j *Judgement) returnLimited(room string, restart Restart) {
+	found := j.raise(finding.ReturnRefused, "%s turned %s away after a restart (%s), so its recovery is not judged. "+
+		"Roomscope's players may have come or sent faster than real ones would. Raise the game's rate limit for the "+
+		"test, or play fewer --lanes.",
+		room, format.Plural(restart.Recovery.Missing, "player"), restart.Recovery.Refusals[0])
+	found.Cause = "rate limit"
 }
 
 func (j *Judgement) returnRefused(room string, restart Restart) {

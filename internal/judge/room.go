@@ -118,6 +118,10 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 
 func (j *Judgement) restart(room string, restart Restart) {
 	recovery := restart.Recovery
+	if restart.rateLimited() {
+		j.returnLimited(room, restart)
+		return
+	}
 	if restart.refusedAnyway() {
 		j.returnRefused(room, restart)
 		return

@@ -54,6 +54,7 @@ func TestARefusalAfterARestartIsTheGamesOnlyIfTheRestartCausedIt(t *testing.T) {
 	}{
 		"a token that works once": {[]string{"HTTP 401", "HTTP 401"}, []string{"HTTP 401"}, finding.ReturnRefused, "401"},
 		"tokens kept in memory":   {[]string{"HTTP 401", "HTTP 401"}, nil, finding.NoRecovery, "401"},
+		"a rate limit":            {[]string{"HTTP 429", "4008: rate limited"}, nil, finding.ReturnRefused, "429"},
 		"another refusal":         {[]string{"HTTP 404", "HTTP 404"}, []string{"HTTP 401"}, finding.NoRecovery, "404"},
 		"an error either way":     {[]string{"HTTP 500", "HTTP 500"}, []string{"HTTP 500"}, finding.NoRecovery, "500"},
 		"one let in and stuck":    {[]string{"HTTP 401"}, []string{"HTTP 401"}, finding.NoRecovery, "2 of 2"},
