@@ -24,7 +24,8 @@ export class Room {
   async d1(moves) {
     if (this.moves !== 20) return;
     await this.env.DB.exec("CREATE TABLE IF NOT EXISTS replays (moves)");
-    await this.env.DB.prepare("INSERT INTO replays VALUES (?)").bind("é".repeat(50_001 * moves)).run();
+    const replay = "é".repeat(50_001 * moves);
+    await this.env.DB.prepare("INSERT INTO replays VALUES (?)").bind(replay).run();
   }
   // It counts, and reads no clock, so that a busy machine does not shorten it.
   cpu(moves) {
