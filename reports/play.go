@@ -83,6 +83,10 @@ func addSpread(p *Page, results []runs.Result) {
 func addPlayers(p *Page, results []runs.Result) {
 	t := newTable(words("Result"), figures("Joins", "ok", "failed"), figures("Join ms", "p50", "p99"),
 		figures("Commands", "sent", "refused", "no reply"), figures("Round trip ms", "p50", "p99", "max"))
+	// Disturbed matches are in no figure, so a result of those alone would seem to have had no player.
+	results = slices.DeleteFunc(slices.Clone(results), func(result runs.Result) bool {
+		return len(result.Survival) > 0 && result.Joins.OK+result.Joins.Failed == 0
+	})
 	eachPlay(results, func(name []string, play runs.Play) {
 		commands := blanks(3)
 		if c := play.Commands; c.Sent > 0 {

@@ -56,6 +56,7 @@ func openEpisode(stage record.Stage, spec swarm.RoomSpec, plan survival.Plan, al
 }
 
 func (e *episode) play(ctx context.Context) error {
+	began := e.Swarm.Now()
 	start := e.count(ctx)
 	first := e.Seats
 	if e.Lobby {
@@ -99,6 +100,14 @@ func (e *episode) play(ctx context.Context) error {
 		e.trace("the players drop and return once more")
 		e.Told.Begin(survival.Closing)
 		e.enter(ctx, e.room.SeatsIn(), survival.Closing, true)
+	}
+	if idle := e.Idle; idle > 0 && !e.After.Ended {
+		if e.Disturbance != "" {
+			idle += e.Swarm.Now().Sub(began)
+		}
+		e.trace("the players sit still for " + format.Seconds(idle.Seconds()))
+		e.Told.Begin(survival.Idle)
+		e.room.Wait(ctx, idle)
 	}
 	return nil
 }
@@ -191,7 +200,11 @@ func (e *episode) disturb(ctx context.Context) (err error) {
 		e.Ended = e.room.MatchEnded()
 		return nil
 	}
-	e.trace(fmt.Sprintf("%s, after %s without a move", e.Disturbance, format.Seconds(e.Paused.Seconds())))
+	if e.Pause > 0 {
+		e.trace(fmt.Sprintf("%s, after %s without a move", e.Disturbance, format.Seconds(e.Paused.Seconds())))
+	} else {
+		e.trace(string(e.Disturbance) + ", which closes every socket")
+	}
 	switch e.Disturbance {
 	case survival.Deploy:
 		err = e.Clock.Deploy(ctx, e.Site.Restart)

@@ -16,6 +16,8 @@ type baseline struct {
 	clocks      map[string]bool
 	// sometimesEmpty has the paths that went empty in undisturbed play.
 	sometimesEmpty map[string]bool
+	// changing has the paths whose value changed in undisturbed play.
+	changing map[string]bool
 	// ticks is set if the room sends frames by itself.
 	ticks bool
 }
@@ -25,7 +27,7 @@ func newBaseline(scout Episode) *baseline {
 	const leastTicksPerSecond = 2
 	b := &baseline{
 		settled: map[place][]string{}, first: map[place][]string{},
-		clocks: map[string]bool{}, sometimesEmpty: map[string]bool{},
+		clocks: map[string]bool{}, sometimesEmpty: map[string]bool{}, changing: map[string]bool{},
 	}
 	for _, count := range scout.Told.counts[Disturbed] {
 		b.ticks = b.ticks || float64(count) >= leastTicksPerSecond*max(1, scout.Paused.Seconds())
@@ -69,6 +71,9 @@ func (b *baseline) addControl(e Episode) {
 		if back := in(samples, Back, Back); isOfReturning && len(back) > 0 {
 			b.ofReturning[where] = last(back).value
 		}
+		if !isSteady(in(samples, Opening, Closing)) {
+			b.changing[where.path] = true
+		}
 		for i := 1; i < len(samples); i++ {
 			if samples[i].isEmpty() && !samples[i-1].isEmpty() {
 				b.sometimesEmpty[where.path] = true
@@ -88,6 +93,17 @@ func (b *baseline) isFresh(where place, told value) bool {
 func (b *baseline) isFromPlay(where place, told value) bool {
 	returning, known := b.ofReturning[where]
 	return !b.isFresh(where, told) && (!known || returning.text != told.text)
+}
+
+// isDrawn reports whether each new room picks its own value for a place, and then keeps it.
+func (b *baseline) isDrawn(where place) bool {
+	const fewestValues = 3
+	values := slices.Compact(slices.Sorted(slices.Values(b.settled[where])))
+	return len(values) >= fewestValues && !b.changing[where.path]
+}
+
+func isSteady(samples []sample) bool {
+	return !slices.ContainsFunc(samples, func(s sample) bool { return s.text != samples[0].text })
 }
 
 // isClock reports whether a number changed at a steady pace while nobody moved.

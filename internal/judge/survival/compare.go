@@ -13,8 +13,8 @@ type harm struct {
 	// symptoms has a clause for each thing that went wrong in play.
 	symptoms map[symptom]string
 	losses   map[place]loss
-	// kept and rebuilt hold paths.
-	kept, rebuilt map[string]bool
+	// kept, rebuilt and dropped hold paths.
+	kept, rebuilt, dropped map[string]bool
 	// answered is set if the room was seen to play on.
 	answered bool
 }
@@ -37,29 +37,38 @@ const (
 	ignores
 	stalls
 	unreached
+	timerLost
 )
 
 // compare is given two rooms that were played alike, and that the baseline has been told of.
 func (b *baseline) compare(test, control Episode) harm {
 	found := harm{
-		symptoms: map[symptom]string{}, losses: map[place]loss{}, kept: map[string]bool{}, rebuilt: map[string]bool{},
+		symptoms: map[symptom]string{}, losses: map[place]loss{},
+		kept: map[string]bool{}, rebuilt: map[string]bool{}, dropped: map[string]bool{},
 		answered: test.Told.heard(Back)+test.Told.heard(After) > 0 || test.After.Commands > test.After.Ignored,
 	}
 	found.comparePlay(test, control)
 	if len(found.symptoms) == 0 {
 		found.compareReach(test, control)
 	}
+	if len(found.symptoms) == 0 {
+		found.compareTimers(test, control)
+	}
 	controls := control.Told.samples()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+	welcomes := welcomesIn(test)
 	for where, samples := range test.Told.samples() {
-		switch outcome, gone := b.fateOf(history{where, samples, controls[where], control.Returns}); outcome {
+		told := history{where, samples, controls[where], control.Returns, welcomes[seatsPath{where.seat, where.path}]}
+		switch outcome, gone := b.fateOf(told); outcome {
 		case lost:
 			found.losses[where] = gone
 		case kept:
 			found.kept[where.path] = true
 		case rebuilt:
 			found.rebuilt[where.path] = true
+		case dropped:
+			found.dropped[where.path] = true
 		}
 	}
 	return found
@@ -130,6 +139,31 @@ func (h harm) compareReach(test, control Episode) {
 				"undisturbed room sent it %d", seat, format.Plural(heard[seat], "message"), count)
 		}
 	}
+}
+
+// compareTimers finds what a room sends by itself to players who sit still, and the disturbed room never did.
+func (h harm) compareTimers(test, control Episode) {
+	if test.Told.counts[Idle] == nil {
+		return
+	}
+	for on := range control.Told.counts[Idle] {
+		// A timer that was overdue, or began afresh, may have fired before they sat still.
+		cameEarly := test.Told.heardOn(on, Disturbed, Closing) > control.Told.heardOn(on, Disturbed, Closing)
+		if test.Told.heardOn(on, Idle, Idle) == 0 && !cameEarly {
+			h.symptoms[symptom{timerLost, on}] = fmt.Sprintf("no `%s` came while they sat still, where an undisturbed "+
+				"room sent one within %s", on.kind, format.Seconds(control.Idle.Seconds()))
+		}
+	}
+}
+
+// isOfTimersOnly reports whether nothing went wrong but that a timer was lost.
+func (h harm) isOfTimersOnly() bool {
+	for found := range h.symptoms {
+		if found.trouble != timerLost {
+			return false
+		}
+	}
+	return len(h.symptoms) > 0 && len(h.faults()) == 0
 }
 
 // isAny reports whether there is anything to confirm.

@@ -21,6 +21,8 @@ const (
 	After
 	// Closing has the players drop and return once more, to be told the state as it has become.
 	Closing
+	// Idle has the players sit still, so that only the room's own timers speak. Its messages are only counted.
+	Idle
 )
 
 // Disturbance is what is done to a room. A control has none.
@@ -72,6 +74,9 @@ type Plan struct {
 	Disturbance Disturbance
 	// Returns has the players connect again: after a restart, or else one at a time, each having dropped.
 	Returns bool
+	// Idle is how long the players sit still at the end. A disturbed room is given longer, by the time that has
+	// passed, since it may have started a timer afresh.
+	Idle time.Duration
 	// Scouts lets the play go on until it has shown what a match is like.
 	Scouts bool
 	Traced bool

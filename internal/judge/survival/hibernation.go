@@ -3,6 +3,7 @@ package survival
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -18,7 +19,12 @@ func (q *Inquiry) hibernation() Outcome {
 	returning := q.late
 	returning.plan.Returns = true
 	var held string
+	var heldAt []string
 	for _, at := range q.points(q.early, returning, q.start) {
+		// A tick loop that holds the room once does so all through the match, which is slow to play.
+		if q.Ticks && held != "" && at.name == q.late.name {
+			continue
+		}
 		at.plan.Disturbance = Hibernate
 		at.plan.Pause = hibernationPause
 		p, err := q.examine(at.plan)
@@ -32,6 +38,7 @@ func (q *Inquiry) hibernation() Outcome {
 			t.miss(at, unjudged("the local runtime would not hibernate the room, though nothing was seen to hold it"))
 		case errors.Is(err, errNotDisturbed):
 			held = whatHolds(p.test)
+			heldAt = append(heldAt, at.name)
 			// Such a socket holds it for as long as any player is there.
 			t.stopped = p.test.Held == "accepted socket"
 		case err != nil:
@@ -54,7 +61,7 @@ func (q *Inquiry) hibernation() Outcome {
 	case held == "":
 		return t.end("")
 	case len(t.Row.Points)+len(t.gaps) > 0:
-		return t.end("At other points it could not hibernate: " + held)
+		return t.end("It could not hibernate at " + strings.Join(heldAt, ", ") + ": " + held)
 	}
 	t.Row.Outcome = runs.SurvivalCannotHappen
 	return t.end("With players in it, " + held)
@@ -71,7 +78,7 @@ func whatHolds(e Episode) string {
 }
 
 func (q *Inquiry) describeHibernation(p pair) string {
-	return fmt.Sprintf("The players paused %s, and the room hibernated. Then %s. The same pause did no harm "+
+	return fmt.Sprintf("%s, the players paused and the room hibernated. Then %s. The same pause did no harm "+
 		"to a room that stayed in memory. Keep state in storage and in serializeAttachment(), and take up "+
-		"ctx.getWebSockets() in the constructor.", when(p.test), q.describe(p.harm))
+		"ctx.getWebSockets() in the constructor.", capital(when(p.test)), q.describe(p.harm))
 }

@@ -28,6 +28,7 @@ type Inquiry struct {
 	Ticks bool
 
 	usual *baseline
+	byID  map[string]bool
 	scout Episode
 	// The points, in a match's order.
 	lobby, start, early, late point
@@ -51,8 +52,6 @@ func (q *Inquiry) Scout() (err error) {
 	case len(q.scout.In) == 0:
 		return fmt.Errorf("no player got in (%s)", q.scout.Refusal)
 	}
-	q.usual = newBaseline(q.scout)
-	q.Ticks = q.Ticks || q.usual.ticks
 
 	moves := q.scout.Before.Moves + q.scout.After.Moves
 	length := q.scout.Before.Length + q.scout.After.Length
@@ -71,7 +70,8 @@ func (q *Inquiry) Scout() (err error) {
 	if moves > 0 {
 		plan.Follow = part(min(1, max(afterShare, enough/float64(moves))))
 	}
-	q.lobby, q.start, q.early, q.late = point{"lobby", plan}, point{"start", plan}, point{"early", plan}, point{"late", plan}
+	q.lobby, q.start = point{"lobby", plan}, point{"start", plan}
+	q.early, q.late = point{"early", plan}, point{"late", plan}
 	q.lobby.plan.Lobby = true
 	q.early.plan.Lead = part(1.0 / 4)
 	q.late.plan.Lead = part(2.0 / 3)
@@ -79,8 +79,17 @@ func (q *Inquiry) Scout() (err error) {
 	// This shows what returning changes by itself.
 	returning := q.start.plan
 	returning.Returns = true
-	_, err = q.play(returning)
-	return err
+	second, err := q.Play(returning)
+	if err != nil {
+		return err
+	}
+	q.byID = mapsByID(q.scout.Told, second.Told)
+	q.scout.Told.byID = q.byID
+	second.Told.byID = q.byID
+	q.usual = newBaseline(q.scout)
+	q.usual.addControl(second)
+	q.Ticks = q.Ticks || q.usual.ticks
+	return nil
 }
 
 // points leaves out the lobby of a game for one.
@@ -96,6 +105,7 @@ func (q *Inquiry) play(plan Plan) (Episode, error) {
 	if err != nil {
 		return played, err
 	}
+	played.Told.byID = q.byID
 	if plan.Disturbance == "" {
 		q.usual.addControl(played)
 	} else {
@@ -169,6 +179,9 @@ func (q *Inquiry) examine(plan Plan) (pair, error) {
 		plan.Lead = Stretch{plan.Lead.Moves / 2, plan.Lead.Within / 2}
 		p, err = q.playPair(plan)
 	}
+	if !p.isOfTimersOnly() {
+		plan.Idle = 0
+	}
 	const mostMisses = 3
 	for shown, misses := 1, 0; err == nil && shown < tries && p.isAny(); {
 		plan.Traced = shown == tries-1
@@ -194,6 +207,6 @@ func when(e Episode) string {
 	case e.Before.Moves == 0:
 		return format.Seconds(e.Before.Length.Seconds()) + " into a match"
 	}
-	return fmt.Sprintf("%s and %s into a match", format.Seconds(e.Before.Length.Seconds()),
-		format.Plural(e.Before.Moves, "move"))
+	return fmt.Sprintf("%s (%s) into a match", format.Plural(e.Before.Moves, "move"),
+		format.Seconds(e.Before.Length.Seconds()))
 }

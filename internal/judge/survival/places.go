@@ -1,11 +1,14 @@
 package survival
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,9 +20,12 @@ const (
 	sizeOf = "#"
 	// anyKey stands in a path for an index, or for a key that is an id.
 	anyKey = "*"
+	// wordAt begins the path of a word in a message that is not JSON, of which the first mostWords are looked at.
+	wordAt    = "word "
+	mostWords = 32
 )
 
-// place is where in a stream's messages a value is. The path of a message that is not JSON is empty.
+// place is where in a stream's messages a value is. The empty path is all of a message that is not JSON.
 type place struct {
 	stream
 	path string
@@ -36,6 +42,14 @@ type value struct {
 
 func (v value) isEmpty() bool { return v.text == "null" || v.text == `""` }
 
+// isMoment reports whether it is Unix time in seconds or milliseconds, whatever its name.
+func (v value) isMoment() bool {
+	const earliest, latest = 1.7e9, 2.5e9
+	isNow := func(seconds float64) bool { return seconds > earliest && seconds < latest }
+	each := v.sum / float64(v.count)
+	return v.numeric && (isNow(each) || isNow(each/1000))
+}
+
 type sample struct {
 	phase Phase
 	at    time.Duration
@@ -47,16 +61,20 @@ type leaves struct {
 	byPath map[string][]gjson.Result
 	// unordered has the paths that lead through a map, whose order means nothing.
 	unordered map[string]bool
+	byID      map[string]bool
 }
 
 // valuesIn takes a message apart. The items of a list, and of a map by id, are one value together: so ids do not
 // matter, and a board has gone back only if all of it has.
-func valuesIn(text string) map[string]value {
-	if !holdsJSON(text) {
-		return map[string]value{"": {text: text, count: 1}}
+func valuesIn(kind, text string, byID map[string]bool) map[string]value {
+	const longestPrefix = 32
+	// JSON may follow a label, as in Socket.IO's 42["state",{}].
+	start := strings.IndexAny(text, "{[")
+	if start < 0 || start > longestPrefix || !holdsJSON(text[start:]) {
+		return wordsIn(kind, text)
 	}
-	found := leaves{map[string][]gjson.Result{}, map[string]bool{}}
-	found.walk(gjson.Parse(text), "", 0, false)
+	found := leaves{map[string][]gjson.Result{}, map[string]bool{}, byID}
+	found.walk(gjson.Parse(text[start:]), "", 0, false)
 	values := make(map[string]value, len(found.byPath))
 	for path, items := range found.byPath {
 		joined := value{numeric: true, count: len(items)}
@@ -73,6 +91,54 @@ func valuesIn(text string) map[string]value {
 		values[path] = joined
 	}
 	return values
+}
+
+// wordsIn returns a message whole, and if it is text each word too, since one that varies would hide the others.
+func wordsIn(kind, text string) map[string]value {
+	values := map[string]value{"": {text: text, count: 1}}
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("|,;:=", r) })
+	if len(words) < 2 || !isText(text) {
+		return values
+	}
+	for i, word := range words[:min(len(words), mostWords)] {
+		number := gjson.Parse(word)
+		isNumber := number.Type == gjson.Number && gjson.Valid(word)
+		path := fmt.Sprintf("%s%d of %s", wordAt, i+1, kind)
+		values[path] = value{text: word, sum: number.Num, numeric: isNumber, count: 1}
+	}
+	return values
+}
+
+func isText(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
+
+func isWord(path string) bool { return strings.HasPrefix(path, wordAt) }
+
+// addKeys files each name in a path under the path that leads to it.
+func addKeys(keys map[string]map[string]bool, path string) {
+	names := strings.Split(path, ".")
+	for i := 1; i < len(names); i++ {
+		parent := strings.Join(names[:i], ".")
+		if names[i] == sizeOf || names[i] == anyKey {
+			continue
+		}
+		if keys[parent] == nil {
+			keys[parent] = map[string]bool{}
+		}
+		keys[parent][names[i]] = true
+	}
+}
+
+// mapsByID finds the maps that have no key in common in two rooms. Their keys are ids, though they may hold no digit.
+func mapsByID(one, other *Transcript) map[string]bool {
+	byID := map[string]bool{}
+	others := other.keys()
+	for path, keys := range one.keys() {
+		byID[path] = len(others[path]) > 0
+		for key := range keys {
+			byID[path] = byID[path] && !others[path][key]
+		}
+	}
+	return byID
 }
 
 func holdsJSON(text string) bool {
@@ -92,7 +158,7 @@ func (l leaves) walk(node gjson.Result, path string, depth int, unordered bool) 
 	isList := node.IsArray()
 	node.ForEach(func(key, child gjson.Result) bool {
 		size++
-		isID := !isList && strings.ContainsAny(key.Str, "0123456789:")
+		isID := !isList && (l.byID[path] || strings.ContainsAny(key.Str, "0123456789:"))
 		name := key.Str
 		if isList || isID {
 			name = anyKey
@@ -127,7 +193,9 @@ var (
 	// A counter of messages behaves just like a score, so only its name tells them apart.
 	passingWords = strings.Fields("id uuid re ack seq sequence nonce token tick ticks frame t ts time timestamp now " +
 		"at ms clock uptime elapsed epoch latency ping rtt")
-	presenceWords = strings.Fields("presence cursor cursors online connected connections typing awareness viewers " +
+	// These tell of the object's present life, and are meant to begin again with the next.
+	diagnosticWords = strings.Fields("debug diagnostics metrics perf telemetry instance isolate boot")
+	presenceWords   = strings.Fields("presence cursor cursors online connected connections typing awareness viewers " +
 		"spectators peers")
 )
 
@@ -139,9 +207,16 @@ func wordsOf(name string) []string {
 	return words
 }
 
-// isNamedPassing reports whether a path ends in the name of an id, a clock or a tick number.
+// isNamedPassing reports whether a path ends in the name of an id, a clock or a tick number, or is a diagnostic's.
 func isNamedPassing(path string) bool {
 	words := wordsOf(path)
+	if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(diagnosticWords, word) }) {
+		return true
+	}
+	// createdAt is a time, but a bare "at" is as often a position.
+	if path == "at" || strings.HasSuffix(path, ".at") {
+		return false
+	}
 	return !isSize(path) && len(words) > 0 && slices.Contains(passingWords, words[len(words)-1])
 }
 

@@ -17,6 +17,8 @@ const (
 	savePause = 310 * time.Second
 	// evictionPause is past the 140 s after which Cloudflare has evicted a held room.
 	evictionPause = 160 * time.Second
+	// turnPause lets a turn's timer of up to a minute run out.
+	turnPause = 65 * time.Second
 
 	saveIt = "Save state when it changes, and load it in the constructor."
 )
@@ -27,13 +29,18 @@ type losing struct {
 	*Inquiry
 	// saved has the paths of which at least a part was seen to survive, and rebuilt those that play put back.
 	saved, rebuilt map[string]bool
+	// dropped has those that a player loses just by dropping.
+	dropped map[string]bool
 	// undone is the most play that a warning has told of.
 	undone time.Duration
 	stored bool
 }
 
 func (q *Inquiry) newLosing(kind string) *losing {
-	return &losing{tally: newTally(kind), Inquiry: q, saved: map[string]bool{}, rebuilt: map[string]bool{}}
+	return &losing{
+		tally: newTally(kind), Inquiry: q,
+		saved: map[string]bool{}, rebuilt: map[string]bool{}, dropped: map[string]bool{},
+	}
 }
 
 func (q *Inquiry) restart() Outcome {
@@ -43,6 +50,9 @@ func (q *Inquiry) restart() Outcome {
 		at.plan.Disturbance = Deploy
 		if at.name == q.early.name {
 			at.plan.Disturbance = Kill
+		}
+		if at.name == q.late.name && !q.Ticks {
+			at.plan.Idle = turnPause
 		}
 		at.plan.Returns = true
 		p, err := q.examine(at.plan)
@@ -98,7 +108,8 @@ func (l *losing) judge(at point, p pair, err error) {
 	onTimer, waited := l.savesOnTimer(p)
 	switch {
 	case onTimer:
-		l.warnOfInterval(p, "It saves on a timer: a restart after that lost nothing. To lose less, save more often.")
+		l.warnOfInterval(p, fmt.Sprintf("It saves on a timer: it had saved %s after the last move, and a restart then "+
+			"lost nothing. To lose less, save sooner.", format.Seconds(waited.Paused.Seconds())))
 	case ticksUnsaved && !waited.Stored:
 		l.raise(finding.StateLost, runs.SeverityWarning, p, fmt.Sprintf("After %s, %s. The room ticks and stored "+
 			"nothing in %s, so every restart or deploy ends its matches. If that is not meant, save every few seconds.",
@@ -124,6 +135,7 @@ func (l *losing) watched(waited Episode) time.Duration {
 func (l *losing) learn(p pair) {
 	maps.Copy(l.saved, p.kept)
 	maps.Copy(l.rebuilt, p.rebuilt)
+	maps.Copy(l.dropped, p.dropped)
 	for _, gone := range p.faults() {
 		l.saved[gone.path] = l.saved[gone.path] || gone.partial
 	}
@@ -131,7 +143,7 @@ func (l *losing) learn(p pair) {
 
 // savesOnTimer plays the same again, and restarts the room only once it has saved by itself.
 func (l *losing) savesOnTimer(p pair) (bool, Episode) {
-	if p.test.Disturbance == Evict {
+	if p.test.Disturbance == Evict || p.isOfTimersOnly() {
 		return false, p.test
 	}
 	plan := p.test.Plan
@@ -139,6 +151,7 @@ func (l *losing) savesOnTimer(p pair) (bool, Episode) {
 	plan.Pause = savePause
 	plan.UntilSaved = true
 	plan.Traced = false
+	plan.Idle = 0
 	waited, err := l.play(plan)
 	if err != nil || !waited.Happened || waited.Before.Ended || !p.isAny() {
 		return false, waited
@@ -193,6 +206,12 @@ func (l *losing) conclude() Outcome {
 	case len(l.saved) > 0 && l.stored:
 		l.pass(finding.StateLost)
 		note = "It kept " + listPaths(l.saved) + "."
+	case len(l.dropped) > 0:
+		note = "Even with no " + l.Row.Of + ", players who drop and return are told " + listPaths(l.dropped) +
+			" as in a new room. If the game has a way to resume, capture its token in a rule and use it in `path` or `onOpen`."
+	case !l.stored:
+		note = "Players got back in. The room stored nothing, and nothing that they are told was seen to be lost. " +
+			"If it has state, add a move that changes what a joining player is told."
 	default:
 		note = "Players got back in, and nothing that they are told was seen to be kept or lost. Add a move that " +
 			"changes what a joining player is told, or an invariant such as `{when: PATTERN, at: PATH, is: rising}`."

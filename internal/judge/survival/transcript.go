@@ -39,6 +39,8 @@ type Transcript struct {
 	counts    map[Phase]map[stream]int
 	messages  map[stream][]message
 	bytes     int
+	// byID has the paths of the maps whose keys are known to be ids.
+	byID map[string]bool
 	// places is made from the messages when it is first needed.
 	places map[place][]sample
 }
@@ -73,7 +75,7 @@ func (t *Transcript) Hear(seat int, at time.Duration, kind string, data []byte, 
 	}
 	from := stream{seat, t.intern(kind)}
 	t.counts[t.phase][from]++
-	if !t.witnesses[seat] || len(data) > largestMessage {
+	if !t.witnesses[seat] || t.phase == Idle || len(data) > largestMessage {
 		return
 	}
 	kept := t.messages[from]
@@ -115,7 +117,7 @@ func (t *Transcript) samples() map[place][]sample {
 	t.places = map[place][]sample{}
 	for from, messages := range t.messages {
 		for _, m := range messages {
-			for path, told := range valuesIn(m.text) {
+			for path, told := range valuesIn(from.kind, m.text, t.byID) {
 				where := place{from, path}
 				t.places[where] = append(t.places[where], sample{m.phase, m.at, told})
 			}
@@ -123,6 +125,31 @@ func (t *Transcript) samples() map[place][]sample {
 	}
 	t.messages = nil
 	return t.places
+}
+
+// keys returns the keys that were seen under each path. It must come before samples.
+func (t *Transcript) keys() map[string]map[string]bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	keys := map[string]map[string]bool{}
+	for from, messages := range t.messages {
+		for _, m := range messages {
+			for path := range valuesIn(from.kind, m.text, nil) {
+				addKeys(keys, path)
+			}
+		}
+	}
+	return keys
+}
+
+// heardOn counts a stream's messages in the phases from one to another.
+func (t *Transcript) heardOn(on stream, from, to Phase) (count int) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for phase := from; phase <= to; phase++ {
+		count += t.counts[phase][on]
+	}
+	return count
 }
 
 // heard counts the messages of a phase, to all players.

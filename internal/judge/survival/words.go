@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/roomscope/roomscope/internal/format"
 )
@@ -37,7 +36,7 @@ func (q *Inquiry) describe(h harm) string {
 		clauses = append(clauses, q.describeLoss(gone))
 	}
 	if more := len(losses) - mostNamed; more > 0 {
-		clauses = append(clauses, format.Plural(more, "more place")+" went back")
+		clauses = append(clauses, format.Plural(more, "more place")+" did likewise")
 	}
 	return strings.Join(clauses, "; ")
 }
@@ -68,7 +67,7 @@ func comparePaths(a, b string) int {
 }
 
 func (q *Inquiry) describeLoss(gone loss) string {
-	name := "`" + strings.TrimSuffix(gone.path, "."+sizeOf) + "`"
+	name := nameOf(gone.path)
 	switch {
 	case gone.path == "" || gone.path == sizeOf:
 		name = "the message `" + gone.kind + "`"
@@ -81,14 +80,27 @@ func (q *Inquiry) describeLoss(gone loss) string {
 		return fmt.Sprintf("the size of %s was %s, where an undisturbed room's was %s", name, is, was)
 	case isSize(gone.path):
 		return fmt.Sprintf("the size of %s went from %s to %s", name, was, is)
+	case gone.redrawn:
+		return fmt.Sprintf("%s, which an undisturbed room keeps, changed from %s to %s", name, was, is)
 	case gone.ofControl:
 		return fmt.Sprintf("%s was %s, where an undisturbed room's was %s", name, is, was)
 	}
 	return fmt.Sprintf("%s went from %s to %s", name, was, is)
 }
 
+// nameOf calls a list's size and its items by the list's name.
+func nameOf(path string) string {
+	if word, kind, _ := strings.Cut(path, " of "); isWord(path) {
+		return word + " of `" + kind + "`"
+	}
+	if list, is := strings.CutSuffix(path, "."+sizeOf); is {
+		return "`" + list + "`"
+	}
+	return "`" + cmp.Or(strings.TrimRight(path, "."+anyKey), path) + "`"
+}
+
 func (q *Inquiry) show(told value) string {
-	if !utf8.ValidString(told.text) || strings.ContainsRune(told.text, 0) {
+	if !isText(told.text) {
 		return format.Plural(len(told.text), "byte")
 	}
 	text := []rune(q.Hide(told.text))
@@ -105,8 +117,8 @@ func (q *Inquiry) show(told value) string {
 func listPaths(paths map[string]bool) string {
 	var names []string
 	for _, path := range slices.SortedFunc(maps.Keys(paths), comparePaths) {
-		name := "`" + strings.TrimSuffix(path, "."+sizeOf) + "`"
-		if path == "" || path == sizeOf || path == anyKey {
+		name := nameOf(path)
+		if strings.Trim(path, "."+sizeOf+anyKey) == "" {
 			name = "what players are told"
 		}
 		if !slices.Contains(names, name) {
