@@ -38,13 +38,19 @@ func (p priced) limit(code string, severity runs.Severity, says ...string) {
 
 func TestAWholeMatchFailsAtEachLimitThatItCrosses(t *testing.T) {
 	t.Parallel()
-	o, p := playSwollen(t, "play", "--trace --var MODE=value+d1+cpu+attachment")
+	o, p := playSwollen(t, "play", "--trace --var MODE=value+d1+attachment")
 	p.finds("limit-crossed", "bill-in-doubt")
 	p.limit("storage.put", runs.SeverityFail, "limit of 128 KiB", "with 132,006 bytes")
 	p.limit("INSERT INTO", runs.SeverityFail, "A D1 row", "with 2,000,040 bytes")
-	p.limit("async webSocketMessage", runs.SeverityFail, "The CPU time of webSocketMessage", "limit of 100 ms")
 	p.limit("serializeAttachment", runs.SeverityFail, "limit of 16,384 bytes at 4", "with 16,406 bytes")
 	contains(t, o.stderr.String(), "around the crossing", `s  → {"id":41}`)
+}
+
+// It is played by itself: on a busy machine, other work's waits for a core are taken off the handler's time too.
+func TestAWholeMatchFailsAtTheLimitOnCPU(t *testing.T) {
+	t.Parallel()
+	_, p := playSwollen(t, "play", "--var MODE=cpu")
+	p.limit("async webSocketMessage", runs.SeverityFail, "The CPU time of webSocketMessage", "limit of 100 ms")
 }
 
 func TestASoakPlaysTheWholeMatchAndWarnsNearALimit(t *testing.T) {
