@@ -84,6 +84,7 @@ func (g Generator) plus(other Generator) Generator {
 		Seconds:    g.Seconds + other.Seconds,
 		CPUPercent: meanOver(g.Seconds, other.Seconds)(g.CPUPercent, other.CPUPercent),
 		LagMs:      g.LagMs.plus(other.LagMs),
+		BotLagMs:   g.BotLagMs.plus(other.BotLagMs),
 		MemoryMB:   max(g.MemoryMB, other.MemoryMB),
 	}
 }

@@ -38,6 +38,9 @@ type Play struct {
 	// WholeStateShare is the part of those bytes that welcomes and states took, where a protocol has them.
 	WholeStateShare *float64   `json:"wholeStateShare,omitempty"`
 	TopUploaders    []Uploader `json:"topUploaders,omitempty"`
+	// Bots is set if bots played any of these players. BotFaults counts the players whose bot broke, by place and cause.
+	Bots      bool             `json:"bots,omitempty"`
+	BotFaults map[string]int64 `json:"botFaults,omitempty"`
 }
 
 // Joins counts attempts to get into a room.
@@ -143,6 +146,8 @@ func (p Play) Plus(other Play) Play {
 			return Traffic{a.Frames + b.Frames, a.Bytes + b.Bytes}
 		}),
 		TopUploaders: TopUploaders(p.TopUploaders, other.TopUploaders),
+		Bots:         p.Bots || other.Bots,
+		BotFaults:    addCounts(p.BotFaults, other.BotFaults),
 	}
 	var bytes int64
 	for _, traffic := range total.Traffic {

@@ -144,6 +144,8 @@ type Generator struct {
 	// LagMs is how late its timers fired.
 	LagMs    *Distribution `json:"lagMs,omitempty"`
 	MemoryMB float64       `json:"memoryMb"`
+	// BotLagMs is how far behind the processes that run bots were. Their CPU and memory are in the figures above.
+	BotLagMs *Distribution `json:"botLagMs,omitempty"`
 }
 
 // Room is one room's row. Its rates are those of its median player.

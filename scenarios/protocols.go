@@ -42,8 +42,8 @@ func checkWebSocket(s *Scenario) error {
 	switch {
 	case s.Tickflare != Tickflare{}, slices.ContainsFunc(s.Kinds, setsTickflare):
 		return invalid("tickflare", "settings, and a group's version and binary, need protocol: tickflare")
-	case s.Path == "":
-		return invalid("path", "is missing; write the path of a player's WebSocket, such as /rooms/{room}")
+	case s.Path == "" && !s.onlyBotsPlay():
+		return invalid("path", "is missing; write the path of a player's WebSocket, such as /rooms/{room}, or a bot")
 	case s.TickRate > 0 && s.TickAt == "":
 		return invalid("tickRate", "needs tickAt, the place of the tick number in a message")
 	}

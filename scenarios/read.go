@@ -32,7 +32,7 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	}
 	// Set beforehand, so that an explicit 0 is refused and not taken for a missing key.
 	const unset = -1 << 30
-	s := &Scenario{Rooms: 1, Players: unset, Duration: unset, errorAt: document.ErrorAt}
+	s := &Scenario{Rooms: 1, Players: unset, Duration: unset, errorAt: document.ErrorAt, folder: filepath.Dir(path)}
 	if err := document.Decode(s); err != nil {
 		return nil, err
 	}
@@ -119,6 +119,7 @@ func (s *Scenario) check() error {
 		checkGroups(s.Groups(), s.Players),
 		keysOf(s.Protocol).check(s),
 		s.checkTogether(),
+		s.checkBots(),
 		checkAccept(s.Accept),
 		checkMocks(s.Mocks),
 		checkInvariants(s.Invariants),
@@ -149,7 +150,7 @@ func (s *Scenario) checkTogether() error {
 		return invalid("keepalive", "has nothing to send")
 	case s.Match == nil:
 		return nil
-	case s.Until == nil && s.Match.Length == 0:
+	case s.Until == nil && s.Match.Length == 0 && len(s.Bots()) == 0:
 		return invalid("match.length", "is missing; a game with no until needs it")
 	}
 	return cmp.Or(within("match.perDay", s.Match.PerDay, 0.001, 1e9),

@@ -11,6 +11,7 @@ type Scenario struct {
 	// Protocol is "websocket", the default, or "tickflare".
 	Protocol string `json:"protocol,omitempty" doc:"websocket for any text or binary protocol, or tickflare" enum:"websocket,tickflare"`
 	Path     string `json:"path,omitempty" doc:"The path and query of a player's WebSocket, such as /rooms/{room}"`
+	Bot      string `json:"bot,omitempty" doc:"A JavaScript or TypeScript file that plays, in place of path, the steps and the rules"`
 
 	Rooms    int      `json:"rooms,omitempty" doc:"Rooms at a time"`
 	Players  int      `json:"players,omitempty" doc:"Players in each room"`
@@ -53,6 +54,8 @@ type Scenario struct {
 	Accept []string `json:"accept,omitempty" doc:"Codes of intended findings, which stay out of the verdict"`
 
 	errorAt func(path string, err error) error
+	// folder is that of its file, and empty for one that was built in Go.
+	folder string
 	// lingerFilledIn is set if Linger is the default.
 	lingerFilledIn bool
 }
@@ -69,6 +72,7 @@ type Kind struct {
 	Group
 	Script
 	Path  string `json:"path,omitempty" doc:"Replaces the scenario's path"`
+	Bot   string `json:"bot,omitempty" doc:"The bot that plays this group, in place of the scenario's bot or steps"`
 	Setup []Step `json:"setup,omitempty" doc:"Replaces the scenario's setup.player"`
 }
 

@@ -5,6 +5,10 @@ var (
 	ErrorAnswers = declare("error-answers", Inconclusive, Scenario,
 		"Over half of the room's answers were of the kind `error`, or had a top-level `error`. That is not the "+
 			"play that was meant, so there is no bill or limit. Check what the scenario sends against `--trace`.").spoilsTiming()
+	BotFailed = declare("bot-failed", Inconclusive, Scenario,
+		"A bot threw, returned without `player.joined()` or ran for 10 s without waiting, or the process that runs "+
+			"the bots died. The message has the line. There is no bill or limit. A bot that throws because it was "+
+			"refused or cut off is counted as that instead.").spoilsTiming()
 	RoomsClosed = declare("rooms-closed", Inconclusive, Scenario,
 		"The rooms closed all their players on purpose, as with 1000 or 1001, and the scenario did not know that "+
 			"the match was over. Set `until` to the message that ends it.").spoilsTiming()

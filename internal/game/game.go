@@ -40,8 +40,8 @@ type Traits struct {
 	SilenceTimeout time.Duration
 	// SeesCrosstalk is set if players can tell something from another room.
 	SeesCrosstalk bool
-	// Ends is set if a match comes to an end by itself.
-	Ends bool
+	// Ends is set if a match comes to an end by itself. With HasBots it only may.
+	Ends, HasBots bool
 	// TickAt is where the game is said to have its tick number, if it is up to the user to say so.
 	TickAt string
 	// TakesTurns is set if players send only in answer to the room.

@@ -31,7 +31,7 @@ type matchPlan struct {
 }
 
 func (m matchPlan) stated() time.Duration { return time.Duration(m.scenario.Match.Length) }
-func (m matchPlan) ends() bool            { return m.scenario.Until != nil }
+func (m matchPlan) ends() bool            { return m.matchesEnd.Load() }
 
 // play is given the window's result, which shows what goes wrong in real time too.
 func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
@@ -48,6 +48,11 @@ func (m matchPlan) play(ctx context.Context, window runs.Result) record.Whole {
 		first.ends = began.Add(m.matchTime * 2 / 3)
 	}
 	taken := m.take(ctx, first)
+	if !m.ends() && taken.completed > 0 {
+		// Its bots do return, though not within the window.
+		m.matchesEnd.Store(true)
+		taken = m.take(ctx, take{stretch: 1, ends: time.Now().Add(time.Until(ends) * 2 / 3)})
+	}
 	faults := taken.stuck
 	if taken.crossed != nil || len(faults) > 0 {
 		m.showTrace(taken)

@@ -45,7 +45,8 @@ func (s Spec) plan(scenario *scenarios.Scenario, budgets budgetPlan, hooks Hooks
 		return nil, err
 	}
 	compiled.Trace = hooks.Trace
-	return s.gamePlan(playPlan{scenario, compiled, s.MatchTime}, budgets), nil
+	compiled.UseBots(s.Bots, hooks.LookupEnv, hooks.Watcher.Say)
+	return s.gamePlan(newPlayPlan(scenario, compiled, s.MatchTime), budgets), nil
 }
 
 func (s Spec) benchPlan() plan {

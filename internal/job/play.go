@@ -3,6 +3,8 @@ package job
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +26,14 @@ type playPlan struct {
 	game     game.Game
 	// matchTime is the real time that its whole matches may take.
 	matchTime time.Duration
+	// matchesEnd is set once they are known to end by themselves. Whether a bot ever returns shows only in play.
+	matchesEnd *atomic.Bool
+}
+
+func newPlayPlan(scenario *scenarios.Scenario, played game.Game, matchTime time.Duration) playPlan {
+	p := playPlan{scenario, played, matchTime, &atomic.Bool{}}
+	p.matchesEnd.Store(scenario.Until != nil || scenario.Match != nil && scenario.Match.Length == 0)
+	return p
 }
 
 // MarshalJSON saves the scenario.
@@ -86,7 +96,7 @@ func (p playPlan) playRooms(
 	spec.RoomsAtOnce = len(mine)
 	spec.PlayersAtOnce = len(mine) * players
 	spec.JoinsPerSecond = part * p.game.Traits().JoinsPerSecond
-	spec.Rolling = p.scenario.Until != nil
+	spec.Rolling = p.matchesEnd.Load()
 	spec.CountsMatches = spec.Rolling
 	spec.Linger = time.Duration(*p.scenario.Linger)
 	spec.LingerIsUsual = !p.scenario.BoundsLinger()
@@ -166,7 +176,7 @@ func (t scenarioTrial) playTogether(ctx context.Context) {
 		// The last joins' traffic is let pass first.
 		start := netloop.Now().Add(250 * time.Millisecond)
 		t.Steady(ctx, start, t.length(), func() {
-			sideBySide(rooms, func(r room) { r.Play(ctx, start, t.length()) })
+			rooms = t.playWindow(ctx, rooms, start)
 		})
 	}
 	sideBySide(rooms, func(r room) { r.AwaitAnswers(ctx) })
@@ -175,12 +185,42 @@ func (t scenarioTrial) playTogether(ctx context.Context) {
 	t.CheckTheRest(ctx, occupied)
 }
 
+// playWindow returns the rooms that are still in play afterwards. One whose bots end their match makes way for others.
+func (t scenarioTrial) playWindow(ctx context.Context, rooms []room, start netloop.Instant) []room {
+	inTime, stop := context.WithDeadline(ctx, start.Add(t.length()).Time())
+	defer stop()
+	door := t.newDoor()
+	var lanes sync.WaitGroup
+	for i, r := range rooms {
+		lanes.Go(func() {
+			r.Play(ctx, start, t.length())
+			if !r.Completed() || t.staged() {
+				return
+			}
+			t.matchesEnd.Store(true)
+			t.CountMatches()
+			r.Finish(ctx, t.departure())
+			rooms[i] = room{}
+			t.playLanes(ctx, inTime, door, t.mine[i:i+1], 1)
+		})
+	}
+	lanes.Wait()
+	return slices.DeleteFunc(rooms, func(r room) bool { return r.Room == nil })
+}
+
 // playMatches has each lane play one match after another, in fresh rooms, until the time is up.
 func (t scenarioTrial) playMatches(ctx context.Context) {
 	inTime, stop := context.WithTimeout(ctx, t.length())
 	defer stop()
-	door := t.newDoor()
-	playMatch := func(lane, round int) bool {
+	t.Steady(ctx, netloop.Now(), t.length(), func() { t.playLanes(ctx, inTime, t.newDoor(), t.mine, 0) })
+	t.CheckTheRest(ctx, nil)
+}
+
+// playLanes plays until inTime ends, in lanes that have each had so many matches already.
+func (t scenarioTrial) playLanes(ctx, inTime context.Context, door door, lanes []int, played int) {
+	always := func(int) bool { return true }
+	inLanes(inTime, lanes, time.Second, always, func(lane, round int) bool {
+		round += played
 		due := time.Now()
 		filled := door.enter(inTime)
 		queued := time.Since(due)
@@ -193,10 +233,6 @@ func (t scenarioTrial) playMatches(ctx context.Context) {
 			r.Play(inTime, netloop.Now(), t.length())
 		}
 		r.Finish(ctx, t.departure())
-		return started
-	}
-	t.Steady(ctx, netloop.Now(), t.length(), func() {
-		inLanes(inTime, t.mine, time.Second, func(int) bool { return true }, playMatch)
+		return started && !r.BotBroke()
 	})
-	t.CheckTheRest(ctx, nil)
 }

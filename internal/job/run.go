@@ -114,6 +114,9 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 // prepare makes the target and the plan of a spec that has been checked. It starts nothing.
 func prepare(ctx context.Context, spec Spec, hooks Hooks) (record.Options, plan, error) {
 	scenario, err := spec.scenario()
+	if err == nil {
+		err = spec.prepareBots(scenario)
+	}
 	if err != nil {
 		return record.Options{}, nil, err
 	}

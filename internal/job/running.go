@@ -125,7 +125,8 @@ func (p playing) open(seated game.Room, spec swarm.RoomSpec) room {
 
 // start lets the players in, and reports whether there is a room to play.
 func (r room) start(ctx context.Context) bool {
-	if r.Join(ctx) == 0 || ctx.Err() != nil {
+	// Quick bots can have played their whole match by then.
+	if r.Join(ctx) == 0 && !r.Completed() || ctx.Err() != nil {
 		return false
 	}
 	err := r.game.Start(ctx, r.Room.Room)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/game/bot"
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
@@ -37,6 +38,8 @@ type Spec struct {
 	// A user's game is a ScenarioFile or, from a Go program, a Scenario. With neither, the bench's players play.
 	ScenarioFile *File
 	Scenario     *scenarios.Scenario
+	// Bots has the scenario's, by name. While it is nil, they are read from their files.
+	Bots map[string]*bot.Bundle `json:",omitempty"`
 	// BuiltIn names the bench's scenario that play is to play.
 	BuiltIn string
 	// Rows are the bench rooms of rates. Limits and measure take one, and choose its players themselves.

@@ -24,6 +24,18 @@ func outOfFiles(j *Judgement, result runs.Result) {
 	}
 }
 
+func botsFailed(j *Judgement, result runs.Result) {
+	if faults := result.BotFaults; len(faults) > 0 {
+		j.raise(finding.BotFailed, "The bot failed for %s, so this is not the play that was meant: %s",
+			format.Plural(total(faults), "player"), format.Commonest(faults, 3))
+	}
+}
+
+// howToEnd is advice for a game that closes its players when a match is over.
+func howToEnd(result runs.Result) string {
+	return format.Either(result.Bots, "have the bot return", "set until to the message that says so")
+}
+
 func handlersThrow(j *Judgement, result runs.Result) {
 	if result.Worker == nil || result.Usage == nil || result.Worker.Events == 0 {
 		return
@@ -44,8 +56,8 @@ func playersCutOff(j *Judgement, result runs.Result) {
 	// A run that broke off took its players with it.
 	if cut := total(result.Closes.CutOff); most(cut, int64(result.Turnout.Players)) && !result.Partial {
 		j.raise(finding.PlayersCutOff, "The game cut off %s of its %s in mid-play (%s). Look at where it closes sockets "+
-			"or aborts. If this is how a match ends, set until to the message that says so.",
-			format.Count(cut), format.Plural(result.Turnout.Players, "player"), format.Commonest(result.Closes.CutOff, 3))
+			"or aborts. If this is how a match ends, %s.", format.Count(cut),
+			format.Plural(result.Turnout.Players, "player"), format.Commonest(result.Closes.CutOff, 3), howToEnd(result))
 	}
 }
 
@@ -53,8 +65,8 @@ func roomsClosed(j *Judgement, result runs.Result) {
 	closed := total(result.Closes.SentAway)
 	if closed > 0 && most(closed+total(result.Closes.CutOff), int64(result.Turnout.Players)) {
 		j.raise(finding.RoomsClosed, "The game closed %s of its %s, and left their rooms empty (%s). "+
-			"If their match was over, set until to the message that says so; --trace shows it.", format.Count(closed),
-			format.Plural(result.Turnout.Players, "player"), format.Commonest(result.Closes.SentAway, 3))
+			"If their match was over, %s; --trace shows it.", format.Count(closed),
+			format.Plural(result.Turnout.Players, "player"), format.Commonest(result.Closes.SentAway, 3), howToEnd(result))
 	}
 }
 
@@ -135,7 +147,11 @@ func endedWithoutMove(j *Judgement, result runs.Result) {
 	if result.Matches != nil {
 		matches = result.Matches.Completed
 	}
-	if without := result.Turnout.RoomsWithoutMove; most(without, matches) {
+	without := result.Turnout.RoomsWithoutMove
+	if most(without, matches) && result.Bots {
+		j.raise(finding.LittlePlayed, "In %s of %s, the bots returned before any had made a move. "+
+			"Check with --trace why the match ends.", format.Count(without), format.Plural(matches, "room"))
+	} else if most(without, matches) {
 		j.raise(finding.LittlePlayed, "In %s of %s, until came before any rule or action had made a move. "+
 			"Check with --trace why the match ends, and that until and the rules match what is meant.",
 			format.Count(without), format.Plural(matches, "room"))
@@ -172,8 +188,9 @@ func stuckRooms(result runs.Result) string {
 	// Without a meter, a room's timers cannot be seen.
 	orTimer := format.Either(result.Runtime == nil, ", or the room is waiting for a timer of its own", "")
 	return fmt.Sprintf("Play stopped in %s, where no player had a move to make.%s "+
-		"Either the game has deadlocked, or no rule answers that%s.",
-		format.Plural(result.Turnout.RoomsStuck, "room"), lastExchange(result.Turnout), orTimer)
+		"Either the game has deadlocked, or %s%s.",
+		format.Plural(result.Turnout.RoomsStuck, "room"), lastExchange(result.Turnout),
+		format.Either(result.Bots, "the bots wait for something that does not come", "no rule answers that"), orTimer)
 }
 
 func playStuck(j *Judgement, result runs.Result) {

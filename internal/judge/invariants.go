@@ -3,6 +3,7 @@ package judge
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
@@ -31,6 +32,7 @@ func Invariants(report swarm.Report, match string) (j Judgement) {
 		found := j.raise(finding.InvariantBroken, `%s broke the invariant "%s" (%s), %s into %s: %s. %s`,
 			report.Name, ruling.Rule, ruling.Key, format.Seconds(ruling.After.Seconds()), match, ruling.Reason,
 			invariantCures[ruling.Is])
+		found.Message = strings.TrimSpace(found.Message)
 		found.Room = report.Name
 		found.Cause = ruling.Key
 	}

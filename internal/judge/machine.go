@@ -13,6 +13,8 @@ const (
 	// starvedPercent of a window spent waiting for a core makes a runtime's speed the machine's.
 	starvedPercent    = 25
 	fullThreadPercent = 90
+	// botLagLimitMs is looser than Roomscope's own, since no round trip includes the bots' lag.
+	botLagLimitMs = 100
 )
 
 // Leeway is the time that a room is given on top of its own, where the runtime that it shares has kept events waiting
@@ -29,6 +31,11 @@ func Machine(result runs.Result, askedTicks float64, roomsAtOnce int) (j Judgeme
 		j.raise(finding.GeneratorLag, "Roomscope itself ran %s ms late at p99, over the limit of %s ms, "+
 			"so these timings are partly its own. Use fewer players, or a machine with more free cores.",
 			format.Number(lag.P99), format.Number(limit))
+	}
+	if lag := result.Generator.BotLagMs; lag != nil && lag.P95 > botLagLimitMs {
+		j.raise(finding.GeneratorLag, "The bots ran %s ms late at p95, over the limit of %d ms, so they played more "+
+			"slowly than was meant. Use fewer players, lighter bots, or a machine with more free cores.",
+			format.Number(lag.P95), botLagLimitMs)
 	}
 	used := result.Runtime
 	if used == nil || used.WaitPercent == nil {

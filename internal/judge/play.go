@@ -12,7 +12,7 @@ import (
 // causes are the ways in which play can fail to happen. Each can bring about those after it, so only the first that
 // applies is raised: a room that closes every player also leaves commands unanswered and ends no match.
 var causes = []func(*Judgement, runs.Result){
-	outOfFiles, handlersThrow, playersCutOff, joinsMostlyRefused, commandsMostlyRefused, errorAnswers, roomsClosed,
+	outOfFiles, botsFailed, handlersThrow, playersCutOff, joinsMostlyRefused, commandsMostlyRefused, errorAnswers, roomsClosed,
 	roomsUnfilled, roomsQueued, stepsFailed, endedWithoutMove, noAnswers, noTicks, playStuck, playersAway,
 }
 
@@ -20,6 +20,7 @@ var causes = []func(*Judgement, runs.Result){
 var unplayed = []*finding.Kind{
 	finding.HandlersThrow, finding.PlayersCutOff, finding.MostlyRefused, finding.ErrorAnswers, finding.RoomsClosed,
 	finding.LittlePlayed, finding.NoTicks, finding.PlayStuck, finding.NotLocal, finding.GeneratorLimit,
+	finding.BotFailed,
 }
 
 // ofPlay lists all that Play can raise.
@@ -65,13 +66,21 @@ func (j *Judgement) lesserShortfalls(result runs.Result) {
 		j.raise(finding.RoomsUnplayed, "%s", unfilledRooms(turnout))
 	}
 	switch {
-	case result.Matches != nil && result.Matches.Completed == 0 && !endedOnFastClock(result):
+	case noMatchEnded(result) && result.Bots:
+		j.raise(finding.NoMatchEnded, "In %s no match ended, which is when all its bots have returned, so there is "+
+			"none to price.%s Play for longer, or give match a length.",
+			format.Seconds(result.Steady.Seconds), lastExchange(turnout))
+	case noMatchEnded(result):
 		j.raise(finding.NoMatchEnded, "No match reached its until in %s, so there is none to price.%s "+
 			"Play for longer, or check until against --trace.",
 			format.Seconds(result.Steady.Seconds), lastExchange(turnout))
 	case turnout.RoomsStuck > 0:
 		j.raise(finding.RoomsUnplayed, "%s", stuckRooms(result))
 	}
+}
+
+func noMatchEnded(result runs.Result) bool {
+	return result.Matches != nil && result.Matches.Completed == 0 && !endedOnFastClock(result)
 }
 
 // endedOnFastClock reports whether a whole match was seen to reach its until, which only then has such a model.
@@ -92,7 +101,7 @@ const inWholeMatch = "whole match"
 // is a time by which its exceptions had begun.
 func BrokeInMatch(match, window runs.Result, threwBy time.Duration, accept []string) []runs.Finding {
 	found := worse(match, window, accept)
-	if !isOf(found, finding.HandlersThrow, finding.PlayersCutOff, finding.WorkerExceptions) {
+	if !isOf(found, finding.HandlersThrow, finding.PlayersCutOff, finding.WorkerExceptions, finding.BotFailed) {
 		return nil
 	}
 	when := "."

@@ -29,7 +29,7 @@ func (t *Trial) limitsInRealTime() (watched []judge.Watched) {
 	}
 	watched = append(watched, t.spinsSince(t.opened)...)
 	for i := range watched {
-		if t.Spec.Rolling {
+		if t.rolls() {
 			watched[i].During = "the run"
 		}
 	}

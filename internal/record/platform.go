@@ -78,7 +78,7 @@ func (t *Trial) addEachMonth(ctx context.Context, result *runs.Result) {
 		return
 	}
 	// The rest of the model of a match that ends by itself is derived from the rooms' rows.
-	if result.PerMatch == nil && t.Spec.CountsMatches {
+	if result.PerMatch == nil && t.countsMatches() {
 		result.PerMatch = &estimator.Measured{}
 	}
 	if result.PerMatch == nil {

@@ -86,7 +86,7 @@ func (t *Trial) saveProfile(result *runs.Result) {
 		return
 	}
 	// Where rooms come and go, the one that a deployed profile is of may have left it early.
-	if steady := result.Steady; steady.Ticks > 0 && (taken.Timeline != nil || !t.Spec.Rolling) {
+	if steady := result.Steady; steady.Ticks > 0 && (taken.Timeline != nil || !t.rolls()) {
 		// A local profile is of every room, and a deployed one of one.
 		over := steady.RoomSeconds
 		if taken.Timeline != nil {

@@ -26,6 +26,7 @@ func (t *Trial) snapshot() runs.Result {
 
 	result.Partial = true
 	result.Generator.LagMs = totals.LagMs
+	result.Generator.BotLagMs = totals.BotLagMs
 	result.Play = result.Play.Plus(runs.Play{})
 	for _, group := range totals.Groups {
 		result.Play = result.Play.Plus(group)
@@ -79,7 +80,7 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	t.addStored(&result)
 	if t.window.length > 0 {
 		t.window.addLoad(&result)
-		if !t.Spec.Rolling && t.window.addPhases(&result) {
+		if !t.rolls() && t.window.addPhases(&result) {
 			result.PerMatch = pricing.Fit(result, t.window.first.reading, t.window.last.reading)
 		}
 	}

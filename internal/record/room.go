@@ -171,7 +171,7 @@ func (r *Room) save(report swarm.Report, departure Departure, stays []judge.Stay
 			result.Steady.RoomSeconds += report.Steady.RoomSeconds
 			t.lastPlayed = report
 		}
-		if t.Spec.CountsMatches && !t.Spec.Probe {
+		if t.countsMatches() && !t.Spec.Probe {
 			result.Matches = withMatch(result.Matches, report.Completed)
 		}
 		for _, stall := range report.Stalls[:min(len(report.Stalls), maxStalls-len(result.Stalls))] {
@@ -205,7 +205,7 @@ func (r *Room) row(report swarm.Report, departure Departure, stays []judge.Stay)
 		row.AtSeconds = r.trial.recorder.Since(report.FirstJoined.Time())
 		row.PlayedSeconds = report.LastLeft.Sub(report.FirstJoined).Round(time.Millisecond).Seconds()
 	}
-	if r.trial.Spec.CountsMatches {
+	if r.trial.countsMatches() {
 		row.Completed = &report.Completed
 	}
 	for _, restart := range r.Story.Restarts {

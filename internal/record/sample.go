@@ -39,7 +39,7 @@ func (t *Trial) sample(since time.Time) time.Time {
 	now := time.Now()
 	point.AtSeconds = t.recorder.Since(since)
 	point.Seconds = now.Sub(since).Round(time.Millisecond).Seconds()
-	point.MemoryMB = machine.OwnMemoryMB()
+	point.MemoryMB = machine.OwnMemoryMB(t.Swarm.Crews()...)
 	t.Update(func(result *runs.Result) {
 		result.Series = result.Series.Append(point)
 		result.Generator.MemoryMB = max(result.Generator.MemoryMB, point.MemoryMB)

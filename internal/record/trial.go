@@ -81,6 +81,8 @@ type Trial struct {
 	finishing sync.WaitGroup
 	// frames counts those that the players have been sent, as of the last sample.
 	frames atomic.Int64
+	// matchesEnd is set by CountMatches.
+	matchesEnd atomic.Bool
 	// brokeDown is set once the runtime is known to be stuck or gone.
 	brokeDown atomic.Bool
 	// longestSpin is the watchdog's.
@@ -200,6 +202,12 @@ func (t *Trial) watchOver(ctx context.Context, play func(context.Context, *Trial
 	watching.Wait()
 	return err
 }
+
+// CountMatches makes it a trial that is Rolling and CountsMatches. It must come before any room's Finish.
+func (t *Trial) CountMatches() { t.matchesEnd.Store(true) }
+
+func (t *Trial) rolls() bool         { return t.Spec.Rolling || t.matchesEnd.Load() }
+func (t *Trial) countsMatches() bool { return t.Spec.CountsMatches || t.matchesEnd.Load() }
 
 // Say tells the user of a new step.
 func (t *Trial) Say(format string, args ...any) {

@@ -30,7 +30,7 @@ type window struct {
 }
 
 func (t *Trial) mark() mark {
-	m := mark{at: time.Now(), ownCPU: machine.OwnCPU()}
+	m := mark{at: time.Now(), ownCPU: machine.OwnCPU(t.Swarm.Crews()...)}
 	if load, err := t.Site.Load(); err == nil {
 		m.load = &load
 	}
@@ -72,7 +72,7 @@ func (w window) addLoad(result *runs.Result) {
 	percent := func(used time.Duration) float64 { return math.Round(1000*float64(used)/elapsed) / 10 }
 	result.Steady.Seconds = w.length.Seconds()
 	result.Generator.Seconds = w.length.Seconds()
-	result.Generator.CPUPercent = percent(w.last.ownCPU - w.first.ownCPU)
+	result.Generator.CPUPercent = percent(max(0, w.last.ownCPU-w.first.ownCPU))
 	first, last := w.first.load, w.last.load
 	if first == nil || last == nil {
 		return

@@ -21,7 +21,7 @@ func (p *Player) SendAside(due netloop.Instant, work func(ctx context.Context) e
 	p.Thinks(p.Loop().Now())
 	p.tally.commands.Sent++
 	p.seen.asked++
-	p.pending = append(p.pending, pendingCommand{id: id, due: due, kind: requestKind})
+	p.pending = append(p.pending, pendingCommand{id: id, due: due, kind: requestKind, beside: true})
 	p.tellOfCommand(requestKind, CommandSent)
 	p.room.unanswered++
 	p.room.loop.pace.requests++

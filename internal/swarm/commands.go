@@ -18,6 +18,8 @@ type pendingCommand struct {
 	id   uint64
 	due  netloop.Instant
 	kind string
+	// beside is set if its answer is not the message that is being read.
+	beside bool
 	// answered is set for a command that steers the test, which is neither counted nor timed.
 	answered func(Answer)
 }
@@ -81,19 +83,28 @@ func (p *Player) write(command Command, answered func(Answer)) bool {
 	if p.conn == nil || p.leaving || !p.conn.Send(command.Data, command.Binary) {
 		return false
 	}
+	p.countUpload(command)
+	p.await(pendingCommand{id: command.ID, due: command.Due, kind: command.Kind, answered: answered})
+	return true
+}
+
+func (p *Player) countUpload(command Command) {
 	p.uploaded.Frames++
 	p.uploaded.Bytes += int64(len(command.Data))
 	if p.Sent != nil {
 		p.Sent(command)
 	}
-	for len(p.pending) > 0 && command.Due.Sub(p.pending[0].due) > answerTimeout {
+}
+
+// await gives up on the commands that are too old, and remembers a new one if it has an id.
+func (p *Player) await(command pendingCommand) {
+	for len(p.pending) > 0 && command.due.Sub(p.pending[0].due) > answerTimeout {
 		p.giveUp(p.takePending(0))
 	}
-	if command.ID != 0 {
-		p.pending = append(p.pending, pendingCommand{command.ID, command.Due, command.Kind, answered})
+	if command.id != 0 {
+		p.pending = append(p.pending, command)
 		p.room.unanswered++
 	}
-	return true
 }
 
 // Awaits reports whether the command with this id is still unanswered.
@@ -131,7 +142,7 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 	}
 	if answer.Acked {
 		p.tally.commands.Acked++
-		p.tellOfAck(command.kind)
+		p.tellOfAck(command)
 	} else {
 		p.tally.commands.Rejected++
 		p.tally.count(p.tally.commands.Rejections, answer.Reason)

@@ -72,6 +72,7 @@ func (p *Player) Thinks(until netloop.Instant) {
 func (p *Player) HeardError(reason string, acked bool) {
 	p.served.errors++
 	p.tally.count(p.tally.commands.Errors, reason)
+	p.flight.lastError = reason
 	if acked {
 		p.tally.commands.AckedWithError++
 		p.tellOfCommand("", AnswerWasError)

@@ -57,19 +57,33 @@ func (p *Player) retry() {
 }
 
 func (p *Player) dial(due netloop.Instant) {
+	if p.Pilot != nil {
+		p.takeOff(due)
+		return
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	p.tellOfDial()
 	p.joining.due = due
 	p.joining.cancelDial = cancel
 	p.joining.refusal = ""
+	p.dialAside(ctx, p.connect, func(handshake *wsclient.Handshake, err error) {
+		p.joining.abandon()
+		p.dialled(handshake, err)
+	})
+}
+
+// dialAside calls connect off the loop, and then dialled on it unless ctx has ended.
+func (p *Player) dialAside(
+	ctx context.Context, connect func(context.Context) (*wsclient.Handshake, error),
+	dialled func(*wsclient.Handshake, error),
+) {
 	p.room.loop.pace.requests++
 	p.room.swarm.dials.Go(func() {
-		handshake, err := p.connect(ctx)
+		handshake, err := connect(ctx)
 		posted := p.Loop().Post(func() {
 			p.room.loop.pace.requests--
 			if ctx.Err() == nil {
-				p.joining.abandon()
-				p.dialled(handshake, err)
+				dialled(handshake, err)
 			} else if err == nil {
 				handshake.Discard()
 			}
@@ -98,29 +112,38 @@ func (p *Player) dialAddress(ctx context.Context, address wsclient.Address) (*ws
 	return wsclient.Dial(ctx, address)
 }
 
+// attach puts a new connection on the loop, behind the player's link.
+func (p *Player) attach(handshake *wsclient.Handshake, handler wsclient.Handler) (*wsclient.Conn, error) {
+	var link wsclient.Link
+	if p.Role.Link != nil {
+		link = badlink.New(p.Loop(), *p.Role.Link, p.luck().link)
+	}
+	conn, err := handshake.Attach(&p.room.loop.scratch, handler, link)
+	if err != nil {
+		return nil, err
+	}
+	p.room.connected++
+	p.room.report.Connections++
+	if p.room.spec.IgnoresCloses {
+		conn.IgnoreClose()
+		p.room.stubborn = append(p.room.stubborn, conn)
+	}
+	p.heardAt = p.Loop().Now()
+	p.joining.upgradedAt = p.heardAt
+	p.joining.timings = handshake.Timings
+	p.joining.compressed = handshake.Compressed
+	return conn, nil
+}
+
 func (p *Player) dialled(handshake *wsclient.Handshake, err error) {
 	if err == nil {
-		var link wsclient.Link
-		if p.Role.Link != nil {
-			link = badlink.New(p.Loop(), *p.Role.Link, p.luck().link)
-		}
-		p.conn, err = handshake.Attach(&p.room.loop.scratch, (*connection)(p), link)
+		p.conn, err = p.attach(handshake, (*connection)(p))
 	}
 	if err != nil {
 		p.joinFailed(wsclient.Reason(err), true)
 		p.room.changed()
 		return
 	}
-	p.room.connected++
-	p.room.report.Connections++
-	if p.room.spec.IgnoresCloses {
-		p.conn.IgnoreClose()
-		p.room.stubborn = append(p.room.stubborn, p.conn)
-	}
-	p.heardAt = p.Loop().Now()
-	p.joining.upgradedAt = p.heardAt
-	p.joining.timings = handshake.Timings
-	p.joining.compressed = handshake.Compressed
 	p.joining.timer = p.Loop().At(p.heardAt.Add(JoinTimeout), func(netloop.Instant) {
 		p.Refuse(notLetIn)
 	})
@@ -157,12 +180,14 @@ func (p *Player) countJoin() {
 	h := &p.tally.histograms
 	timings := p.joining.timings
 	h[joinMs].Record(milliseconds(p.heardAt.Sub(p.joining.due)))
-	h[connectMs].Record(milliseconds(timings.Connect))
 	if timings.TLS > 0 {
 		h[tlsMs].Record(milliseconds(timings.TLS))
 	}
-	h[upgradeMs].Record(milliseconds(timings.Upgrade))
-	h[welcomeMs].Record(milliseconds(p.heardAt.Sub(p.joining.upgradedAt)))
+	if p.joining.upgradedAt != 0 {
+		h[connectMs].Record(milliseconds(timings.Connect))
+		h[upgradeMs].Record(milliseconds(timings.Upgrade))
+		h[welcomeMs].Record(milliseconds(p.heardAt.Sub(p.joining.upgradedAt)))
+	}
 	report := &p.room.report
 	if !p.joining.everIn {
 		p.joining.everIn = true
@@ -175,6 +200,11 @@ func (p *Player) countJoin() {
 
 // Refuse records that the room will not let the player in, and closes the connection.
 func (p *Player) Refuse(reason string) {
+	if p.Pilot != nil && p.state != stateIn {
+		p.tellOfRefusal()
+		p.Strand(reason)
+		return
+	}
 	if p.state == stateIn || p.conn == nil || p.joining.refusal != "" {
 		return
 	}
@@ -208,6 +238,9 @@ func (p *Player) joinFailed(reason string, mayRetry bool) {
 		p.tally.count(p.tally.joins.Refusals, reason)
 	}
 	p.moveTo(stateOut)
+	if p.Pilot != nil {
+		p.room.endIfAllFinished()
+	}
 }
 
 // explain says why a connection ended, and whether a real client would come back.

@@ -59,7 +59,10 @@ func (p *Player) stepOut(end func(*wsclient.Conn)) {
 	p.seen.absent(p.room.window, p.Loop().Now())
 	if p.conn != nil {
 		end(p.conn)
-	} else {
+		return
+	}
+	p.endLines(end)
+	if p.flight.open == 0 {
 		p.moveTo(stateOut)
 	}
 }
@@ -79,10 +82,22 @@ func (p *Player) countGoodbye(end wsclient.End) {
 
 // stepIn joins again, once any last connection has closed.
 func (p *Player) stepIn(due netloop.Instant) {
+	if p.flight.finished {
+		return
+	}
+	p.resetConnections()
+	p.joinAt(due)
+}
+
+func (p *Player) resetConnections() {
 	if p.conn != nil {
 		p.conn.Reset()
 	}
-	p.joinAt(due)
+	if len(p.flight.lines) > 0 {
+		p.endLines((*wsclient.Conn).Reset)
+		p.GiveUpCommands()
+		p.tellOfDisconnection()
+	}
 }
 
 // startChurn has the player leave and come back through the window, after stays of random length.

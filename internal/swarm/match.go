@@ -32,6 +32,7 @@ func (r *Room) endMatch() {
 		p.excuseFromRestart()
 		if p.state == stateAway && p.conn == nil {
 			p.joining.abandon()
+			p.endLines(closeCleanly)
 			p.moveTo(stateOut)
 		}
 	}
@@ -51,4 +52,10 @@ func (r *Room) AwaitEnd(ctx context.Context) {
 		untold := slices.ContainsFunc(r.players, func(p *Player) bool { return p.state == stateIn && !p.sawEnd })
 		return !r.matchEnded() || !untold && r.unanswered == 0
 	})
+}
+
+// Completed reports whether the match ended by itself, before its window did.
+func (r *Room) Completed() (completed bool) {
+	r.Do(func([]*Player) { completed = r.report.Completed })
+	return completed
 }

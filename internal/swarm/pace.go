@@ -16,12 +16,13 @@ type pace struct {
 	// requests counts the dials and HTTP requests that are out.
 	requests      int
 	reads, writes int
+	crewIsBusy    bool
 }
 
 // Pulse is what the players have done since the last step, and what they wait for.
 type Pulse struct {
 	Read, Wrote bool
-	// Between is set while the plan is between two waits, when no time may be skipped.
+	// Between is set while the plan is between two waits or a bot is at work, when no time may be skipped.
 	Between  bool
 	Requests int
 	// Next is how long it is until they act again, if Acts.
@@ -48,7 +49,7 @@ func (s *Swarm) Step() (pulse Pulse) {
 		}
 		pulse.Read = loop.scratch.Reads != loop.pace.reads
 		pulse.Wrote = loop.scratch.Writes != loop.pace.writes
-		pulse.Between = loop.pace.open == 0 || loop.pace.waiting < loop.pace.open
+		pulse.Between = loop.pace.open == 0 || loop.pace.waiting < loop.pace.open || loop.pace.crewIsBusy
 		pulse.Requests = loop.pace.requests
 		loop.pace.reads = loop.scratch.Reads
 		loop.pace.writes = loop.scratch.Writes

@@ -41,6 +41,7 @@ type Player struct {
 	leftAt  netloop.Instant
 	joining attempt
 	loss    loss
+	flight  flight
 
 	keepalive *netloop.Timer
 	actions   []*netloop.Timer
@@ -62,6 +63,8 @@ func (p *Player) In() bool { return p.state == stateIn && !p.leaving }
 
 // Playing reports whether the player has not left, and neither the match nor the steady window is over.
 func (p *Player) Playing() bool { return !p.leaving && !p.room.over }
+
+func (p *Player) isConnected() bool { return p.conn != nil || p.flight.open > 0 }
 
 // Alone reports whether no other player is in the room.
 func (p *Player) Alone() bool { return p.room.in == 1 && p.state == stateIn }

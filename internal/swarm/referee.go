@@ -58,11 +58,11 @@ func (p *Player) tellOfCommand(kind string, event CommandEvent) {
 	}
 }
 
-func (p *Player) tellOfAck(kind string) {
-	if kind == requestKind {
-		p.tellOfCommand(kind, RequestAcked)
+func (p *Player) tellOfAck(command pendingCommand) {
+	if command.beside {
+		p.tellOfCommand(command.kind, RequestAcked)
 	} else {
-		p.tellOfCommand(kind, CommandAcked)
+		p.tellOfCommand(command.kind, CommandAcked)
 	}
 }
 
@@ -108,10 +108,10 @@ func (r *Room) settle(ctx context.Context) {
 
 // reportRulings puts the referee's rulings in the report, and flags the players who saw one broken.
 func (r *Room) reportRulings() {
-	if r.spec.Referee == nil {
-		return
+	r.report.Invariants = r.rulingsOfChecks()
+	if r.spec.Referee != nil {
+		r.report.Invariants = append(r.report.Invariants, r.spec.Referee.Rulings()...)
 	}
-	r.report.Invariants = r.spec.Referee.Rulings()
 	for _, ruling := range r.report.Invariants {
 		for _, p := range r.players {
 			if p.ID == ruling.Player {

@@ -24,7 +24,7 @@ func (r *Room) ExpectRestart() {
 		r.recovery = Recovery{}
 		for _, p := range players {
 			p.restart = notRestarting
-			if p.In() && !r.matchEnded() {
+			if p.In() && p.isConnected() && !p.flight.finished && !r.matchEnded() {
 				p.restart = awaitingWelcome
 				r.recovery.Players++
 			}

@@ -88,7 +88,7 @@ func (r *Room) beginVisit(ctx context.Context, leave func(*Player)) *visit {
 	r.poll(ctx, time.Second, func() bool { return p.served.minus(first).heard >= enough })
 	var left bool
 	r.Do(func([]*Player) {
-		if left = p.In() && !r.over && ctx.Err() == nil; left {
+		if left = p.isSteady() && !r.over && ctx.Err() == nil; left {
 			v.before = p.served.minus(first).export()
 			v.left = p.served
 			leave(p)
@@ -101,14 +101,20 @@ func (r *Room) beginVisit(ctx context.Context, leave func(*Player)) *visit {
 }
 
 // isSteady reports whether the player is in, and has nothing of its own that would take it away or hold it up.
-func (p *Player) isSteady() bool { return p.In() && p.Role.Link == nil && p.Role.Churn == 0 }
+func (p *Player) isSteady() bool {
+	return p.In() && p.isConnected() && !p.flight.finished && p.Role.Link == nil && p.Role.Churn == 0
+}
 
 func (v *visit) sinceReturn() service { return v.player.served.minus(v.left) }
 
 // awaitWelcome waits until the player is in, or has been refused for good or twice.
 func (v *visit) awaitWelcome(ctx context.Context) {
 	p := v.player
-	v.room.poll(ctx, Patience, func() bool { return p.state != stateAway || p.joining.failures >= 2 })
+	patience := Patience
+	if p.Role.Bot {
+		patience += OwnReturn
+	}
+	v.room.poll(ctx, patience, func() bool { return p.state != stateAway || p.joining.failures >= 2 })
 }
 
 // watch compares how the player is served from now on with how the others are.

@@ -54,6 +54,11 @@ type Room struct {
 	excusedUntil netloop.Instant
 
 	joining, in, connected, unanswered, undelivered int
+	// stopping counts the pilots that are winding down.
+	stopping int
+	// checks holds the bots' own, by their place in the source.
+	checks                   map[string]Ruling
+	botBroke, botStartedOver bool
 	// endedAt is when a player was first told that the match is over.
 	endedAt netloop.Instant
 	// stubborn holds every connection that was told to ignore a close.
@@ -87,6 +92,7 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 			if !p.Role.Uncounted && !spec.Rude {
 				p.tally = room.loop.tallyOf(p.Role.Group)
 			}
+			p.tally.hasBots = p.tally.hasBots || p.Role.Bot
 		}
 	})
 	return room
@@ -198,7 +204,8 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 		r.window.end = max(start, min(r.window.end, r.loop.Now()))
 		r.over = true
 		r.closeWindow()
-		if r.in > 0 && !r.matchEnded() {
+		r.stopPilots()
+		if r.in > 0 && !r.matchEnded() && !r.botBroke {
 			r.report.LastExchange = r.exchange.String()
 			r.report.Silence = r.exchange.silence(r.window)
 		}
@@ -208,7 +215,9 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 // AwaitAnswers gives the room a few seconds to answer the commands that it still owes.
 func (r *Room) AwaitAnswers(ctx context.Context) {
 	// A match that is over owes nothing more.
-	r.await(ctx, r.loop.Now().Add(Patience), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
+	r.await(ctx, r.loop.Now().Add(Patience), func() bool {
+		return r.stopping == 0 && (r.unanswered+r.undelivered == 0 || r.matchEnded())
+	})
 	r.settle(ctx)
 }
 
@@ -222,6 +231,9 @@ func (r *Room) Finish() (report Report) {
 		r.loop.census.Wanted -= len(players)
 		for _, p := range players {
 			p.GiveUpCommands()
+			if p.Pilot != nil {
+				p.Pilot.Close(p)
+			}
 			p.tally.countUploader(runs.Uploader{Player: p.ID, Room: r.spec.Name, Traffic: p.uploaded})
 		}
 		r.closeStall()

@@ -21,7 +21,7 @@ const (
 // DropAndReturn resets one player's connection in mid-play, has it come back, and watches how it is then served.
 func (r *Room) DropAndReturn(ctx context.Context) Return {
 	visit := r.beginVisit(ctx, func(p *Player) {
-		p.conn.Reset()
+		p.resetConnections()
 		p.comeBack()
 	})
 	if visit == nil {
@@ -36,9 +36,7 @@ func (r *Room) DropAndReturn(ctx context.Context) Return {
 func (r *Room) ReturnEarly(ctx context.Context) Return {
 	old := &oldSocket{}
 	visit := r.beginVisit(ctx, func(p *Player) {
-		old.conn = p.conn
-		old.conn.HandTo(old)
-		p.ended(wsclient.End{By: wsclient.ByPlayer})
+		p.giveUpSocket(old)
 		p.comeBack()
 	})
 	if visit == nil {
@@ -52,7 +50,7 @@ func (r *Room) ReturnEarly(ctx context.Context) Return {
 	r.poll(ctx, time.Second, func() bool { return old.ended })
 	// A room may refuse a second connection, and take the player once the first has gone.
 	r.Do(func([]*Player) {
-		if p.conn == nil && !r.over {
+		if !p.isConnected() && !p.flight.finished && !r.over {
 			p.comeBack()
 		}
 	})
@@ -60,6 +58,25 @@ func (r *Room) ReturnEarly(ctx context.Context) Return {
 	seen := visit.watch(ctx)
 	seen.Early = true
 	return seen
+}
+
+// giveUpSocket leaves the player without a connection, and its newest one open.
+func (p *Player) giveUpSocket(old *oldSocket) {
+	if p.Pilot == nil {
+		old.conn = p.conn
+		old.conn.HandTo(old)
+		p.ended(wsclient.End{By: wsclient.ByPlayer})
+		return
+	}
+	for _, line := range slices.Backward(p.flight.lines) {
+		if line.conn != nil {
+			old.conn = line.conn
+			old.conn.HandTo(old)
+			(*lineEvents)(line).Ended(wsclient.End{By: wsclient.ByPlayer, Code: noCloseFrame})
+			break
+		}
+	}
+	p.resetConnections()
 }
 
 // oldSocket hears a connection that its player has given up.
@@ -89,7 +106,7 @@ func (p *Player) refusalOfReturn() string {
 	switch {
 	case p.state == stateIn:
 		return ""
-	case p.joining.turnedAway == "" && p.conn != nil:
+	case p.joining.turnedAway == "" && p.isConnected():
 		return noWelcome
 	}
 	names := strings.NewReplacer(p.room.spec.Name, "{room}", p.ID, "{player}")

@@ -19,6 +19,8 @@ type Seat struct {
 	// Address says where to connect. It runs off the loop before each connection, and may block.
 	Address  func(ctx context.Context, p *Player) (wsclient.Address, error)
 	Protocol Protocol
+	// Pilot, if set, takes the place of Address. Protocol still reads each message, and is told of no opening.
+	Pilot Pilot
 	// Sent, if set, is shown each command as it leaves.
 	Sent func(Command)
 	// Stays, if not nil, are the times in the window at which the player is there, in place of all through.
@@ -45,6 +47,8 @@ type Role struct {
 	Link *badlink.Profile
 	// Churn, if set, is how long a player stays on average before leaving and joining again.
 	Churn time.Duration
+	// Bot is set for players whom a bot plays.
+	Bot bool
 	// Uncounted keeps a visitor, who only checks on the room, out of the results.
 	Uncounted bool
 }

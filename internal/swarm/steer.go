@@ -107,11 +107,11 @@ func (r *Room) StayOut(stay bool) {
 	r.Do(func([]*Player) { r.steering.staysOut = stay })
 }
 
-// SeatsIn lists the seats whose players are in.
+// SeatsIn lists the seats whose players are in, or have played their own match to its end.
 func (r *Room) SeatsIn() (seats []int) {
 	r.Do(func(players []*Player) {
 		for seat, p := range players {
-			if p.In() {
+			if p.In() || p.flight.finished {
 				seats = append(seats, seat)
 			}
 		}
@@ -121,6 +121,9 @@ func (r *Room) SeatsIn() (seats []int) {
 
 // StopMoving ends a steered room's play, and waits for its last answers.
 func (r *Room) StopMoving(ctx context.Context) {
-	r.Do(func([]*Player) { r.over = true })
+	r.Do(func([]*Player) {
+		r.over = true
+		r.stopPilots()
+	})
 	r.AwaitAnswers(ctx)
 }

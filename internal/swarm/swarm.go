@@ -66,6 +66,9 @@ func Start(options Options) (*Swarm, error) {
 func (s *Swarm) Stop() {
 	for _, loop := range s.loops {
 		loop.Stop()
+		if loop.crew != nil {
+			loop.crew.Close()
+		}
 	}
 	s.dials.Wait()
 }
@@ -109,18 +112,21 @@ type Totals struct {
 	Groups map[string]runs.Play
 	// LagMs is how late the loops ran while a room was in its steady window.
 	LagMs *runs.Distribution
+	// BotLagMs is the same for the processes that run bots.
+	BotLagMs *runs.Distribution
 }
 
 // Totals returns the measurements so far.
 func (s *Swarm) Totals() Totals {
 	totals := Totals{Groups: map[string]runs.Play{}}
-	var lag runs.Histogram
+	var lag, botLag runs.Histogram
 	for _, loop := range s.loops {
 		// The loop only copies: summing up on it would delay the players.
 		var loopLag *runs.Histogram
 		copies := map[string]*tally{}
 		loop.Call(func() {
 			loopLag = loop.lag.Clone()
+			botLag.Merge(&loop.crewLag)
 			for group, tally := range loop.tallies {
 				copies[group] = tally.clone()
 			}
@@ -131,6 +137,7 @@ func (s *Swarm) Totals() Totals {
 		}
 	}
 	totals.LagMs = lag.Distribution()
+	totals.BotLagMs = botLag.Distribution()
 	return totals
 }
 
@@ -153,6 +160,9 @@ type playerLoop struct {
 	// frozenUntil is the end of the loop's own last stall, which must not be taken for a room's.
 	frozenUntil netloop.Instant
 	pace        pace
+	// crew is nil until a bot plays.
+	crew    Crew
+	crewLag runs.Histogram
 }
 
 func newPlayerLoop(loop *netloop.Loop, options Options) *playerLoop {

@@ -34,6 +34,8 @@ type tally struct {
 	closes      runs.Closes
 	relay       runs.Relay
 	redact      func(string) string
+	hasBots     bool
+	botFaults   map[string]int64
 	frames      int64
 	askedTicks  float64
 	askedFrames float64
@@ -46,7 +48,7 @@ type tally struct {
 
 func newTally(redact func(string) string) *tally {
 	return &tally{
-		redact:   redact,
+		redact: redact, botFaults: map[string]int64{},
 		joins:    runs.Joins{Refusals: map[string]int64{}},
 		commands: runs.Commands{Rejections: map[string]int64{}, Errors: map[string]int64{}},
 		closes: runs.Closes{
@@ -65,6 +67,7 @@ func (t *tally) clone() *tally {
 	clone.commands.Errors = maps.Clone(t.commands.Errors)
 	clone.closes.CutOff = maps.Clone(t.closes.CutOff)
 	clone.closes.SentAway = maps.Clone(t.closes.SentAway)
+	clone.botFaults = maps.Clone(t.botFaults)
 	clone.traffic = map[string]*runs.Traffic{}
 	for kind, traffic := range t.traffic {
 		clone.traffic[kind] = new(*traffic)
@@ -91,6 +94,7 @@ func (t *tally) play() runs.Play {
 		relay.DelayMs = h[relayMs].Distribution()
 	}
 	return runs.Play{
+		Bots: t.hasBots, BotFaults: t.botFaults,
 		Relay: relay, MatchMs: h[matchMs].Distribution(),
 		Joins:  t.joins,
 		JoinMs: h[joinMs].Distribution(),
@@ -119,9 +123,9 @@ const (
 	otherLabel     = "(other)"
 )
 
-func labelIn[V any](counts map[string]V, label string) string {
-	if runes := []rune(label); len(runes) > maxLabelLength {
-		label = string(runes[:maxLabelLength]) + "…"
+func labelIn[V any](counts map[string]V, label string, longest int) string {
+	if runes := []rune(label); len(runes) > longest {
+		label = string(runes[:longest]) + "…"
 	}
 	if _, known := counts[label]; !known && len(counts) >= maxLabels {
 		return otherLabel
@@ -130,8 +134,12 @@ func labelIn[V any](counts map[string]V, label string) string {
 }
 
 func (t *tally) count(counts map[string]int64, label string) {
+	t.countUpTo(maxLabelLength, counts, label)
+}
+
+func (t *tally) countUpTo(longest int, counts map[string]int64, label string) {
 	if _, known := counts[label]; !known {
-		label = labelIn(counts, t.redact(label))
+		label = labelIn(counts, t.redact(label), longest)
 	}
 	counts[label]++
 }
@@ -143,7 +151,7 @@ func (t *tally) countTraffic(kind string, bytes int) {
 			kind = otherLabel
 		} else {
 			// The kind may share the bytes of its message.
-			kind = labelIn(t.traffic, t.redact(strings.Clone(kind)))
+			kind = labelIn(t.traffic, t.redact(strings.Clone(kind)), maxLabelLength)
 		}
 		if t.traffic[kind] == nil {
 			t.traffic[kind] = &runs.Traffic{}

@@ -18,6 +18,17 @@ import (
 //go:embed roomscope.yaml
 var starter []byte
 
+var (
+	//go:embed bot/roomscope.yaml
+	botScenario []byte
+	//go:embed bot/bot.ts
+	starterBot []byte
+	// BotTypes declares a bot's player.
+	//
+	//go:embed bot/roomscope.d.ts
+	BotTypes []byte
+)
+
 //go:embed workflows
 var workflows embed.FS
 
@@ -31,10 +42,17 @@ func New() *cobra.Command {
 	}
 	withCI := command.Flags().Bool("ci", false,
 		"also write three GitHub workflows: for pull requests, for Cloudflare, and for the monthly report")
+	withBot := command.Flags().Bool("bot", false,
+		"write a commented bot in TypeScript with its type declarations, for a game that steps cannot play")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		dir := append(args, ".")[0]
 		out := command.OutOrStdout()
-		err := create(out, filepath.Join(dir, "roomscope.yaml"), starter)
+		var err error
+		if *withBot {
+			err = createBot(out, dir)
+		} else {
+			err = create(out, filepath.Join(dir, "roomscope.yaml"), starter)
+		}
 		if *withCI && (err == nil || errors.Is(err, errExists)) {
 			err = createWorkflows(out, dir)
 		}
@@ -50,6 +68,20 @@ func New() *cobra.Command {
 		return err
 	}
 	return command
+}
+
+func createBot(out io.Writer, dir string) error {
+	botErr := create(out, filepath.Join(dir, "bot.ts"), starterBot)
+	// The declarations are ours and not the user's, so newer ones replace them.
+	if err := errors.Join(botErr, os.WriteFile(filepath.Join(dir, "roomscope.d.ts"), BotTypes, 0o644)); err != nil {
+		return err
+	}
+	scenario := filepath.Join(dir, "roomscope.yaml")
+	err := create(out, scenario, botScenario)
+	if errors.Is(err, errExists) {
+		_, err = fmt.Fprintln(out, scenario, "was left as it is. Put bot: bot.ts in place of its path, steps and rules.")
+	}
+	return err
 }
 
 func createWorkflows(out io.Writer, dir string) error {

@@ -263,6 +263,8 @@ func Agent() *cobra.Command {
 		"send load only to this `HOST`, or to a bench on this machine")
 	flags.StringSliceVar(&agent.Variables, "allow-env", nil,
 		"let scenarios read the environment variable with this `NAME`")
+	flags.BoolVar(&agent.AllowBots, "allow-bots", false,
+		"run a scenario's bots, which lets whoever can start a run execute code on this machine")
 	command.RunE = func(*cobra.Command, []string) error { return agent.Serve(command.Context()) }
 	return command
 }

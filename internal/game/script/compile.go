@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/roomscope/roomscope/internal/game/bot"
 	"github.com/roomscope/roomscope/internal/game/invariant"
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
@@ -40,6 +41,7 @@ type Game struct {
 	parts []*part
 	// prepared is nil until Prepare has succeeded.
 	prepared *prepared
+	bots     botTraits
 
 	invariants []*invariant.Rule
 	// These are for the invariants. sendingSteps counts the steps that make commands.
@@ -55,6 +57,9 @@ type part struct {
 	setup, onOpen []*step
 	rules         []*rule
 	actions       []*action
+	// botFile is set if a bot plays in place of all those. bot is nil until UseBots.
+	botFile string
+	bot     *bot.Bot
 }
 
 // compiler implements protocol.Compiler. It keeps its first error, so that no caller has to check for one.
@@ -93,12 +98,16 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 	game.runSetup = c.runSteps(scenario.Setup.Run)
 	game.roomSetup = c.setupSteps("setup.room", scenario.Setup.Room)
 
-	base := c.part("", scenarios.Kind{Path: scenario.Path, Script: scenario.Script}, &part{})
+	base := c.part("", scenarios.Kind{Path: scenario.Path, Bot: scenario.Bot, Script: scenario.Script}, &part{})
 	base.group = scenarios.Group{Name: scenarios.OtherPlayers}
 	base.setup = c.setupSteps("setup.player", scenario.Setup.Player)
 	game.parts = []*part{base}
 	for i, kind := range scenario.Kinds {
 		game.parts = append(game.parts, c.part(fmt.Sprint("groups.", i, "."), kind, base))
+	}
+	if scenario.Path == "" && scenario.Bot == "" && len(scenario.Kinds) > 0 {
+		// A search tries larger rooms than the groups fill.
+		base.botFile = game.parts[len(game.parts)-1].botFile
 	}
 	if scenario.Relay && !c.stamped {
 		c.Fail("relay", errors.New("relay needs {stamp} in a send, which is how a message is followed"))
@@ -149,6 +158,9 @@ func capturedNames(scenario *scenarios.Scenario) (names []string) {
 
 func (c *compiler) part(at string, kind scenarios.Kind, base *part) *part {
 	p := *base
+	if kind.Bot != "" {
+		p = part{botFile: kind.Bot}
+	}
 	p.group = kind.Group
 	if kind.Path != "" {
 		p.path = c.path(at+"path", kind.Path)

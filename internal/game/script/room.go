@@ -45,7 +45,7 @@ func (g *Game) Traits() game.Traits {
 	return game.Traits{
 		LeastPlayers: g.Players, MostPlayers: g.Players, JoinsPerSecond: game.JoinsPerSecond(g.JoinRate),
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
-		Ends:   g.until != nil,
+		Ends: g.until != nil || g.bots.any, HasBots: g.bots.any,
 		TickAt: g.TickAt, TakesTurns: g.takesTurns(), HasMoves: g.hasMoves(), SeatsPlayers: g.seating.byGame,
 	}
 }
@@ -67,7 +67,7 @@ func (g *Game) hasMoves() bool {
 			return true
 		}
 	}
-	return false
+	return g.bots.makeCommands
 }
 
 // hasPacedMoves reports whether any player has an action, or a rule that sends after a thinking time.
@@ -97,7 +97,7 @@ func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
 	for seat, group := range scenarios.Seating(g.Groups(), order.Players) {
 		played := g.parts[group+1]
 		if order.Quiet {
-			played = &part{group: played.group, path: played.path, setup: played.setup, onOpen: played.onOpen}
+			played = &part{group: played.group, path: played.path, setup: played.setup, onOpen: played.onOpen, bot: played.bot}
 		}
 		r.actors = append(r.actors, r.newActor(seat, played))
 	}
@@ -161,7 +161,8 @@ func (r *room) Spec() swarm.RoomSpec {
 		}
 		spec.Seats = append(spec.Seats, swarm.Seat{
 			ID: swarm.PlayerID(a.number), Number: a.number, Role: roles[group], Protocol: a.client, Address: a.address,
-			Sent: func(command swarm.Command) { a.traceMessage("→", command.Data, command.Binary) },
+			Pilot: a.pilot(),
+			Sent:  func(command swarm.Command) { a.traceMessage("→", command.Data, command.Binary) },
 		})
 	}
 	return spec
@@ -170,6 +171,7 @@ func (r *room) Spec() swarm.RoomSpec {
 func (r *room) roleOf(part *part) *swarm.Role {
 	role := r.game.protocol.Role()
 	role.Reconnect = role.Reconnect || r.order.Soak || r.game.Reconnect
+	role.Bot = part.bot != nil
 	if keepalive := r.game.Keepalive; keepalive != nil {
 		role.Keepalive = r.game.keepalive
 		role.KeepaliveEvery = time.Duration(keepalive.Every)
@@ -209,10 +211,12 @@ func (a *actor) address(ctx context.Context, p *swarm.Player) (wsclient.Address,
 
 func (a *actor) Path() (*url.URL, error) { return a.part.path.Path(&a.scope) }
 
+func (a *actor) offersCompression() bool { return *cmp.Or(a.part.group.Deflate, a.game.Compression) }
+
 func (a *actor) AddressOf(path *url.URL) (address wsclient.Address, err error) {
 	a.Tracef("→ connect %s", path)
 	address.URL = a.order.Site.At(path)
-	address.Compression = *cmp.Or(a.part.group.Deflate, a.game.Compression)
+	address.Compression = a.offersCompression()
 	for _, text := range a.game.subprotocols {
 		name, err := text.Value(&a.scope)
 		if err != nil {

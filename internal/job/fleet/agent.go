@@ -28,6 +28,8 @@ type Agent struct {
 	Hosts []string
 	// Variables names what a scenario may read from this machine's environment.
 	Variables []string
+	// AllowBots lets a coordinator run its code on this machine.
+	AllowBots bool
 	Say       func(message string)
 }
 

@@ -42,6 +42,9 @@ func (c Coordinator) Run(ctx context.Context, spec job.Spec, hooks job.Hooks) (*
 	if err := checkForAgents(spec); err != nil {
 		return nil, err
 	}
+	if err := spec.BundleBots(); err != nil {
+		return nil, err
+	}
 	// Claimed first: the agents keep no copy of what they play.
 	release, err := merger.Claim()
 	if err != nil {

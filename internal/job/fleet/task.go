@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/internal/game/bot"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
@@ -72,6 +73,13 @@ func (a Agent) accept(task task) (job.Spec, error) {
 	}
 	if err := checkForAgents(spec); err != nil {
 		return spec, err
+	}
+	if spec.HasBots() && !a.AllowBots {
+		return spec, errors.New("this agent runs no bots, which are code from the coordinator; start it with --allow-bots")
+	}
+	if spec.Bots == nil {
+		// It reads no file of this machine.
+		spec.Bots = map[string]*bot.Bundle{}
 	}
 	if spec.URL != nil && !a.allows(*spec.URL) {
 		return spec, fmt.Errorf("this agent plays only on %s", strings.Join(a.Hosts, ", "))

@@ -25,24 +25,32 @@ func Describe() runs.Machine {
 	return machine
 }
 
-func ownProcess() *process.Process { return &process.Process{Pid: int32(os.Getpid())} }
-
-// OwnCPU is the CPU time that this process has used.
-func OwnCPU() time.Duration {
-	times, err := ownProcess().Times()
-	if err != nil {
-		return 0
+func ownProcesses(children []int) (all []*process.Process) {
+	for _, pid := range append(children, os.Getpid()) {
+		all = append(all, &process.Process{Pid: int32(pid)})
 	}
-	return time.Duration((times.User + times.System) * float64(time.Second))
+	return all
 }
 
-// OwnMemoryMB is the resident memory of this process.
-func OwnMemoryMB() float64 {
-	memory, err := ownProcess().MemoryInfo()
-	if err != nil {
-		return 0
+// OwnCPU is the CPU time that this process and some of its children have used.
+func OwnCPU(children ...int) (used time.Duration) {
+	for _, own := range ownProcesses(children) {
+		if times, err := own.Times(); err == nil {
+			used += time.Duration((times.User + times.System) * float64(time.Second))
+		}
 	}
-	return Megabytes(memory.RSS)
+	return used
+}
+
+// OwnMemoryMB is the resident memory of the same.
+func OwnMemoryMB(children ...int) float64 {
+	var bytes uint64
+	for _, own := range ownProcesses(children) {
+		if memory, err := own.MemoryInfo(); err == nil {
+			bytes += memory.RSS
+		}
+	}
+	return Megabytes(bytes)
 }
 
 // Megabytes rounds a size to a tenth of a megabyte.

@@ -164,12 +164,15 @@ func (c *Conn) Send(data []byte, isBinary bool) bool {
 }
 
 // Close sends a close frame, and ends the connection when the room answers or at a deadline.
-func (c *Conn) Close(code int) {
+func (c *Conn) Close(code int) { c.CloseSaying(code, "") }
+
+// CloseSaying is Close with a reason.
+func (c *Conn) CloseSaying(code int, reason string) {
 	if c.ended || c.closeCode != 0 {
 		return
 	}
 	c.closeCode = code
-	c.write(ws.OpClose, ws.NewCloseFrameBody(ws.StatusCode(code), ""))
+	c.write(ws.OpClose, ws.NewCloseFrameBody(ws.StatusCode(code), reason))
 	c.closeTimer = c.shared.Loop.At(c.shared.Loop.Now().Add(closeDeadline), func(netloop.Instant) { c.Broken(nil) })
 }
 

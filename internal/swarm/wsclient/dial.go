@@ -42,6 +42,9 @@ type Handshake struct {
 	Timings Timings
 	// Compressed reports whether the server accepted permessage-deflate.
 	Compressed bool
+	// Subprotocol is the one that the server chose, and Cookies those that it set.
+	Subprotocol string
+	Cookies     []*http.Cookie
 
 	tcp          *net.TCPConn
 	secure       *secureStream
@@ -122,6 +125,14 @@ func (h *Handshake) upgrade(stream io.ReadWriter, address Address) error {
 		Protocols: address.Subprotocols,
 		Host:      address.Header.Get("Host"),
 		Header:    ws.HandshakeHeaderHTTP(header),
+		OnHeader: func(name, value []byte) error {
+			if strings.EqualFold(string(name), "Set-Cookie") {
+				if cookie, err := http.ParseSetCookie(string(value)); err == nil {
+					h.Cookies = append(h.Cookies, cookie)
+				}
+			}
+			return nil
+		},
 		OnStatusError: func(status int, _ []byte, response io.Reader) {
 			_ = h.tcp.SetReadDeadline(time.Now().Add(time.Second))
 			refused = &RefusedError{Status: status, Body: startOfBody(response)}
@@ -146,6 +157,7 @@ func (h *Handshake) upgrade(stream io.ReadWriter, address Address) error {
 		}
 		return err
 	}
+	h.Subprotocol = agreed.Protocol
 	if buffered != nil {
 		h.early = make([]byte, buffered.Buffered())
 		_, _ = io.ReadFull(buffered, h.early)

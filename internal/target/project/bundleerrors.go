@@ -16,10 +16,24 @@ const maxBundleErrors = 5
 
 var unresolvedImport = regexp.MustCompile(`^Could not resolve "(.*)"`)
 
-func (c *config) bundleError(messages []api.Message) error {
+// ClientBundleError words esbuild's errors for code that is not the Worker's, which was bundled from a folder.
+func ClientBundleError(folder string, messages []api.Message) error {
+	return listErrors(messages, func(message api.Message) string {
+		parts := unresolvedImport.FindStringSubmatch(message.Text)
+		if parts == nil || message.Location == nil || strings.HasPrefix(parts[1], ".") || strings.Contains(parts[1], ":") {
+			return message.Text
+		}
+		advice := packageAdvice(filepath.Dir(resolve(folder, message.Location.File)), parts[1])
+		return message.Text + "; " + strings.TrimSuffix(advice, orWranglerAlias)
+	})
+}
+
+func (c *config) bundleError(messages []api.Message) error { return listErrors(messages, c.explain) }
+
+func listErrors(messages []api.Message, explain func(api.Message) string) error {
 	var lines []string
 	for _, message := range messages[:min(len(messages), maxBundleErrors)] {
-		line := c.explain(message)
+		line := explain(message)
 		if at := message.Location; at != nil {
 			line = fmt.Sprintf("%s:%d:%d: %s", at.File, at.Line, at.Column+1, line)
 		}
@@ -78,6 +92,8 @@ func packageAdvice(folder, imported string) string {
 			return "run npm install in " + project
 		}
 	}
-	return `no package.json lists it; add it there or, if it is a path alias, to "paths" in tsconfig.json ` +
-		`or "alias" in the wrangler config`
+	return `no package.json lists it; add it there or, if it is a path alias, to "paths" in tsconfig.json` +
+		orWranglerAlias
 }
+
+const orWranglerAlias = ` or "alias" in the wrangler config`

@@ -11,6 +11,8 @@ import (
 type tsconfig struct {
 	Files, Include []string
 	References     []struct{ Path string }
+	// CompilerOptions are read only for whether they have aliases.
+	CompilerOptions struct{ Paths map[string][]string }
 }
 
 // tsconfigFor returns the tsconfig to bundle with, or "" for esbuild's own choice of the nearest.
@@ -20,6 +22,14 @@ func (c *config) tsconfigFor(main string) string {
 	if c.Tsconfig != "" {
 		named = realPath(c.file(c.Tsconfig))
 	}
+	return chooseTSConfig(main, named, false)
+}
+
+// ClientTSConfig is the same for a file of the game's client, or a bot. Where no tsconfig takes that in, it is the
+// first that has path aliases.
+func ClientTSConfig(file string) string { return chooseTSConfig(file, "", true) }
+
+func chooseTSConfig(main, named string, orAliases bool) string {
 	folder, found := nearest(filepath.Dir(main), "tsconfig.json")
 	if named == "" && !found {
 		return ""
@@ -38,6 +48,9 @@ func (c *config) tsconfigFor(main string) string {
 		var part tsconfig
 		if _, err := decodeFile(path, &part); err == nil && part.covers(filepath.Dir(path), main) {
 			return path
+		}
+		if orAliases && named == "" && len(solution.CompilerOptions.Paths) == 0 && len(part.CompilerOptions.Paths) > 0 {
+			named = path
 		}
 	}
 	return named

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
+
+	"github.com/roomscope/roomscope/internal/tether"
 )
 
 const (
@@ -59,8 +61,7 @@ func startProcess(ctx context.Context, cmd *exec.Cmd, config Config) (*process, 
 }
 
 func (p *process) run(config Config, started chan<- error) {
-	// Linux kills the child when the thread that started it ends, so that thread
-	// is kept from every other goroutine for as long as the child lives.
+	// The child is tethered to this thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(p.done)
@@ -72,7 +73,7 @@ func (p *process) run(config Config, started chan<- error) {
 	}
 	defer output.Close()
 	p.cmd.Stdout, p.cmd.Stderr = input, input
-	release, err := startTethered(p.cmd)
+	release, err := tether.Start(p.cmd)
 	input.Close()
 	started <- err
 	if err != nil {
@@ -126,7 +127,7 @@ func (p *process) notePort(line string) bool {
 // workerd ignores SIGTERM for as long as a socket is open.
 func (p *process) kill() {
 	p.killed.Store(true)
-	killTethered(p.cmd.Process)
+	tether.Kill(p.cmd.Process)
 	<-p.done
 }
 

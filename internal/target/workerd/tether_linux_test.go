@@ -18,8 +18,8 @@ const parentRoleVariable = "ROOMSCOPE_TEST_PARENT"
 
 // TestMain lets the test binary play the parent that a test will kill.
 func TestMain(m *testing.M) {
-	if role := os.Getenv(parentRoleVariable); role != "" {
-		if err := playParent(role); err != nil {
+	if os.Getenv(parentRoleVariable) != "" {
+		if err := playParent(); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 		}
 		return
@@ -27,33 +27,22 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func playParent(role string) error {
-	if role == "watchdog" {
-		child := exec.Command("sleep", "600")
-		child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		release, err := startWatched(child)
-		if err != nil {
-			return err
-		}
-		defer release()
-		fmt.Println(child.Process.Pid, "none")
-	} else {
-		rt, err := Start(context.Background(), testConfig())
-		if err != nil {
-			return err
-		}
-		defer rt.Close()
-		fmt.Println(rt.process.cmd.Process.Pid, rt.folder.path)
+func playParent() error {
+	rt, err := Start(context.Background(), testConfig())
+	if err != nil {
+		return err
 	}
-	_, err := io.Copy(io.Discard, os.Stdin)
+	defer rt.Close()
+	fmt.Println(rt.process.cmd.Process.Pid, rt.folder.path)
+	_, err = io.Copy(io.Discard, os.Stdin)
 	return err
 }
 
 // startParent starts it with a low limit on open files, as many shells would.
-func startParent(t *testing.T, role string) (parent *exec.Cmd, childPid int, folder string) {
+func startParent(t *testing.T) (parent *exec.Cmd, childPid int, folder string) {
 	t.Helper()
 	parent = exec.Command("/bin/sh", "-c", `ulimit -S -n 256; exec "$0"`, os.Args[0])
-	parent.Env = append(os.Environ(), parentRoleVariable+"="+role, "USERS_SECRET=hunter2")
+	parent.Env = append(os.Environ(), parentRoleVariable+"=1", "USERS_SECRET=hunter2")
 	parent.Stderr = os.Stderr
 	_, stdinErr := parent.StdinPipe()
 	output, stdoutErr := parent.StdoutPipe()
@@ -96,7 +85,7 @@ func wantChildToDieWith(t *testing.T, parent *exec.Cmd, childPid int) {
 
 func TestWorkerdDiesWithAKilledParentAndItsFolderIsSwept(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	parent, pid, folder := startParent(t, "runtime")
+	parent, pid, folder := startParent(t)
 	start(t, testConfig())
 	if !exists(folder) {
 		t.Fatal("a living parent's folder was swept")
@@ -108,14 +97,9 @@ func TestWorkerdDiesWithAKilledParentAndItsFolderIsSwept(t *testing.T) {
 	}
 }
 
-func TestTheWatchdogOfOtherSystemsKillsTheChild(t *testing.T) {
-	parent, pid, _ := startParent(t, "watchdog")
-	wantChildToDieWith(t, parent, pid)
-}
-
 func TestWorkerdIsSetApartFromItsParent(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	_, pid, _ := startParent(t, "runtime")
+	_, pid, _ := startParent(t)
 	if group, err := syscall.Getpgid(pid); err != nil || group != pid {
 		t.Errorf("workerd %d is in process group %d, where Ctrl-C reaches it (%v)", pid, group, err)
 	}

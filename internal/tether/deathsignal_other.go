@@ -1,6 +1,6 @@
 //go:build unix && !linux
 
-package workerd
+package tether
 
 import "syscall"
 

@@ -1,4 +1,4 @@
-package workerd
+package tether
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startTethered starts cmd in a job that Windows kills when this process ends,
+// Start starts cmd in a job that Windows kills when this process ends,
 // and in a process group out of reach of Ctrl-C. Call release after Wait.
-func startTethered(cmd *exec.Cmd) (release func(), err error) {
+func Start(cmd *exec.Cmd) (release func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("job object: %w", err)
@@ -24,7 +24,7 @@ func startTethered(cmd *exec.Cmd) (release func(), err error) {
 		return nil, err
 	}
 	if err := killWithJob(job, cmd.Process.Pid); err != nil {
-		killTethered(cmd.Process)
+		Kill(cmd.Process)
 		_ = cmd.Wait()
 		release()
 		return nil, fmt.Errorf("job object: %w", err)
@@ -47,4 +47,5 @@ func killWithJob(job windows.Handle, pid int) error {
 	return windows.AssignProcessToJobObject(job, child)
 }
 
-func killTethered(process *os.Process) { _ = process.Kill() }
+// Kill ends the process.
+func Kill(process *os.Process) { _ = process.Kill() }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package workerd
+package tether
 
 import (
 	"fmt"
@@ -9,9 +9,9 @@ import (
 	"syscall"
 )
 
-// startTethered starts cmd so that it dies with this process. It gets a process
+// Start starts cmd so that it dies with this process. It gets a process
 // group of its own, out of reach of the terminal's Ctrl-C. Call release after Wait.
-func startTethered(cmd *exec.Cmd) (release func(), err error) {
+func Start(cmd *exec.Cmd) (release func(), err error) {
 	passOnOpenFilesLimit()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if !askForDeathSignal(cmd.SysProcAttr) {
@@ -34,7 +34,7 @@ func startWatched(cmd *exec.Cmd) (release func(), err error) {
 		err = watchdog.Start()
 	}
 	if err != nil {
-		killTethered(cmd.Process)
+		Kill(cmd.Process)
 		_ = cmd.Wait()
 		return nil, fmt.Errorf("watchdog: %w", err)
 	}
@@ -44,8 +44,8 @@ func startWatched(cmd *exec.Cmd) (release func(), err error) {
 	}, nil
 }
 
-// killTethered kills the whole group, since ROOMSCOPE_WORKERD may name a launcher.
-func killTethered(process *os.Process) {
+// Kill kills the whole group, since the program may be a launcher.
+func Kill(process *os.Process) {
 	if process.Signal(syscall.Signal(0)) == nil {
 		_ = syscall.Kill(-process.Pid, syscall.SIGKILL)
 	}
