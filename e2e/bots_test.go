@@ -145,6 +145,8 @@ func TestTheStarterBotPlays(t *testing.T) {
 	u := newUser(t).timed()
 	project, _ := filepath.Abs(filepath.Join("testdata", "parlour"))
 	u.run("roomscope init --bot").exits(0).says("bot.ts")
-	run := u.run("roomscope play roomscope.yaml --json --duration 1s --match-time 1m --project", project).saved()
-	equal(t, "priced from whole matches", run.Results[0].PerMatch.EndsByItself, true)
+	run := u.run("roomscope play roomscope.yaml --json --duration 2s --match-time 1m --project", project).saved()
+	if model := run.Results[0].PerMatch; model == nil || !model.EndsByItself {
+		t.Errorf("it was not priced from whole matches: %+v", run.Findings)
+	}
 }

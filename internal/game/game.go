@@ -30,6 +30,11 @@ type Preparer interface {
 	Prepare(ctx context.Context, order Order) error
 }
 
+// Warmer is a Game that may have something to start before a swarm's window opens.
+type Warmer interface {
+	WarmUp(ctx context.Context, players *swarm.Swarm)
+}
+
 // Traits is what a plan needs to know of a game.
 type Traits struct {
 	// LeastPlayers and MostPlayers bound the size of a room in a soak.

@@ -87,6 +87,9 @@ func (r *running) trial(
 	defer client.CloseIdleConnections()
 	r.prepareFor(&spec, played, client)
 	return r.Trial(ctx, spec, func(ctx context.Context, trial *record.Trial) error {
+		if warmer, is := played.(game.Warmer); is {
+			warmer.WarmUp(ctx, trial.Swarm)
+		}
 		return play(ctx, playing{trial, r, played, client})
 	})
 }

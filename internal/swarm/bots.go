@@ -29,10 +29,18 @@ type Bridge struct {
 }
 
 // Crew returns that of the player's loop, which start makes on first use.
-func (p *Player) Crew(start func(Bridge) Crew) Crew {
-	loop := p.room.loop
+func (p *Player) Crew(start func(Bridge) Crew) Crew { return p.room.swarm.crewOf(p.room.loop, start) }
+
+// EachCrew calls use on each loop with its crew.
+func (s *Swarm) EachCrew(start func(Bridge) Crew, use func(Crew)) {
+	for _, loop := range s.loops {
+		loop.Call(func() { use(s.crewOf(loop, start)) })
+	}
+}
+
+func (s *Swarm) crewOf(loop *playerLoop, start func(Bridge) Crew) Crew {
 	if loop.crew == nil {
-		loop.crew = start(Bridge{loop.Loop, p.room.swarm.options.Fast, loop})
+		loop.crew = start(Bridge{loop.Loop, s.options.Fast, loop})
 	}
 	return loop.crew
 }

@@ -15,6 +15,10 @@ export class Room extends DurableObject {
     return new Response(null, { status: 101, webSocket: client, headers });
   }
 
+  webSocketClose(socket) {
+    socket.close(1000);
+  }
+
   add() {
     const count = (this.ctx.storage.kv.get("count") ?? 0) + 1;
     this.ctx.storage.kv.put("count", count);

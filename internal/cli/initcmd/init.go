@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -63,8 +64,8 @@ func New() *cobra.Command {
 		if err := os.WriteFile(filepath.Join(dir, "roomscope.schema.json"), scenarios.Schema(), 0o644); err != nil {
 			return err
 		}
-		_, err = fmt.Fprintln(out,
-			"Set its path and messages, then run: roomscope play roomscope.yaml --project . --trace")
+		_, err = fmt.Fprintf(out, "Set %s path and messages, then run: roomscope play roomscope.yaml --project . --trace\n",
+			format.Either(*withBot, "the bot's", "its"))
 		return err
 	}
 	return command

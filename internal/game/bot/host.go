@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -64,6 +65,24 @@ func newHost(bridge swarm.Bridge) swarm.Crew {
 		}
 	}()
 	return h
+}
+
+// WarmUp starts a swarm's hosts and has them compile the bot, so that no window has to wait for that.
+func (b *Bot) WarmUp(ctx context.Context, players *swarm.Swarm) {
+	var waits []chan struct{}
+	players.EachCrew(newHost, func(crew swarm.Crew) {
+		ready := make(chan struct{})
+		waits = append(waits, ready)
+		h := crew.(*host)
+		h.load(b)
+		h.sync(func() { close(ready) })
+	})
+	for _, ready := range waits {
+		select {
+		case <-ready:
+		case <-ctx.Done():
+		}
+	}
 }
 
 func (h *host) Pid() int {

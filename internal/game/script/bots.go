@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"slices"
@@ -46,6 +47,15 @@ func (g *Game) UseBots(bundles map[string]*bot.Bundle, env func(string) (string,
 		g.seating.byGame = g.seating.byGame && !bundle.Uses("room", "shared")
 		// Its kinds of command are not known beforehand.
 		g.sendingSteps += 2
+	}
+}
+
+// WarmUp implements game.Warmer.
+func (g *Game) WarmUp(ctx context.Context, players *swarm.Swarm) {
+	for _, played := range g.parts {
+		if played.bot != nil {
+			played.bot.WarmUp(ctx, players)
+		}
 	}
 }
 
