@@ -87,7 +87,7 @@ func TestWhatGoesWrongWithABot(t *testing.T) {
 	}{
 		"throws":     {joins + "(null as any).x;", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
 		"in a timer": {joins + "setTimeout(() => { throw new Error('late') });\nawait next();", runs.Inconclusive, "bot-failed", "bot.ts:4: late"},
-		"spins":      {joins + "for (;;);", runs.Inconclusive, "bot-failed", "without waiting"},
+		"spins":      {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10 s without waiting"},
 		"dies":       {joins + "process.kill(process.pid, 'SIGKILL');", runs.Inconclusive, "bot-failed", "process ended"},
 		"never in":   {"await connect(player.room);", runs.Inconclusive, "bot-failed", "without calling player.joined()"},
 		"check":      {joins + "player.check(false, 'someone won');", runs.Fail, "invariant-broken", `"someone won" (bot.ts:4)`},
@@ -101,6 +101,18 @@ func TestWhatGoesWrongWithABot(t *testing.T) {
 			equal(t, "verdict", run.Verdict, c.verdict)
 		})
 	}
+}
+
+func TestABotThatLagsIsFound(t *testing.T) {
+	t.Parallel()
+	run := playBot(t, "play", "duration: 2s", `await connect(player.room);
+player.joined();
+for (;;) {
+  await player.command("add", () => ask({}));
+  for (const until = Date.now() + 400; Date.now() < until; );
+}`).saved()
+	findingOf(t, run, "generator-lag")
+	between(t, "lag", run.Results[0].Generator.BotLagMs.P95, 200, 10_000)
 }
 
 func TestABotFollowsTheFastClock(t *testing.T) {

@@ -48,10 +48,14 @@ func (s *Swarm) crewOf(loop *playerLoop, start func(Bridge) Crew) Crew {
 // SetBusy says whether the crew has work in hand, during which no time may be skipped.
 func (b Bridge) SetBusy(busy bool) { b.loop.pace.crewIsBusy = busy }
 
-// Lagged records how long the crew took to get through all that it had been given.
-func (b Bridge) Lagged(late time.Duration) {
-	if b.loop.steadyRooms > 0 {
-		b.loop.crewLag.Record(milliseconds(late))
+// TimeLag returns a function to call once the crew has got through all that it has been given by now.
+func (b Bridge) TimeLag() (caughtUp func()) {
+	asked := b.Now()
+	inWindow := b.loop.steadyRooms > 0
+	return func() {
+		if inWindow {
+			b.loop.crewLag.Record(milliseconds(b.Now().Sub(asked)))
+		}
 	}
 }
 

@@ -214,10 +214,10 @@ func (r *Room) Play(ctx context.Context, start netloop.Instant, length time.Dura
 
 // AwaitAnswers gives the room a few seconds to answer the commands that it still owes.
 func (r *Room) AwaitAnswers(ctx context.Context) {
+	// A bot that spins is given up on by its crew, and must not go unseen.
+	r.await(ctx, netloop.Never, func() bool { return r.stopping == 0 })
 	// A match that is over owes nothing more.
-	r.await(ctx, r.loop.Now().Add(Patience), func() bool {
-		return r.stopping == 0 && (r.unanswered+r.undelivered == 0 || r.matchEnded())
-	})
+	r.await(ctx, r.loop.Now().Add(Patience), func() bool { return r.unanswered+r.undelivered == 0 || r.matchEnded() })
 	r.settle(ctx)
 }
 

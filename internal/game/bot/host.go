@@ -183,8 +183,7 @@ func (h *host) probe() {
 		h.giveUp("a bot ran for " + format.Seconds(patience.Seconds()) + " without waiting for anything")
 	}
 	if !h.Fast && h.spoke {
-		asked := h.Now()
-		h.sync(func() { h.Lagged(h.Now().Sub(asked)) })
+		h.sync(h.TimeLag())
 	}
 }
 
