@@ -33,7 +33,7 @@ func newBaseline(scout Episode) *baseline {
 		b.ticks = b.ticks || float64(count) >= leastTicksPerSecond*max(1, scout.Paused.Seconds())
 	}
 	for where, samples := range scout.Told.samples() {
-		if isClock(in(samples, Disturbed, Disturbed)) {
+		if isClock(in(samples, Disturbed, Disturbed)) || keepsTime(in(samples, Before, After)) {
 			b.clocks[where.path] = true
 		}
 	}
@@ -117,6 +117,23 @@ func isClock(samples []sample) bool {
 	middle := samples[len(samples)/2]
 	early, late := pace(samples[0], middle), pace(middle, last(samples))
 	return direction(samples) != 0 && math.Abs(early/late-1) <= unevenness
+}
+
+// keepsTime reports whether a number counted seconds or milliseconds, up or down, right through the players' pause.
+// That tells it from a count of moves in a room that speaks only when spoken to.
+func keepsTime(samples []sample) bool {
+	const fewest, leewaySeconds = 4, 1.5
+	if len(samples) < fewest || samples[0].phase != Before || last(samples).phase != After {
+		return false
+	}
+	first := samples[0]
+	way := direction(samples)
+	isIn := func(perSecond float64) bool {
+		return !slices.ContainsFunc(samples, func(s sample) bool {
+			return math.Abs(way*(s.sum-first.sum)/perSecond-(s.at-first.at).Seconds()) > leewaySeconds
+		})
+	}
+	return isIn(1) || isIn(1000)
 }
 
 // direction is 1 for numbers that rose and never fell, -1 for the opposite, and otherwise 0.

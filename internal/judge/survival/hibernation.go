@@ -3,6 +3,7 @@ package survival
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +62,7 @@ func (q *Inquiry) hibernation() Outcome {
 	case held == "":
 		return t.end("")
 	case len(t.Row.Points)+len(t.gaps) > 0:
+		slices.SortFunc(heldAt, inMatchOrder)
 		return t.end("It could not hibernate at " + strings.Join(heldAt, ", ") + ": " + held)
 	}
 	t.Row.Outcome = runs.SurvivalCannotHappen

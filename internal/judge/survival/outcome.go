@@ -2,6 +2,7 @@ package survival
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
@@ -85,6 +86,7 @@ func (t *tally) pass(kind *finding.Kind) {
 
 // end returns the outcome, with a note that may be empty.
 func (t *tally) end(note string) Outcome {
+	slices.SortFunc(t.Row.Points, inMatchOrder)
 	if len(t.Findings) > 0 {
 		t.Row.Note = "See " + t.Findings[0].Code + "."
 		return t.Outcome
@@ -95,6 +97,11 @@ func (t *tally) end(note string) Outcome {
 	}
 	t.Row.Note = strings.TrimSpace(strings.Join(notes, " "))
 	return t.Outcome
+}
+
+func inMatchOrder(a, b string) int {
+	order := []string{"lobby", "start", "early", "late"}
+	return slices.Index(order, a) - slices.Index(order, b)
 }
 
 func sentence(clause string) string {

@@ -15,7 +15,7 @@ type room struct {
 	number, life int
 	// moves is saved unless the game forgets it. sinceLoad never is.
 	moves, sinceLoad int
-	now              time.Duration
+	now, loadedAt    time.Duration
 }
 
 // game makes episodes by hand, for two players who move once a second.
@@ -67,9 +67,11 @@ func (g game) play(plan Plan, r room) Episode {
 	e.Before = move(Before, plan.Lead)
 	begin(Disturbed)
 	e.Paused = plan.Pause
+	r.now += plan.Pause
 	if plan.Disturbance != "" {
 		r.life++
 		r.sinceLoad = 0
+		r.loadedAt = r.now
 		if g.forget != nil {
 			g.forget(&r)
 		}
@@ -178,7 +180,7 @@ func TestARoomThatIsHeldOnlyInItsMatch(t *testing.T) {
 		e.Happened = e.Lobby
 		e.Held = "timer"
 	}
-	g.expect(t, Hibernation, runs.Survived, "It could not hibernate at early, late, start: the room is held")
+	g.expect(t, Hibernation, runs.Survived, "It could not hibernate at start, early, late: the room is held")
 }
 
 func TestARoomWithNoState(t *testing.T) {
@@ -196,6 +198,8 @@ func TestWhatMayBeginAgainIsNoLoss(t *testing.T) {
 		"session":  func(r room) any { return draw(r) },
 		"node":     func(r room) any { return fmt.Sprintf(`"f3a9c%d"`, draw(r)) },
 		"since":    func(r room) any { return 1_800_000_000_000 + draw(r) },
+		"age":      func(r room) any { return (r.now - r.loadedAt).Seconds() },
+		"left":     func(r room) any { return (time.Hour - r.now + r.loadedAt).Milliseconds() },
 		"dice":     func(r room) any { return draw(r) + r.moves%2 },
 		"shuffled": func(r room) any { return fmt.Sprintf("[%d,%d]", r.number+r.life, r.number+1-r.life) },
 	} {

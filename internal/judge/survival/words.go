@@ -36,7 +36,7 @@ func (q *Inquiry) describe(h harm) string {
 		clauses = append(clauses, q.describeLoss(gone))
 	}
 	if more := len(losses) - mostNamed; more > 0 {
-		clauses = append(clauses, format.Plural(more, "more place")+" did likewise")
+		clauses = append(clauses, format.Plural(more, "more place")+" changed too")
 	}
 	return strings.Join(clauses, "; ")
 }
