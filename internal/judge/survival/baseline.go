@@ -98,8 +98,9 @@ func (b *baseline) isFromPlay(where place, told value) bool {
 // isDrawn reports whether each new room picks its own value for a place, and then keeps it.
 func (b *baseline) isDrawn(where place) bool {
 	const fewestValues = 3
-	values := slices.Compact(slices.Sorted(slices.Values(b.settled[where])))
-	return len(values) >= fewestValues && !b.changing[where.path]
+	values := slices.Concat(b.settled[where], b.first[where])
+	slices.Sort(values)
+	return len(slices.Compact(values)) >= fewestValues && !b.changing[where.path]
 }
 
 func isSteady(samples []sample) bool {

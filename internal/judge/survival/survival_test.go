@@ -219,7 +219,8 @@ func TestADeckThatIsDealtAnew(t *testing.T) {
 	unsaved := telling("hand", func(r room) any { return fmt.Sprintf("[%d,7]", r.number+100*r.life) })
 	unsaved.expect(t, Restart, runs.SurvivalFailed,
 		"`hand`, which an undisturbed room keeps, changed from [7, 7] to [107, 7]")
-	unsaved.expect(t, Hibernation, runs.SurvivalFailed, "`hand`, which an undisturbed room keeps")
+	unsaved.expect(t, Hibernation, runs.SurvivalFailed,
+		"16 moves (16.0 s) into a match, the players paused and the room hibernated. Then `hand`, which")
 }
 
 func TestStateInOtherShapes(t *testing.T) {

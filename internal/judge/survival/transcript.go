@@ -99,7 +99,7 @@ func (t *Transcript) intern(kind string) string {
 	return kind
 }
 
-// isCrowded reports whether the last of a stream's messages should make way for the next, which is the nth of its phase.
+// isCrowded reports whether a stream's last message should make way for the next, which is the nth of its phase.
 func (t *Transcript) isCrowded(kept []message, nth int) bool {
 	if len(kept) < 2 || nth <= 2 {
 		return false

@@ -68,10 +68,10 @@ func comparePaths(a, b string) int {
 
 func (q *Inquiry) describeLoss(gone loss) string {
 	name := nameOf(gone.path)
-	switch {
-	case gone.path == "" || gone.path == sizeOf:
+	switch gone.path {
+	case "", sizeOf:
 		name = "the message `" + gone.kind + "`"
-	case gone.path == anyKey:
+	case anyKey:
 		name = "what `" + gone.kind + "` holds"
 	}
 	was, is := q.show(gone.was), q.show(gone.is)
