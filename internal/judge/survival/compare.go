@@ -66,7 +66,9 @@ func (b *baseline) compare(test, control Episode) harm {
 		case kept:
 			found.kept[where.path] = true
 		case rebuilt:
-			found.rebuilt[where.path] = true
+			if !gone.passing {
+				found.rebuilt[where.path] = true
+			}
 		case dropped:
 			found.dropped[where.path] = true
 		}

@@ -51,8 +51,8 @@ func (q *Inquiry) hibernation() Outcome {
 			t.Row.Points = append(t.Row.Points, at.name)
 			t.pass(finding.BreaksAfterHibernation)
 		default:
-			t.miss(at, unjudged("the room said nothing afterwards, hibernated or not. Give the scenario an action or a "+
-				"rule that it answers"))
+			t.miss(at, unjudged("the room said nothing afterwards, hibernated or not. Give the scenario an "+
+				"action or a rule that it answers"))
 		}
 		if t.stopped {
 			break

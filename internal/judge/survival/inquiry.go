@@ -44,7 +44,8 @@ type point struct {
 func (q *Inquiry) Scout() (err error) {
 	const firstMoves = 10 * time.Second
 	q.scout, err = q.Play(Plan{
-		Lead: Stretch{2 * q.Players, firstMoves}, Pause: scoutPause, Follow: Stretch{math.MaxInt, scoutLength}, Scouts: true,
+		Lead: Stretch{2 * q.Players, firstMoves}, Pause: scoutPause,
+		Follow: Stretch{math.MaxInt, scoutLength}, Scouts: true,
 	})
 	switch {
 	case err != nil:

@@ -96,7 +96,8 @@ func valuesIn(kind, text string, byID map[string]bool) map[string]value {
 // wordsIn returns a message whole, and if it is text each word too, since one that varies would hide the others.
 func wordsIn(kind, text string) map[string]value {
 	values := map[string]value{"": {text: text, count: 1}}
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("|,;:=", r) })
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("|,;:=", r) }
+	words := strings.FieldsFunc(text, separates)
 	if len(words) < 2 || !isText(text) {
 		return values
 	}

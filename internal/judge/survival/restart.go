@@ -121,9 +121,9 @@ func (l *losing) judge(at point, p pair, err error) {
 		l.raise(finding.StateLost, runs.SeverityFail, p,
 			fmt.Sprintf("After %s, %s. %s", occasion(p.test), l.describe(p.harm), saveIt))
 	case p.isAny():
-		l.raise(finding.NoRecovery, runs.SeverityFail, p, fmt.Sprintf("After %s, the players got back in, and then %s. "+
-			"Players who return with no restart play on. Load the save and start the match's timers again in the "+
-			"constructor, or use an alarm.", occasion(p.test), l.describe(p.harm)))
+		l.raise(finding.NoRecovery, runs.SeverityFail, p, fmt.Sprintf("After %s, the players got back in, and "+
+			"then %s. Players who return with no restart play on. Load the save and start the match's timers again "+
+			"in the constructor, or use an alarm.", occasion(p.test), l.describe(p.harm)))
 	}
 }
 
@@ -208,7 +208,8 @@ func (l *losing) conclude() Outcome {
 		note = "It kept " + listPaths(l.saved) + "."
 	case len(l.dropped) > 0:
 		note = "Even with no " + l.Row.Of + ", players who drop and return are told " + listPaths(l.dropped) +
-			" as in a new room. If the game has a way to resume, capture its token in a rule and use it in `path` or `onOpen`."
+			" as in a new room. If the game has a way to resume, capture its token in a rule and use it in " +
+			"`path` or `onOpen`."
 	case !l.stored:
 		note = "Players got back in. The room stored nothing, and nothing that they are told was seen to be lost. " +
 			"If it has state, add a move that changes what a joining player is told."

@@ -100,8 +100,7 @@ func (g game) play(plan Plan, r room) Episode {
 	return e
 }
 
-// expect checks an outcome, and a part of its finding or else of its note.
-func (g game) expect(t *testing.T, kind string, want runs.SurvivalOutcome, says string) {
+func (g game) examine(t *testing.T, kind string) Outcome {
 	t.Helper()
 	rooms := 0
 	inquiry := Inquiry{Players: 2, Hide: func(text string) string { return text }}
@@ -112,7 +111,13 @@ func (g game) expect(t *testing.T, kind string, want runs.SurvivalOutcome, says 
 	if err := inquiry.Scout(); err != nil {
 		t.Fatal(err)
 	}
-	outcome := inquiry.Examine(kind)
+	return inquiry.Examine(kind)
+}
+
+// expect checks an outcome, and a part of its finding or else of its note.
+func (g game) expect(t *testing.T, kind string, want runs.SurvivalOutcome, says string) {
+	t.Helper()
+	outcome := g.examine(t, kind)
 	said := outcome.Row.Note
 	if len(outcome.Findings) > 0 {
 		said = outcome.Findings[0].Code + ": " + outcome.Findings[0].Message
@@ -171,7 +176,8 @@ func TestAGameWithNoWayBackIsNotChecked(t *testing.T) {
 func TestStateThatADropLosesToo(t *testing.T) {
 	g := plain()
 	g.inSockets = true
-	g.expect(t, Restart, runs.SurvivalNotChecked, "Even with no restart, players who drop and return are told `pile` as")
+	g.expect(t, Restart, runs.SurvivalNotChecked,
+		"Even with no restart, players who drop and return are told `pile` as")
 }
 
 func TestARoomThatIsHeldOnlyInItsMatch(t *testing.T) {
@@ -204,6 +210,18 @@ func TestWhatMayBeginAgainIsNoLoss(t *testing.T) {
 		"shuffled": func(r room) any { return fmt.Sprintf("[%d,%d]", r.number+r.life, r.number+1-r.life) },
 	} {
 		t.Run(name, func(t *testing.T) { telling(name, value).expect(t, Restart, runs.Survived, "It kept `pile`.") })
+	}
+}
+
+func TestATickNumberIsNotSaidToBeRebuilt(t *testing.T) {
+	g := telling("tick", func(r room) any {
+		if r.life > 0 && r.sinceLoad == 0 {
+			return 0
+		}
+		return r.moves
+	})
+	if outcome := g.examine(t, Restart); outcome.Row.Note != "It kept `pile`." {
+		t.Errorf("got %+v", outcome)
 	}
 }
 

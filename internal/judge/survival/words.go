@@ -117,7 +117,7 @@ func (q *Inquiry) show(told value) string {
 func listPaths(paths map[string]bool) string {
 	var names []string
 	for _, path := range slices.SortedFunc(maps.Keys(paths), comparePaths) {
-		name := nameOf(path)
+		name := nameOf(strings.TrimSuffix(path, "."+sizeOf))
 		if strings.Trim(path, "."+sizeOf+anyKey) == "" {
 			name = "what players are told"
 		}
