@@ -48,7 +48,7 @@ func TestAnAgentTakesOnlyWhatItMay(t *testing.T) {
 func TestEachFieldOfASpecIsKnownToBeSafeOrRefused(t *testing.T) {
 	known := strings.Fields(`Kind ScenarioFile Scenario BuiltIn Rows Crowd Duration MatchTime Repeat Lanes Linger Disturb
 		FirstPlayers MaxPlayers Share MaxRoundTrip Where Project URL Worker Cloudflare Fault
-		Seed Budgets Prices Profile Shard StartAt LocalAddresses Out`)
+		Seed Budgets Prices Profile Shard StartAt LocalAddresses Out Bots`)
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[job.Spec]()) {
 		if !slices.Contains(known, field.Name) {
 			t.Errorf("refuse %s in checkForAgents if it names a file, a program or a host; then list it here",
