@@ -45,7 +45,7 @@ func (s *Scenario) checkBots() error {
 		keys = append(s.Script.keys(""),
 			key{"path", s.Path != ""}, key{"setup.room", s.Setup.Room != nil}, key{"setup.player", s.Setup.Player != nil},
 			key{"joined", s.Joined != nil}, key{"reply", s.Reply != nil}, key{"keepalive", s.Keepalive != nil},
-			key{"subprotocols", s.Subprotocols != nil}, key{"relay", s.Relay})
+			key{"subprotocols", s.Subprotocols != nil}, key{"relay", s.Relay}, key{"prefix", s.Prefix != ""})
 	}
 	for i, kind := range s.Kinds {
 		if at := fmt.Sprint("groups.", i, "."); cmp.Or(kind.Bot, s.Bot) != "" {

@@ -2,7 +2,9 @@ package scenarios
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // The protocols of a scenario.
@@ -37,6 +39,8 @@ func keysOf(name string) protocolKeys {
 	return protocols[max(0, slices.Index(protocolNames(), name))]
 }
 
+var placeholder = regexp.MustCompile(`\{.*\}`)
+
 func checkWebSocket(s *Scenario) error {
 	setsTickflare := func(kind Kind) bool { return kind.Version != 0 || kind.Binary != nil }
 	switch {
@@ -46,8 +50,12 @@ func checkWebSocket(s *Scenario) error {
 		return invalid("path", "is missing; write the path of a player's WebSocket, such as /rooms/{room}, or a bot")
 	case s.TickRate > 0 && s.TickAt == "":
 		return invalid("tickRate", "needs tickAt, the place of the tick number in a message")
+	case s.Prefix != "" && (s.Encoding == "msgpack" || s.Encoding == "cbor"):
+		return invalid("prefix", "is for JSON, and does not go with encoding: %s", s.Encoding)
+	case strings.ContainsAny(placeholder.ReplaceAllString(s.Prefix, ""), "[{"):
+		return invalid("prefix", "is only what comes before the JSON, such as 42; move the rest to each send")
 	}
-	return nil
+	return oneOf("encoding", s.Encoding, "json", "msgpack", "cbor")
 }
 
 func checkTickflare(s *Scenario) error {
@@ -59,6 +67,10 @@ func checkTickflare(s *Scenario) error {
 		return invalid("tickAt", needless)
 	case s.KindAt != "":
 		return invalid("kindAt", needless)
+	case s.Encoding != "":
+		return invalid("encoding", needless)
+	case s.Prefix != "":
+		return invalid("prefix", needless)
 	case s.Relay:
 		return invalid("relay", needless)
 	case s.Joined != nil:

@@ -13,6 +13,10 @@ type Scenario struct {
 	Path     string `json:"path,omitempty" doc:"The path and query of a player's WebSocket, such as /rooms/{room}"`
 	Bot      string `json:"bot,omitempty" doc:"A JavaScript or TypeScript file that plays, in place of path, the steps and the rules"`
 
+	// Encoding is "json", the default, "msgpack" or "cbor".
+	Encoding string `json:"encoding,omitempty" doc:"How binary messages hold their values. Sends, patterns and captures are written as for JSON" enum:"json,msgpack,cbor"`
+	Prefix   string `json:"prefix,omitempty" doc:"Goes before each list or set of keys that is sent, such as 42 for Socket.IO"`
+
 	Rooms    int      `json:"rooms,omitempty" doc:"Rooms at a time"`
 	Players  int      `json:"players,omitempty" doc:"Players in each room"`
 	Duration Duration `json:"duration,omitempty" doc:"The steady window"`
@@ -73,7 +77,7 @@ type Kind struct {
 	Script
 	Path  string `json:"path,omitempty" doc:"Replaces the scenario's path"`
 	Bot   string `json:"bot,omitempty" doc:"The bot that plays this group, in place of the scenario's bot or steps"`
-	Setup []Step `json:"setup,omitempty" doc:"Replaces the scenario's setup.player"`
+	Setup []Step `json:"setup,omitempty" under:"player,room,run" doc:"Its player replaces the scenario's setup.player"`
 }
 
 // Stage moves the players in each room evenly to a number, starting from the last stage's or from none.
@@ -106,6 +110,7 @@ type RunStep struct {
 type Step struct {
 	Send    json.RawMessage `json:"send,omitempty" doc:"A text, or a value to send as JSON. With tickflare, a command's data"`
 	SendHex string          `json:"sendHex,omitempty" doc:"A binary message, in hexadecimal"`
+	Prefix  string          `json:"prefix,omitempty" doc:"Goes before this send's JSON, in place of the scenario's prefix"`
 	Reply   *Reply          `json:"reply,omitempty" doc:"How to tell this send's answer"`
 
 	Get     string            `json:"get,omitempty" doc:"The path of a GET request"`
@@ -119,7 +124,7 @@ type Step struct {
 	Body    string            `json:"body,omitempty" empty:"ok" doc:"The request's body, as text"`
 
 	// Capture reads from the response of a request, and otherwise from the message that a rule matched.
-	Capture map[string]string          `json:"capture,omitempty" doc:"Names for values, each with its place: a JSON path, . for everything, header:NAME or regex:PATTERN"`
+	Capture map[string]string          `json:"capture,omitempty" doc:"Names for values, each with its place: a JSON path, . for everything, header:NAME, regex:PATTERN, or header:NAME regex:PATTERN"`
 	Set     map[string]json.RawMessage `json:"set,omitempty" doc:"Names for values that are made here, such as a random code"`
 }
 

@@ -53,6 +53,12 @@ func objectSchema(t reflect.Type, definitions map[string]any) map[string]any {
 			continue
 		}
 		property := schemaOf(field.Type, definitions)
+		if key, _, _ := strings.Cut(field.Tag.Get("under"), ","); key != "" {
+			section := map[string]any{
+				"type": "object", "properties": map[string]any{key: property}, "additionalProperties": false,
+			}
+			property = map[string]any{"anyOf": []any{section, property}}
+		}
 		if doc := field.Tag.Get("doc"); doc != "" {
 			property["description"] = doc
 		}

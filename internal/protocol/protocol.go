@@ -55,6 +55,8 @@ type Client interface {
 type Send struct {
 	Fill   func(*template.Scope) ([]byte, error)
 	Binary bool
+	// Encode, if set, puts a command whose data came from Fill into the scenario's encoding.
+	Encode func(*swarm.Command) error
 	// Reply is nil if no answer is awaited, or if the protocol itself says which message is the answer.
 	Reply *Reply
 	// IDInNumber is set if {id} is written next to digits or a placeholder, and so may be part of a longer number.
@@ -135,6 +137,13 @@ var reasonPaths = []string{"reason", "error.message", "error", "message", "code"
 
 // ReasonOf copies the reason out of a refusal, or the whole message if it has none in a usual place.
 func ReasonOf(message gjson.Result) string {
+	if template.HasPrefix(message) && message.IsArray() {
+		// An event is its name and then its data, and an acknowledgement only data.
+		items := message.Array()
+		if len(items) > 0 {
+			message = items[min(1, len(items)-1)]
+		}
+	}
 	if message.IsObject() {
 		for _, path := range reasonPaths {
 			if reason := message.Get(path); reason.Type == gjson.String {

@@ -35,12 +35,22 @@ type Answer struct {
 type Command struct {
 	Data   []byte
 	Binary bool
+	// JSON is what Data was encoded from, if it was.
+	JSON []byte
 	// ID, from NextID, pairs the command with its answer. Zero expects none.
 	ID uint64
 	// Due is when it should have left, which is what its round trip is timed from.
 	Due netloop.Instant
 	// Kind tells a Referee which commands are alike. It may be empty.
 	Kind string
+}
+
+// Plain returns the command in the form that a person can read best.
+func (c Command) Plain() (data []byte, binary bool) {
+	if c.JSON != nil {
+		return c.JSON, false
+	}
+	return c.Data, c.Binary
 }
 
 // NextID returns a number that none of this player's commands has had.
@@ -55,7 +65,8 @@ func (p *Player) Send(command Command) bool {
 		p.tally.commands.Unsent++
 		return false
 	}
-	p.room.exchange.sent.keep(p, p.Loop().Now(), command.Data, command.Binary)
+	plain, binary := command.Plain()
+	p.room.exchange.sent.keep(p, p.Loop().Now(), plain, binary)
 	p.tally.commands.Sent++
 	p.served.sent++
 	p.tellOfCommand(command.Kind, CommandSent)

@@ -32,6 +32,8 @@ type Player struct {
 	restart restartStep
 	// heardAt is when the bytes being read came off the socket.
 	heardAt netloop.Instant
+	// decoded is the JSON of the message that is being read, if that is not JSON as it stands.
+	decoded []byte
 	seen    observed
 	served  service
 
@@ -72,6 +74,9 @@ func (p *Player) Alone() bool { return p.room.in == 1 && p.state == stateIn }
 // HeardAt is when the message that is being read arrived.
 func (p *Player) HeardAt() netloop.Instant { return p.heardAt }
 
+// Decoded gives the JSON of the message that is being read, for transcripts. Sizes stay those of the message.
+func (p *Player) Decoded(json []byte) { p.decoded = json }
+
 func (p *Player) moveTo(next state) {
 	p.room.loop.countPlayerTime()
 	if next != stateAway {
@@ -111,9 +116,18 @@ func (c *connection) Message(data []byte, binary bool) error {
 	if err != nil {
 		return err
 	}
-	c.tally.countTraffic(kind, len(data))
+	size := len(data)
+	c.tally.countTraffic(kind, size)
+	told := data
+	if c.decoded != nil {
+		told = c.decoded
+		c.decoded = nil
+		if binary {
+			data, binary = told, false
+		}
+	}
 	if hears := c.room.spec.Hears; hears != nil {
-		hears((*Player)(c), kind, data, binary)
+		hears((*Player)(c), kind, told, binary)
 	}
 	if !c.pinged {
 		c.served.heard++
@@ -121,7 +135,7 @@ func (c *connection) Message(data []byte, binary bool) error {
 	}
 	c.pinged = false
 	if c.room.window.holds(c.heardAt) {
-		c.seen.sentBytes += int64(len(data))
+		c.seen.sentBytes += int64(size)
 	}
 	return nil
 }
@@ -179,7 +193,7 @@ func (p *Player) startKeepalive() {
 	}
 	if p.keepalive == nil {
 		p.keepalive = p.Loop().NewTimer(func(due netloop.Instant) {
-			p.conn.Send(p.Role.Keepalive, false)
+			p.conn.Send(p.Role.Keepalive, p.Role.KeepaliveBinary)
 			p.pinged = true
 			p.keepalive.Set(due.Add(every))
 		})

@@ -33,7 +33,8 @@ type RoomSpec struct {
 	Referee Referee
 	// Trace, which may be nil, is told of the first time that each kind of thing goes wrong for any player.
 	Trace func(line string)
-	// Hears, if set, is shown each message on the loop, with its kind. It must keep neither.
+	// Hears, if set, is shown each message on the loop, with its kind, and as JSON if it was decoded.
+	// It must keep neither.
 	Hears func(p *Player, kind string, data []byte, binary bool)
 }
 

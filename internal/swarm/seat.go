@@ -38,9 +38,10 @@ type Role struct {
 	// Group names the results that these players are counted in.
 	Group   string
 	Actions []Action
-	// Keepalive is sent as text every KeepaliveEvery, unless that is zero.
-	Keepalive      []byte
-	KeepaliveEvery time.Duration
+	// Keepalive is sent every KeepaliveEvery, unless that is zero.
+	Keepalive       []byte
+	KeepaliveBinary bool
+	KeepaliveEvery  time.Duration
 	// Reconnect makes a player come back after a lost connection, if the protocol allows it.
 	Reconnect bool
 	// Link, if set, is a network made bad on purpose. Its players raise no stall and are never called starved.

@@ -122,6 +122,11 @@ func (a *actor) send(p *swarm.Player, step *step) error {
 		return err
 	}
 	command := swarm.Command{Data: data, Binary: step.send.Binary, ID: a.id, Due: a.due, Kind: step.at}
+	if step.send.Encode != nil {
+		if err := step.send.Encode(&command); err != nil {
+			return err
+		}
+	}
 	sent := a.client.Send(p, step.send, command)
 	if sent && step.stamped {
 		p.Relayed()

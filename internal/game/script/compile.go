@@ -18,7 +18,9 @@ import (
 	"github.com/roomscope/roomscope/internal/game/invariant"
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
+	"github.com/roomscope/roomscope/internal/protocol/codec"
 	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -34,7 +36,9 @@ type Game struct {
 	subprotocols        []*template.Text
 	runSetup, roomSetup []*step
 	rejected, until     *template.Pattern
-	keepalive           []byte
+	keepalive           swarm.Command
+	// codec is nil for JSON.
+	codec *codec.Codec
 	// readsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	readsBinary bool
 	// parts[0] is for the players of no group, and the rest follow the scenario's groups.
@@ -80,7 +84,7 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 	if !known {
 		return nil, scenario.ErrorAt("protocol", fmt.Errorf("protocol %q is unknown", scenario.Protocol))
 	}
-	game := &Game{Scenario: scenario, secrets: secrets}
+	game := &Game{Scenario: scenario, secrets: secrets, codec: codec.Named(scenario.Encoding)}
 	c := &compiler{game: game, env: env}
 	c.templates = template.Compiler{Names: slices.Concat(builtInNames, capturedNames(scenario)), Env: c.Secret}
 	game.headers = c.headers("headers", scenario.Headers)
@@ -213,21 +217,33 @@ func (c *compiler) Fixed(at, source string) string {
 }
 
 // keepalive returns the message, which is the same for every player and every time.
-func (c *compiler) keepalive(at string, source json.RawMessage) []byte {
+func (c *compiler) keepalive(at string, source json.RawMessage) (command swarm.Command) {
 	message := c.JSON(at, source)
 	if message == nil {
-		return nil
+		return command
 	}
 	if !message.Fixed() {
 		c.Fail(at, errors.New("a keepalive is a fixed text; to fill in placeholders, send it as an action"))
-		return nil
+		return command
 	}
 	filled, err := message.Fill(nil)
 	c.Fail(at, err)
-	if source[0] != '"' {
-		return filled
+	switch value := gjson.ParseBytes(filled); {
+	case value.Type == gjson.String:
+		command.Data = []byte(value.Str)
+	case c.game.codec != nil:
+		command.Binary = true
+		command.Data, err = c.game.codec.Encode(filled)
+		c.Fail(at, err)
+	case value.Type == gjson.JSON:
+		if c.templates.RefusePlaceholders(c.game.Prefix) != nil {
+			c.Fail(at, errors.New("a keepalive is fixed, and the prefix is not; write it as a text, with its own prefix"))
+		}
+		command.Data = append([]byte(c.game.Prefix), filled...)
+	default:
+		command.Data = filled
 	}
-	return []byte(gjson.ParseBytes(filled).Str)
+	return command
 }
 
 func (c *compiler) path(at, source string) *template.Text {

@@ -37,6 +37,12 @@ type socket struct {
 // converse plays a scenario against a loopback server, which answers any plain request with a ticket and a cookie.
 func converse(t *testing.T, scenario string) *conversation {
 	t.Helper()
+	return converseWith(t, scenario, func(*swarm.RoomSpec) {})
+}
+
+// converseWith lets the test change the room before it opens.
+func converseWith(t *testing.T, scenario string, change func(*swarm.RoomSpec)) *conversation {
+	t.Helper()
 	compiled, err := compileText(t, scenario)
 	if err != nil {
 		t.Fatal(err)
@@ -57,7 +63,9 @@ func converse(t *testing.T, scenario string) *conversation {
 	t.Cleanup(c.players.Stop)
 
 	seated := compiled.Seat(ctx, game.Order{Site: site, Client: server.Client(), Name: "den", Players: 1})
-	c.room = c.players.Open(seated.Spec())
+	spec := seated.Spec()
+	change(&spec)
+	c.room = c.players.Open(spec)
 	joined := make(chan int, 1)
 	go func() { joined <- c.room.Join(ctx) }()
 	t.Cleanup(func() {

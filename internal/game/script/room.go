@@ -63,7 +63,7 @@ func (g *Game) takesTurns() bool {
 // hasMoves reports whether any player has an action, or a rule that sends.
 func (g *Game) hasMoves() bool {
 	for _, played := range g.parts {
-		if len(played.actions) > 0 || slices.ContainsFunc(played.rules, (*rule).sends) {
+		if len(played.actions) > 0 || slices.ContainsFunc(played.rules, (*rule).moves) {
 			return true
 		}
 	}
@@ -72,7 +72,7 @@ func (g *Game) hasMoves() bool {
 
 // hasPacedMoves reports whether any player has an action, or a rule that sends after a thinking time.
 func (g *Game) hasPacedMoves() bool {
-	thinks := func(r *rule) bool { return r.sends() && r.most > 0 }
+	thinks := func(r *rule) bool { return r.moves() && r.most > 0 }
 	return slices.ContainsFunc(g.parts, func(played *part) bool {
 		return len(played.actions) > 0 || slices.ContainsFunc(played.rules, thinks)
 	})
@@ -97,7 +97,7 @@ func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
 	for seat, group := range scenarios.Seating(g.Groups(), order.Players) {
 		played := g.parts[group+1]
 		if order.Quiet {
-			played = &part{group: played.group, path: played.path, setup: played.setup, onOpen: played.onOpen, bot: played.bot}
+			played = played.quiet()
 		}
 		r.actors = append(r.actors, r.newActor(seat, played))
 	}
@@ -106,6 +106,14 @@ func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
 		r.claims.Add(value.Text)
 	}
 	return r
+}
+
+// quiet returns the part of a player who comes in, and then only keeps its connection alive.
+func (p *part) quiet() *part {
+	quiet := *p
+	quiet.actions = nil
+	quiet.rules = slices.DeleteFunc(slices.Clone(p.rules), func(r *rule) bool { return !r.isPong })
+	return &quiet
 }
 
 func (r *room) newActor(seat int, part *part) *actor {
@@ -173,7 +181,8 @@ func (r *room) roleOf(part *part) *swarm.Role {
 	role.Reconnect = role.Reconnect || r.order.Soak || r.game.Reconnect
 	role.Bot = part.bot != nil
 	if keepalive := r.game.Keepalive; keepalive != nil {
-		role.Keepalive = r.game.keepalive
+		role.Keepalive = r.game.keepalive.Data
+		role.KeepaliveBinary = r.game.keepalive.Binary
 		role.KeepaliveEvery = time.Duration(keepalive.Every)
 	}
 	for i, action := range part.actions {

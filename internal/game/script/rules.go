@@ -21,7 +21,11 @@ type rule struct {
 	when        *template.Pattern
 	least, most time.Duration
 	oncePer     *template.Text
+	// isPong is set if it answers Socket.IO's ping, which is no move in the game.
+	isPong bool
 }
+
+func (r *rule) moves() bool { return r.sends() && !r.isPong }
 
 func (c *compiler) rule(at string, source scenarios.Rule) *rule {
 	if source.When == nil {
@@ -33,6 +37,7 @@ func (c *compiler) rule(at string, source scenarios.Rule) *rule {
 		least:   time.Duration(source.After.Least),
 		most:    time.Duration(source.After.Most),
 		oncePer: c.oncePer(at+".oncePer", source.OncePer),
+		isPong:  gjson.ParseBytes(source.When).String() == "2" && gjson.ParseBytes(source.Send).String() == "3",
 	}
 }
 
@@ -81,7 +86,9 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		}
 		if state.thinking == nil {
 			state.thinking = p.Loop().NewTimer(func(due netloop.Instant) {
-				if p.Playing() && (a.isReflex(p, rule) || p.TakeMove(state.thinking)) {
+				if p.Playing() && rule.isPong {
+					a.perform(p, rule.step, due, state.message)
+				} else if p.Playing() && (a.isReflex(p, rule) || p.TakeMove(state.thinking)) {
 					a.move(p, rule.step, due, state.message)
 				}
 			})

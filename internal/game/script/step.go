@@ -67,6 +67,9 @@ func (c *compiler) anyStep(at string, source scenarios.Step) *step {
 	} else if source.Reply != nil {
 		c.Fail(at+".reply", errors.New("reply needs a send"))
 	}
+	if source.Prefix != "" && (source.Send == nil || c.game.Protocol == scenarios.TickflareProtocol) {
+		c.Fail(at+".prefix", errors.New("prefix needs a send, and protocol websocket"))
+	}
 	for _, name := range slices.Sorted(maps.Keys(source.Set)) {
 		place := at + ".set." + name
 		c.Fail(place, checkName(name))
@@ -137,7 +140,7 @@ func (c *compiler) capture(at, name, place string) capture {
 		path := c.Text(at, template.JSONPath(strings.TrimPrefix(place, "msg.")))
 		made.find = func(body string, _ http.Header, scope *template.Scope) (template.Value, bool) {
 			filled, err := path.Value(scope)
-			found := gjson.Get(body, filled.Text)
+			found := template.Get(body, filled.Text)
 			return template.ValueOf(found), err == nil && found.Exists()
 		}
 	}

@@ -76,13 +76,25 @@ func (a *actor) Tracef(format string, args ...any) {
 }
 
 func (a *actor) traceMessage(arrow string, data []byte, binary bool) {
-	switch {
-	case a.trace == nil:
-	case binary:
-		a.Tracef("%s %s%x", arrow, template.HexPrefix, data)
-	default:
-		a.Tracef("%s %s", arrow, data)
+	if a.trace == nil {
+		return
 	}
+	if !binary {
+		a.Tracef("%s %s", arrow, data)
+	} else if json, ok := a.game.decode(data); ok {
+		a.Tracef("%s %s %s", arrow, a.game.codec.Name, json)
+	} else {
+		a.Tracef("%s %s%x", arrow, template.HexPrefix, data)
+	}
+}
+
+// decode returns the JSON of bytes that are in the scenario's encoding.
+func (g *Game) decode(data []byte) (json []byte, ok bool) {
+	if g.codec == nil {
+		return nil, false
+	}
+	json, err := g.codec.Decode(nil, data)
+	return json, err == nil
 }
 
 // tracedClient traces each message that its client reads.

@@ -79,7 +79,7 @@ func (p part) extremes() (values []Value) {
 	name, args := words[0], words[1:]
 	switch {
 	case slices.ContainsFunc(words, isNested):
-	case name == "pick" && len(args) > 1:
+	case (name == "pick" || name == "seat") && len(args) > 1:
 		for _, arg := range args {
 			values = append(values, wordValue(arg))
 		}

@@ -19,6 +19,8 @@ func isNested(word string) bool { return strings.Contains(word, "{") }
 func (c *Compiler) compile(words []string) (filler, error) {
 	name, args := words[0], words[1:]
 	switch {
+	case name == "seat" && len(args) > 0:
+		return c.bySeat(args)
 	case !slices.ContainsFunc(words, isNested):
 		return c.placeholder(name, args)
 	case rootName.FindString(name) == "env":
@@ -29,7 +31,7 @@ func (c *Compiler) compile(words []string) (filler, error) {
 		list, err := c.nestedReference(args[0])
 		return pickFrom(list, args[0]), err
 	case name == "pick":
-		return c.nestedChoices(args)
+		return c.choose(args, func(scope *Scope) int { return scope.Rand.IntN(len(args)) })
 	case len(args) == arguments[name]:
 		return c.nestedArguments(name, args)
 	}
@@ -80,11 +82,11 @@ func (c *Compiler) texts(words []string) ([]*Text, error) {
 	return texts, nil
 }
 
-// nestedChoices picks one of some words, and fills in only that one.
-func (c *Compiler) nestedChoices(words []string) (filler, error) {
+// choose takes one of some words, and fills in only that one.
+func (c *Compiler) choose(words []string, which func(*Scope) int) (filler, error) {
 	choices, err := c.texts(words)
 	return func(scope *Scope) (Value, error) {
-		chosen := scope.Rand.IntN(len(words))
+		chosen := which(scope)
 		if isNested(words[chosen]) {
 			return choices[chosen].Value(scope)
 		}

@@ -64,6 +64,9 @@ func (c *Compiler) pattern(want gjson.Result, on reach) (*Pattern, error) {
 		return c.listPattern(want)
 	case want.Type == gjson.String:
 		return c.textPattern(want.Str, on)
+	case want.Type == gjson.Number && on == wholeMessage:
+		// A message that is only a number, such as a ping, is a text.
+		return c.textPattern(want.Raw, on)
 	}
 	// Null also matches a key that is not there.
 	same := func(value gjson.Result, _ *Scope) bool { return value.Type == want.Type && value.Num == want.Num }

@@ -109,7 +109,7 @@ func (c *Compiler) reference(reference string, args []string) (filler, error) {
 			value.IsJSON = gjson.Valid(value.Text)
 		}
 		if found && path != "" {
-			part := gjson.Get(value.Text, path)
+			part := Get(value.Text, path)
 			value, found = ValueOf(part), part.Exists()
 		}
 		if !found {

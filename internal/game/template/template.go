@@ -23,8 +23,9 @@ type Value struct {
 }
 
 // ValueOf converts part of a JSON message. The value shares the message's bytes.
+// A whole message with a prefix is its text.
 func ValueOf(result gjson.Result) Value {
-	if result.Type == gjson.String {
+	if result.Type == gjson.String || HasPrefix(result) {
 		return Value{Text: result.Str}
 	}
 	return Value{Text: result.Raw, IsJSON: true}
@@ -117,6 +118,11 @@ func (t *Text) addLiteral(text string) {
 // Fixed reports whether the text has no placeholder.
 func (t *Text) Fixed() bool {
 	return !slices.ContainsFunc(t.parts, func(p part) bool { return p.fill != nil })
+}
+
+// IsOnePlaceholder reports whether the text is a placeholder that stands alone. A nil text is not.
+func (t *Text) IsOnePlaceholder() bool {
+	return t != nil && len(t.parts) == 1 && t.parts[0].fill != nil
 }
 
 // Value fills the text. A placeholder that stands alone keeps its JSON type.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/input/quantity"
@@ -15,6 +16,8 @@ import (
 //
 // An empty list or section leaves its field as it was. Any other empty value is refused, since it would pass for a
 // zero or a default. The exceptions are the texts of a map, and a field with the tag `empty:"ok"`.
+//
+// A list with the tag `under:"a,b"` may also be written as {a: LIST}. b is a key that is refused there by name.
 func (d *Document) Decode(into any) error {
 	return d.decode(d.root, reflect.ValueOf(into).Elem(), "the file")
 }
@@ -118,6 +121,9 @@ func (d *Document) decodeKeys(n *node, into reflect.Value, name string) error {
 		if !known {
 			continue
 		}
+		if err := d.lift(n, i, field.Tag.Get("under")); err != nil {
+			return err
+		}
 		if field.Tag.Get("empty") != "ok" && isLost(n.values[i], field.Type) {
 			return d.empty(key)
 		}
@@ -125,6 +131,29 @@ func (d *Document) decodeKeys(n *node, into reflect.Value, name string) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// lift puts the value of {under: value} in the place of the section, which is a key's value in n.
+// The places of later errors are then the same for both spellings.
+func (d *Document) lift(n *node, index int, under string) error {
+	section := n.values[index]
+	if under == "" || section.kind != mapKind || len(section.keys) == 0 {
+		return nil
+	}
+	// Any other set of keys is one entry of the list.
+	isSection := func(key *node) bool { return slices.Contains(strings.Split(under, ","), key.text) }
+	if !slices.ContainsFunc(section.keys, isSection) {
+		return nil
+	}
+	only, _, _ := strings.Cut(under, ",")
+	for _, key := range section.keys {
+		if key.text != only {
+			return d.errorf(key, "%s takes only %s here; %s belongs at the top of the file, or under %s",
+				n.keys[index].text, only, quantity.Quote(key.text), only)
+		}
+	}
+	n.values[index] = section.values[0]
 	return nil
 }
 

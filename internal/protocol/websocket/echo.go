@@ -26,7 +26,8 @@ type awaited struct {
 func await(send *protocol.Send, command swarm.Command) awaited {
 	a := awaited{id: command.ID, Reply: send.Reply, send: send}
 	if a.IDAt != "" && !send.Binary {
-		a.sent = protocol.AsString(command.Data)
+		plain, _ := command.Plain()
+		a.sent = protocol.AsString(plain)
 		a.digits = strconv.FormatUint(command.ID, 10)
 	}
 	return a

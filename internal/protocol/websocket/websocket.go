@@ -2,19 +2,15 @@
 package websocket
 
 import (
-	"cmp"
 	"context"
-	"encoding/hex"
-	"errors"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/protocol"
-	"github.com/roomscope/roomscope/internal/protocol/jsonscan"
+	"github.com/roomscope/roomscope/internal/protocol/codec"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 	"github.com/roomscope/roomscope/scenarios"
@@ -27,11 +23,17 @@ type game struct {
 	reply          *protocol.Reply
 	kindAt, tickAt string
 	relay          bool
+	// prefix is for the sends that have none of their own. codec is nil for JSON.
+	prefix string
+	codec  *codec.Codec
 }
 
 // New implements protocol.New.
 func New(c protocol.Compiler, scenario *scenarios.Scenario) protocol.Protocol {
+	c.Text("prefix", scenario.Prefix)
 	return &game{
+		prefix: scenario.Prefix,
+		codec:  codec.Named(scenario.Encoding),
 		joined: c.Pattern("joined", scenario.Joined),
 		reply:  compileReply(c, "reply", scenario.Reply),
 		kindAt: template.JSONPath(c.Fixed("kindAt", scenario.KindAt)),
@@ -49,48 +51,6 @@ func (g *game) NewClient(seat protocol.Seat, script protocol.Script) protocol.Cl
 	return &client{game: g, script: script, readsBinary: seat.ReadsBinary}
 }
 
-func (g *game) CompileSend(c protocol.Compiler, at string, step scenarios.Step) *protocol.Send {
-	send := &protocol.Send{Reply: g.replyTo(c, at, step), IDInNumber: idInNumber.Match(step.Send)}
-	value := gjson.ParseBytes(step.Send)
-	switch {
-	case step.SendHex != "":
-		send.Binary = true
-		send.Fill = c.Hex(at+".sendHex", step.SendHex)
-	case value.Type == gjson.String:
-		send.Fill = c.Text(at+".send", value.Str).Bytes
-	default:
-		send.Fill = c.JSON(at+".send", step.Send).Fill
-	}
-	return send
-}
-
-// replyTo returns the step's own reply, or else the scenario's if that applies: to any send
-// that holds {id}, and, when it looks for no id, to every other send outside onOpen.
-func (g *game) replyTo(c protocol.Compiler, at string, step scenarios.Step) *protocol.Reply {
-	hasID := strings.Contains(string(step.Send)+step.SendHex, "{id}")
-	if own := compileReply(c, at+".reply", step.Reply); own != nil {
-		if own.IDAt != "" && !hasID {
-			c.Fail(at+".reply", errors.New("idAt needs {id} in the send"))
-		}
-		return own
-	}
-	if hasID || g.reply != nil && g.reply.IDAt == "" && !strings.Contains(at, "onOpen") {
-		return g.reply
-	}
-	return nil
-}
-
-func compileReply(c protocol.Compiler, at string, source *scenarios.Reply) *protocol.Reply {
-	if source == nil {
-		return nil
-	}
-	if source.IDAt == "" && source.When == nil {
-		c.Fail(at, errors.New("reply needs idAt or when"))
-	}
-	idAt := template.JSONPath(c.Fixed(at+".idAt", source.IDAt))
-	return &protocol.Reply{IDAt: idAt, When: c.Pattern(at+".when", source.When)}
-}
-
 // client is one player's side of the game's protocol.
 type client struct {
 	game        *game
@@ -98,8 +58,8 @@ type client struct {
 	readsBinary bool
 	// awaited holds the commands that have no answer yet, oldest first.
 	awaited []awaited
-	// hexed is reused for each binary message.
-	hexed []byte
+	// converted is reused for each binary message, as JSON or in hexadecimal.
+	converted []byte
 }
 
 func (*client) Prepare(context.Context, *swarm.Player) error { return nil }
@@ -143,7 +103,7 @@ func (*client) Closed(code int, _ string) (meaning string, reconnect bool) {
 }
 
 func (c *client) Read(p *swarm.Player, data []byte, binary bool) (string, error) {
-	message, err := c.decode(p, data, binary)
+	message, opaque, err := c.decode(p, data, binary)
 	if err != nil {
 		return "", err
 	}
@@ -167,7 +127,7 @@ func (c *client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 		acked = p.Acked(id)
 	}
 	c.script.Hear(p, message)
-	if binary {
+	if opaque {
 		return "binary", nil
 	}
 	kind := kindOf(message, c.game.kindAt)
@@ -187,25 +147,6 @@ func isError(message gjson.Result, kind string) bool {
 		}
 	}
 	return strings.EqualFold(kind, "error")
-}
-
-// decode turns a message into what patterns see: JSON, or else a text.
-func (c *client) decode(p *swarm.Player, data []byte, binary bool) (gjson.Result, error) {
-	if binary && c.readsBinary {
-		c.hexed = hex.AppendEncode(append(c.hexed[:0], template.HexPrefix...), data)
-		return template.Message(protocol.AsString(c.hexed), false), nil
-	}
-	text := protocol.AsString(data)
-	start := strings.TrimLeft(text, " \t\r\n")
-	if binary || start == "" || start[0] != '{' && start[0] != '[' {
-		return template.Message(text, false), nil
-	}
-	// A game may send any text, so only absurd nesting is a bad frame.
-	err := p.Memo().Check(data)
-	if errors.Is(err, jsonscan.ErrTooDeep) {
-		return gjson.Result{}, err
-	}
-	return template.Message(text, err == nil), nil
 }
 
 // countFrame takes every message as a frame, unless the scenario says where a frame has its tick.
@@ -247,37 +188,4 @@ func (c *client) answered(message gjson.Result, rejected bool) uint64 {
 	id := c.awaited[i].id
 	c.awaited = slices.Delete(c.awaited, i, i+1)
 	return id
-}
-
-var kindKeys = []string{"type", "t", "op", "kind", "event", "action"}
-
-// kindOf names a message for the traffic table. The name shares the message's bytes.
-func kindOf(message gjson.Result, kindAt string) (kind string) {
-	switch {
-	case message.Type != gjson.JSON:
-		const longestWord = 16
-		end := strings.IndexFunc(message.Str, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' })
-		if end < 0 {
-			end = len(message.Str)
-		}
-		if end == 0 || end > longestWord {
-			return "text"
-		}
-		return message.Str[:end]
-	case kindAt != "":
-		return cmp.Or(template.ValueOf(message.Get(kindAt)).Text, "other")
-	}
-	message.ForEach(func(key, value gjson.Result) bool {
-		// A number at "t" is a time or a tick, not a kind.
-		isName := value.Type == gjson.String || value.Type == gjson.Number && key.Str != "t"
-		if isName && slices.Contains(kindKeys, key.Str) {
-			kind = template.ValueOf(value).Text
-			return false
-		}
-		if kind == "" {
-			kind = key.Str
-		}
-		return true
-	})
-	return cmp.Or(kind, "json")
 }
