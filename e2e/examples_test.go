@@ -15,14 +15,16 @@ func inExample(t *testing.T, name string) *user {
 	t.Helper()
 	u := newUser(t)
 	source := filepath.Join("..", "examples", name)
-	if err := os.CopyFS(filepath.Join(u.dir, "src"), os.DirFS(filepath.Join(source, "src"))); err != nil {
-		t.Fatal(err)
-	}
 	entries, err := os.ReadDir(source)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, entry := range entries {
+		if name := entry.Name(); name == "src" || name == "public" {
+			if err := os.CopyFS(filepath.Join(u.dir, name), os.DirFS(filepath.Join(source, name))); err != nil {
+				t.Fatal(err)
+			}
+		}
 		// Left out: what a developer who tried the example has installed or kept secret.
 		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
@@ -50,6 +52,16 @@ func playExample(u *user, flags string) runs.Result {
 		u.t.Errorf("the Worker threw or logged: %+v", *result.Worker)
 	}
 	return result
+}
+
+func installPackages(u *user) {
+	u.t.Helper()
+	install := exec.CommandContext(u.t.Context(), "npm", "install",
+		"--ignore-scripts", "--omit=peer", "--prefer-offline", "--no-audit", "--no-fund")
+	install.Dir = u.dir
+	if output, err := install.CombinedOutput(); err != nil {
+		u.t.Fatalf("%v\n%s", err, output)
+	}
 }
 
 func steadyAwakeShare(result runs.Result) float64 {
@@ -137,11 +149,7 @@ func TestThePartyExampleRunsOnceInstalled(t *testing.T) {
 	const rooms, players = 2, 12
 	u := inExample(t, "party")
 	u.run("roomscope play roomscope.yaml --project .").exits(2).says("npm install")
-	install := exec.CommandContext(t.Context(), "npm", "install", "--ignore-scripts", "--omit=peer", "--no-audit", "--no-fund")
-	install.Dir = u.dir
-	if output, err := install.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	installPackages(u)
 	result := playExample(u, "--duration 4s")
 	usage := result.UsageByClass["Tug"]
 
