@@ -85,13 +85,15 @@ func TestWhatGoesWrongWithABot(t *testing.T) {
 		verdict    runs.Verdict
 		code, says string
 	}{
-		"throws":     {joins + "(null as any).x;", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
-		"in a timer": {joins + "setTimeout(() => { throw new Error('late') });\nawait next();", runs.Inconclusive, "bot-failed", "bot.ts:4: late"},
-		"spins":      {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10 s without waiting"},
-		"dies":       {joins + "process.kill(process.pid, 'SIGKILL');", runs.Inconclusive, "bot-failed", "process ended"},
-		"never in":   {"await connect(player.room);", runs.Inconclusive, "bot-failed", "without calling player.joined()"},
-		"check":      {joins + "player.check(false, 'someone won');", runs.Fail, "invariant-broken", `"someone won" (bot.ts:4)`},
-		"refused":    {steadyBot, runs.Pass, "joins-refused", "1 of 4 joins was refused (1 × HTTP 409"},
+		"throws":       {joins + "(null as any).x;", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
+		"in a timer":   {joins + "setTimeout(() => { throw new Error('late') });\nawait next();", runs.Inconclusive, "bot-failed", "bot.ts:4: late"},
+		"in a command": {joins + "await player.command('add', () => (null as any).x);", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
+		"no room made": {"await player.shared('code', () => fetch('/closed').then((r) => r.json()));", runs.Inconclusive, "mostly-refused", "2 of 2 joins"},
+		"spins":        {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10 s without waiting"},
+		"dies":         {joins + "process.kill(process.pid, 'SIGKILL');", runs.Inconclusive, "bot-failed", "process ended"},
+		"never in":     {"await connect(player.room);", runs.Inconclusive, "bot-failed", "without calling player.joined()"},
+		"check":        {joins + "player.check(false, 'someone won');", runs.Fail, "invariant-broken", `"someone won" (bot.ts:4)`},
+		"refused":      {steadyBot, runs.Pass, "joins-refused", "1 of 4 joins was refused (1 × HTTP 409"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -137,6 +139,31 @@ func TestABotThatCannotReconnectStartsOverAfterARestart(t *testing.T) {
 		"await connect(player.room); player.joined();\n"+
 			"for (;;) { await player.think(4); await player.command('add', () => ask({})); }").exits(0).saved()
 	contains(t, run.Results[0].Survival[0].Note, "It kept `count`")
+}
+
+func TestABotThatIsSentAwayWhileItThinksGoesOn(t *testing.T) {
+	t.Parallel()
+	result := playBot(t, "play", "players: 2\nduration: 3s", `
+const thinkThroughAClose = () => (socket.send('{"bye":true,"wait":100}'), player.think(0.5));
+await connect("lobby-" + player.id);
+await thinkThroughAClose();
+await connect(player.room);
+player.joined();
+player.check(player.seats === 2, "it knows the room's size");
+await player.command("add", () => ask({}));
+await thinkThroughAClose();`).exits(0).saved().Results[0]
+	equal(t, "refused joins", result.Joins.Failed, 0)
+	between(t, "matches", int64(result.Matches.Completed), 1, 6)
+}
+
+func TestABotThatBreaksIsNotHeldAgainstTheGame(t *testing.T) {
+	t.Parallel()
+	run := playBot(t, "soak --match-time 3m --disturb restart --scenario", "players: 1", `
+if (localStorage.getItem("was in")) setTimeout(() => { throw new Error("lost my place") }, 2000);
+localStorage.setItem("was in", "yes");
+`+steadyBot).saved()
+	equal(t, "verdict", run.Verdict, runs.Inconclusive)
+	contains(t, run.Results[0].Survival[0].Note, "bot.ts:4: lost my place")
 }
 
 func TestABotPlaysOverHTTPAlone(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Bots lists the files of the scenario's bots, as they are written. A relative one starts from Folder.
@@ -54,6 +55,10 @@ func (s *Scenario) checkBots() error {
 		}
 	}
 	for _, k := range keys {
+		if k.written && s.Bot != "" && strings.HasPrefix(k.name, "groups.") {
+			return invalid(k.name, "does not go with a bot, which does that itself; remove it, or to mix bots with "+
+				"players who follow steps, give the bot to a group and not to the whole scenario")
+		}
 		if k.written {
 			return invalid(k.name, "does not go with a bot, which does that itself; remove it")
 		}

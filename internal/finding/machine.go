@@ -6,9 +6,8 @@ var (
 		"Play failed after the Worker used a binding or a host that is not available locally. That is no fault of "+
 			"the game. The message has the cure: a mock, a step of setup.run, or another --config.").spoilsTiming()
 	GeneratorLag = declare("generator-lag", Inconclusive, Machine,
-		"Roomscope's own timers ran late at p99 by over half a tick, or 50 ms without ticks. Or its bots "+
-			"were over 100 ms behind at p95. Use fewer players, "+
-			"or a machine with more free cores.").spoilsTiming()
+		"Roomscope's own timers ran late at p99 by over half a tick, or 50 ms without ticks. Or its bots were over 100 ms "+
+			"behind at p95. Use fewer players, or a machine with more free cores.").spoilsTiming()
 	GeneratorLimit = declare("generator-limit", Inconclusive, Machine,
 		"This machine ran out of open files or local ports. Raise `ulimit -n`, or give several addresses with "+
 			"`--local-addr`.").spoilsTiming()

@@ -111,7 +111,7 @@ func (m matchPlan) unended(taken taken, window runs.Result) record.Whole {
 		whole.Evidence = &taken.evidence
 		whole.Doubt = taken.doubt
 	case ended:
-		whole.Doubt = fmt.Sprintf("No match reached its until in %s on the fast clock, so the bill is of the "+
+		whole.Doubt = fmt.Sprintf("No match ended in %s on the fast clock, so the bill is of the "+
 			"window's matches, at their own length.", format.Seconds(taken.evidence.MatchSeconds))
 	}
 	return whole

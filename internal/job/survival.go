@@ -65,7 +65,7 @@ func (p survivalPlan) play(ctx context.Context, run *running) error {
 	defer stop()
 	traits := p.Game.Traits()
 	inquiry := &survival.Inquiry{
-		Hide: run.Secrets.Text, Players: traits.MostPlayers, Ticks: traits.TickAt != "",
+		Hide: run.Secrets.Text, Players: traits.MostPlayers, Ticks: traits.TickAt != "", Bots: traits.HasBots,
 		Play: func(plan survival.Plan) (survival.Episode, error) { return p.playEpisode(inTime, run, kept, plan) },
 	}
 	err := p.whyNot
@@ -135,7 +135,11 @@ func (p survivalPlan) playEpisode(
 		}
 		err := e.play(ctx)
 		played = e.Episode
-		if report := e.finish(ctx); e.Happened && plan.Disturbance != "" && err == nil && ctx.Err() == nil {
+		report := e.finish(ctx)
+		if report.BotFault != "" {
+			return e.BotFailed(report.BotFault)
+		}
+		if e.Happened && plan.Disturbance != "" && err == nil && ctx.Err() == nil {
 			kept.KeepInvariants(report, plan.Disturbance)
 		}
 		return err

@@ -195,7 +195,9 @@ func (e *episode) disturb(ctx context.Context) (err error) {
 		e.trace("the players pause")
 	}
 	e.room.StayOut(e.Returns)
+	sends := e.room.BotSends()
 	e.Happened = e.pause(ctx)
+	e.Unpaused = e.room.BotSends() - sends
 	if !e.Happened {
 		e.Ended = e.room.MatchEnded()
 		return nil

@@ -36,6 +36,12 @@ func howToEnd(result runs.Result) string {
 	return format.Either(result.Bots, "have the bot return", "set until to the message that says so")
 }
 
+// howToCheckAnswers is advice for commands that may have been answered in a way that the players did not expect.
+func howToCheckAnswers(bots bool) string {
+	return format.Either(bots, "check with --trace what the bot's commands wait for",
+		"check the scenario's reply against --trace")
+}
+
 func handlersThrow(j *Judgement, result runs.Result) {
 	if result.Worker == nil || result.Usage == nil || result.Worker.Events == 0 {
 		return
@@ -82,7 +88,9 @@ func joinsMostlyRefused(j *Judgement, result runs.Result) {
 		j.raise(finding.MostlyRefused, "%s, so little was played.", RefusedJoins(joins))
 	case joins.OK == 0 && result.Rooms > 0 && !result.Partial:
 		j.raise(finding.MostlyRefused,
-			"No player was let in before the run ended. If the scenario has joined, check it against --trace.")
+			"No player was let in before the run ended. %s", format.Either(result.Bots,
+				"Check with --trace what the bot waits for before it calls player.joined().",
+				"If the scenario has joined, check it against --trace."))
 	}
 }
 
@@ -164,14 +172,14 @@ func noAnswers(j *Judgement, result runs.Result) {
 	switch {
 	case result.Partial:
 	case most(commands.Unanswered, commands.Sent) && commands.Acked == 0:
-		j.raise(finding.MostlyRefused, "The room answered none of %s, so there is no sign of play.%s "+
-			"If the scenario has reply, check it against --trace.",
-			format.Plural(commands.Sent, "command"), lastExchange(result.Turnout))
+		j.raise(finding.MostlyRefused, "The room answered none of %s, so there is no sign of play.%s %s",
+			format.Plural(commands.Sent, "command"), lastExchange(result.Turnout), format.Either(result.Bots,
+				"Check with --trace what the bot's commands wait for.", "If the scenario has reply, check it against --trace."))
 	case most(commands.Ignored, awaited):
 		j.raise(finding.LittlePlayed, "The room left %s of %s unanswered for %s or more.%s Look for a handler that "+
-			"returns early or has fallen behind, or check the scenario's reply against --trace.",
+			"returns early or has fallen behind, or %s.",
 			format.Count(commands.Ignored), format.Plural(awaited, "command"), format.Seconds(swarm.Patience.Seconds()),
-			lastExchange(result.Turnout))
+			lastExchange(result.Turnout), howToCheckAnswers(result.Bots))
 	}
 }
 

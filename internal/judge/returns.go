@@ -101,11 +101,16 @@ func (j *Judgement) returnLimited(room string, restart Restart) {
 }
 
 func (j *Judgement) returnRefused(room string, restart Restart) {
+	keepNext := "have the scenario keep the next: rules: [{when: {type: welcome}, capture: {token: reconnectToken}}], " +
+		"with the game's own names, or repeat the request for it under onOpen"
+	if restart.byBots {
+		keepNext = "have the bot keep the next in localStorage, or ask for another"
+	}
 	j.raise(finding.ReturnRefused, "%s refused %s after a restart (%s), as the game does a player who returns "+
-		"without one, so its recovery is not judged. If a token works only once, have the scenario keep the next: "+
-		"rules: [{when: {type: welcome}, capture: {token: reconnectToken}}], with the game's own names, or repeat the "+
-		"request for it under onOpen. If the game allows no return, write accept: [%s].",
-		room, format.Plural(restart.Recovery.Missing, "player"), restart.Recovery.Refusals[0], finding.ReturnRefused.Code)
+		"without one, so its recovery is not judged. If a token works only once, %s. "+
+		"If the game allows no return, write accept: [%s].",
+		room, format.Plural(restart.Recovery.Missing, "player"), restart.Recovery.Refusals[0], keepNext,
+		finding.ReturnRefused.Code)
 }
 
 // refusalsOf is a sentence with a space before it, or "".

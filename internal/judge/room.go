@@ -54,6 +54,8 @@ type Restart struct {
 	Rooms, RoomsRecovered int
 	// UsualRefusals are those that players met who came back without any restart.
 	UsualRefusals []string
+	// byBots is set if bots played the room.
+	byBots bool
 }
 
 // lateSave is the delay from which a save that is made by the clock may have been late.
@@ -94,6 +96,7 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 			"Take up the hibernated sockets in the constructor.", report.Name, story.IdleFor, story.AfterIdle.Reason)
 	}
 	for _, restart := range story.Restarts {
+		restart.byBots = report.Bots
 		j.restart(report.Name, restart)
 	}
 	for _, back := range story.Returns {
@@ -163,8 +166,9 @@ func (j *Judgement) players(report swarm.Report) {
 	if report.Ignored > 0 {
 		j.raise(finding.IgnoredCommands, "%s left %s unanswered for %s or more on a live connection, and commandMs "+
 			"times only those that it answered. Look for a handler that throws, returns early or has fallen behind, "+
-			"or check the scenario's reply against --trace.",
-			report.Name, format.Plural(report.Ignored, "command"), format.Seconds(swarm.Patience.Seconds()))
+			"or %s.",
+			report.Name, format.Plural(report.Ignored, "command"), format.Seconds(swarm.Patience.Seconds()),
+			howToCheckAnswers(report.Bots))
 	}
 	byCode := func(a, b *finding.Kind) int { return cmp.Compare(a.Code, b.Code) }
 	for _, kind := range slices.SortedFunc(maps.Keys(report.Flags), byCode) {

@@ -52,14 +52,17 @@ func (l *List) Known(text string) string {
 func (l *List) Text(text string) string {
 	text = l.Known(text)
 	text = hideNamed(secretField, text)
+	text = hideNamed(secretProperty, text)
 	text = hideNamed(secretQuery, text)
 	return signedToken.ReplaceAllString(text, Hidden)
 }
 
 var (
 	secretField = regexp.MustCompile(`(?i)("\w*` + secretWord + `\w*"\s*:\s*")((?:[^"\\]|\\.)*)`)
-	secretQuery = regexp.MustCompile(`(?i)(\b(?:\w*` + secretWord + `\w*|key)=)([^&\s"';]+)`)
-	signedToken = regexp.MustCompile(`\b(?:v1|eyJ[\w-]+)\.[\w-]{8,}\.[\w-]{16,}`)
+	// secretProperty is a field as JavaScript's console prints it.
+	secretProperty = regexp.MustCompile(`(?i)(\b\w*` + secretWord + `\w*'?(?:: | => )')((?:[^'\\]|\\.)*)`)
+	secretQuery    = regexp.MustCompile(`(?i)(\b(?:\w*` + secretWord + `\w*|key)=)([^&\s"';]+)`)
+	signedToken    = regexp.MustCompile(`\b(?:v1|eyJ[\w-]+)\.[\w-]{8,}\.[\w-]{16,}`)
 	// shownByName is a value that is hidden already, or a placeholder.
 	shownByName = regexp.MustCompile(`^(Bearer )?\{[\w-]+\}\W*$`)
 )

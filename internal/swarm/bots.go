@@ -81,6 +81,9 @@ func (p *Player) BotBroke(fault string) {
 		r.spec.Trace("the bot of " + p.ID + ": " + fault)
 	}
 	p.tally.countUpTo(longestFault, p.tally.botFaults, fault)
+	if !r.botBroke {
+		r.report.BotFault = p.tally.redact(fault)
+	}
 	r.botBroke = true
 	r.over = true
 	p.flight.finished = true
@@ -98,6 +101,15 @@ func (r *Room) BotBroke() (broke bool) {
 	r.Do(func([]*Player) { broke = r.botBroke })
 	return broke
 }
+
+// BotSends counts the messages and requests that the room's bots have sent.
+func (r *Room) BotSends() (sends int) {
+	r.Do(func([]*Player) { sends = r.botSends })
+	return sends
+}
+
+// BotSent is told of each of those.
+func (p *Player) BotSent() { p.room.botSends++ }
 
 // BotStartedOver records that the player's bot has lost what it knew, so that no check in its room can be trusted.
 func (p *Player) BotStartedOver() { p.room.botStartedOver = true }

@@ -30,6 +30,12 @@ type Line struct {
 // noCloseFrame is the code of a connection that ended without one.
 const noCloseFrame = 1006
 
+// IsGoodbye reports whether the room ended a connection, and gave no sign of a fault.
+func IsGoodbye(end wsclient.End) bool {
+	meaning := meaningOf(end, end.Reason)
+	return meaning == closedOnPurpose || meaning == closedWithOwnCode
+}
+
 // Connect opens a socket. address runs off the loop.
 func (p *Player) Connect(address func() (wsclient.Address, error), listener Listener) *Line {
 	ctx, cancel := context.WithCancel(context.Background())

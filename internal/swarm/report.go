@@ -15,6 +15,10 @@ type Report struct {
 	// FirstJoined and LastLeft are zero if nobody got in.
 	FirstJoined, LastLeft netloop.Instant
 
+	// Bots is set if a bot had any seat. BotFault is the first fault of one, which ended the play.
+	Bots     bool
+	BotFault string
+
 	// Completed is set if the match ended by itself.
 	Completed bool
 	// Moved is set once any player has made a move, as against finding its way in.

@@ -60,6 +60,7 @@ type Room struct {
 	// checks holds the bots' own, by their place in the source.
 	checks                   map[string]Ruling
 	botBroke, botStartedOver bool
+	botSends                 int
 	// endedAt is when a player was first told that the match is over.
 	endedAt netloop.Instant
 	// stubborn holds every connection that was told to ignore a close.
@@ -82,6 +83,7 @@ func (s *Swarm) Open(spec RoomSpec) *Room {
 	room.report = Report{Name: spec.Name, Players: len(spec.Seats), Flags: map[*finding.Kind]*Incidents{}}
 	for _, seat := range spec.Seats {
 		room.players = append(room.players, &Player{Seat: seat, room: room, leaving: seat.Stays != nil})
+		room.report.Bots = room.report.Bots || seat.Role.Bot
 	}
 	room.spec.Seats = nil
 	room.ctx, room.cancel = context.WithCancel(context.Background())

@@ -27,9 +27,10 @@ export class Room extends DurableObject {
 
   async webSocketMessage(socket, data) {
     if (typeof data !== "string") return socket.send(new Uint8Array(data).reverse());
-    const { wait, cheat } = JSON.parse(data);
+    const { wait, cheat, bye } = JSON.parse(data);
     if (wait) await scheduler.wait(wait);
     if (socket.readyState !== WebSocket.OPEN) return;
+    if (bye) return socket.close(1000, "game over");
     socket.send(JSON.stringify(cheat ? { type: "no" } : { type: "count", count: this.add(), now: Date.now() }));
   }
 }
@@ -38,6 +39,7 @@ export default {
   fetch(request, env) {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname === "/new") return Response.json({ code: `c${crypto.randomUUID().slice(0, 6)}` });
+    if (pathname === "/closed") return new Response("Come back later", { status: 429 });
     if (pathname === "/login") {
       return new Response(null, {
         status: 303,

@@ -92,7 +92,8 @@ func (b *pilot) start() {
 	address := b.Order.Site.At(&url.URL{})
 	b.run = b.host.newRun(b)
 	b.host.order(order{Op: "start", Run: b.run.number, Start: &start{
-		Bot: b.host.load(b.bot), Player: b.player.ID, Seat: b.Index, Room: b.Order.Name,
+		Bot: b.host.load(b.bot), Player: b.player.ID, Seat: b.Index, Seats: b.Order.Players,
+		Room:    b.Order.Name,
 		URL:     address.Scheme + "://" + address.Host + address.Path,
 		Seed:    [4]uint32{random.Uint32(), random.Uint32(), random.Uint32(), random.Uint32()},
 		Steered: b.player.Steered() || b.Order.Quiet, Prints: !b.Order.Untraced,
@@ -109,7 +110,7 @@ func (b *pilot) endRun() {
 }
 
 // awaitOwnReturn calls otherwise unless the bot opens a socket. It waits only for a bot that has stirred since its
-// last one ended, as by setting a timer.
+// last one ended, as by setting a timer, or that was asleep when the room sent it away.
 func (b *pilot) awaitOwnReturn(otherwise func()) {
 	r := b.run
 	opened := r.socketsOpened
@@ -119,9 +120,15 @@ func (b *pilot) awaitOwnReturn(otherwise func()) {
 		}
 	}
 	b.host.sync(func() {
-		if !r.stirred {
+		switch {
+		case b.run != r || r.socketsOpened != opened:
+		case !r.stirred && r.sentAway && r.wakesAt > b.host.Now():
+			// On waking it may see that its match is over, or go on from a lobby to its room.
+			b.waiting.Stop()
+			b.waiting = b.host.At(r.wakesAt.Add(time.Millisecond), func(netloop.Instant) { b.awaitOwnReturn(otherwise) })
+		case !r.stirred:
 			giveUp()
-		} else if b.run == r && r.joined && !b.waiting.Pending() {
+		case r.joined && !b.waiting.Pending():
 			b.waiting = b.host.At(b.host.Now().Add(swarm.OwnReturn), func(netloop.Instant) { giveUp() })
 		}
 	})
@@ -157,7 +164,8 @@ func (b *pilot) opened() {
 // socketEnded ends the run of a player who has left on purpose, as closing its tab would.
 func (b *pilot) socketEnded(end wsclient.End, byBot bool) {
 	b.run.socketsEnded++
-	b.run.stirred = false
+	b.run.sentAway = swarm.IsGoodbye(end) && !b.player.Restarting()
+	b.run.stirred = b.run.sentAway && len(b.run.requests) > 0
 	if end.By == wsclient.ByPlayer && end.Code == normalClosure && !byBot {
 		b.endRun()
 	}
@@ -226,6 +234,7 @@ func (b *pilot) threw(message, place string) {
 	case !r.joined && b.runs > 1:
 		p.Strand(fault)
 	case r.joined && (!p.In() || r.cutOff):
+		b.Browser.Tracef("the bot gave up on its connection: %s", fault)
 		b.comeBackLater()
 	default:
 		b.breakDown(fault)

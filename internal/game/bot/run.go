@@ -25,6 +25,9 @@ type run struct {
 	// stirred is set if it has set a timer or used the network since a socket last ended.
 	stirred                     bool
 	socketsOpened, socketsEnded int
+	// sentAway is set if the room closed that socket on purpose. wakesAt is the end of its last think or short timer.
+	sentAway bool
+	wakesAt  netloop.Instant
 	// refusal is set while the last thing that it heard was a no.
 	refusal string
 	// cutOff is set while its last request was lost to a restart, and aborted once the run's end has rejected a wait.
@@ -62,11 +65,15 @@ func (r *run) end() {
 
 func (r *run) hear(e event) {
 	switch e.Op {
-	case "send", "close":
+	case "send":
+		r.player.BotSent()
+		r.useSocket(e)
+	case "close":
 		r.useSocket(e)
 	case "connect":
 		r.connect(e)
 	case "fetch":
+		r.player.BotSent()
 		r.fetch(e)
 	case "timer", "interval":
 		r.setTimer(e)
@@ -131,6 +138,9 @@ func (r *run) answered(e event) {
 
 func (r *run) setTimer(e event) {
 	r.stirred = true
+	if e.Op == "timer" && e.length() <= swarm.OwnReturn {
+		r.wakesAt = max(r.wakesAt, r.host.Now().Add(e.length()))
+	}
 	every := max(e.length(), time.Millisecond)
 	r.timers[e.ID] = r.host.At(r.host.Now().Add(e.length()), func(due netloop.Instant) {
 		if e.Op == "interval" {
@@ -151,6 +161,7 @@ func (r *run) think(e event) {
 	}
 	due := r.host.Now().Add(length)
 	r.player.Thinks(due)
+	r.wakesAt = max(r.wakesAt, due)
 	var timer *netloop.Timer
 	timer = r.host.At(due, func(netloop.Instant) {
 		if r.ended || r.pilot.stopped || r.joined && (r.pilot.Order.Quiet || !r.player.TakeMove(timer)) {

@@ -45,6 +45,7 @@ type start struct {
 	Bot     int       `json:"bot"`
 	Player  string    `json:"player"`
 	Seat    int       `json:"seat"`
+	Seats   int       `json:"seats"`
 	Room    string    `json:"room"`
 	URL     string    `json:"url"`
 	Seed    [4]uint32 `json:"seed"`

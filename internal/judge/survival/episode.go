@@ -90,6 +90,8 @@ type Episode struct {
 	In []int
 	// Paused is how long the pause was.
 	Paused time.Duration
+	// Unpaused counts what bots sent during it, as from timers of their own.
+	Unpaused int
 	// Happened is set if the disturbance did, and with UntilSaved the save. If not, the episode stopped there, and
 	// Held says what held the room awake, or Stubborn that nothing did and the runtime would not hibernate it.
 	Happened bool

@@ -14,6 +14,9 @@ import (
 // hibernationPause leaves a room 10 s of quiet after a keepalive, an alarm or a short timer.
 const hibernationPause = 35 * time.Second
 
+// hibernationQuiet is how long a room must be left alone to hibernate.
+const hibernationQuiet = 10 * time.Second
+
 func (q *Inquiry) hibernation() Outcome {
 	t := newTally(Hibernation)
 	// A player who connects may mend the room. So only once do they return, to be told what only a joiner is.
@@ -37,6 +40,9 @@ func (q *Inquiry) hibernation() Outcome {
 		switch {
 		case errors.Is(err, errNotDisturbed) && p.test.Stubborn:
 			t.miss(at, unjudged("the local runtime would not hibernate the room, though nothing was seen to hold it"))
+		case errors.Is(err, errNotDisturbed) && p.test.Held == "" && p.test.wasKeptBusy(hibernationQuiet):
+			t.miss(at, botsDidNotPause(p.test))
+			t.stopped = true
 		case errors.Is(err, errNotDisturbed):
 			held = whatHolds(p.test)
 			heldAt = append(heldAt, at.name)
@@ -51,8 +57,7 @@ func (q *Inquiry) hibernation() Outcome {
 			t.Row.Points = append(t.Row.Points, at.name)
 			t.pass(finding.BreaksAfterHibernation)
 		default:
-			t.miss(at, unjudged("the room said nothing afterwards, hibernated or not. Give the scenario an "+
-				"action or a rule that it answers"))
+			t.miss(at, unjudged("the room said nothing afterwards, hibernated or not. "+q.howToBeAnswered()))
 		}
 		if t.stopped {
 			break

@@ -26,6 +26,8 @@ type Inquiry struct {
 	Players int
 	// Ticks is set if the scenario says that the game does.
 	Ticks bool
+	// Bots is set if bots play, whose writer needs other advice.
+	Bots bool
 
 	usual *baseline
 	byID  map[string]bool
@@ -123,7 +125,7 @@ func (u unjudged) Error() string { return string(u) }
 // errNotDisturbed comes with a pair whose test says why.
 var errNotDisturbed = errors.New("the disturbance did not happen")
 
-const errOver = unjudged("the match was over first. Give the scenario's rules an `after`, so that it lasts")
+const errOver = unjudged("the match was over first")
 
 // pair is a disturbed room, its control, and how they differ.
 type pair struct {
@@ -149,7 +151,7 @@ func (q *Inquiry) playPair(plan Plan) (p pair, err error) {
 	}
 	if refused := p.control; plan.Returns && !refused.Before.Ended && (refused.Missing > 0 || refused.Ended) {
 		if p.test.Missing > 0 || p.test.Ended {
-			return p, noWayBack(refused)
+			return p, q.noWayBack(refused)
 		}
 		// The disturbed room took them back, so it can still be compared with one that they never left.
 		plan.Returns = false
@@ -164,12 +166,12 @@ func (q *Inquiry) playPair(plan Plan) (p pair, err error) {
 	return p, nil
 }
 
-func noWayBack(control Episode) unjudged {
+func (q *Inquiry) noWayBack(control Episode) unjudged {
 	if control.Missing == 0 {
 		return "the match ends when a player drops, restart or none"
 	}
 	return unjudged(fmt.Sprintf("a player who drops is not let back in, restart or none (%s). If the game has a way "+
-		"back, capture its token in a rule and use it in `path` or `onOpen`", control.Refusal))
+		"back, %s", control.Refusal, q.howToResume()))
 }
 
 // examine plays pairs at a point for as long as they show the same harm.
@@ -194,6 +196,9 @@ func (q *Inquiry) examine(plan Plan) (pair, error) {
 		again.harm = p.and(again.harm)
 		p, err = again, failure
 		shown++
+	}
+	if errors.Is(err, errOver) {
+		err = unjudged(fmt.Sprintf("%s. %s", err, q.howToLast()))
 	}
 	return p, err
 }

@@ -64,6 +64,9 @@ func (q *Inquiry) restart() Outcome {
 	return l.conclude()
 }
 
+// evictionQuiet is the least time without an event after which a room is evicted.
+const evictionQuiet = 70 * time.Second
+
 func (q *Inquiry) eviction() Outcome {
 	l := q.newLosing(Eviction)
 	at := q.early
@@ -71,6 +74,9 @@ func (q *Inquiry) eviction() Outcome {
 	at.plan.Pause = evictionPause
 	at.plan.Returns = true
 	p, err := q.examine(at.plan)
+	if errors.Is(err, errNotDisturbed) && !p.test.Ended && p.test.Held != "" && p.test.wasKeptBusy(evictionQuiet) {
+		err = botsDidNotPause(p.test)
+	}
 	if errors.Is(err, errNotDisturbed) {
 		l.Row.Outcome = runs.SurvivalCannotHappen
 		return l.end(whyNotEvicted(p.test))
@@ -208,8 +214,7 @@ func (l *losing) conclude() Outcome {
 		note = "It kept " + listPaths(l.saved) + "."
 	case len(l.dropped) > 0:
 		note = "Even with no " + l.Row.Of + ", players who drop and return are told " + listPaths(l.dropped) +
-			" as in a new room. If the game has a way to resume, capture its token in a rule and use it in " +
-			"`path` or `onOpen`."
+			" as in a new room. If the game has a way to resume, " + l.howToResume() + "."
 	case !l.stored:
 		note = "Players got back in. The room stored nothing, and nothing that they are told was seen to be lost. " +
 			"If it has state, add a move that changes what a joining player is told."

@@ -9,6 +9,8 @@ export interface Player {
   readonly id: string;
   /** The player's place in its room, from 0. */
   readonly seat: number;
+  /** How many players the room is to have. */
+  readonly seats: number;
   /** A fresh name for the room, the same for all its players. */
   readonly room: string;
   /** The game's address, such as "http://127.0.0.1:8787". No other can be reached. */

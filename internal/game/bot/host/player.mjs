@@ -9,7 +9,9 @@ import { describe, nextId } from "./run.mjs";
  * @typedef {{ random: () => number, localStorage?: object, sessionStorage?: object }} Kept
  */
 
-/** @type {Map<string, { shared: Map<string, Promise<unknown>>, seats: Map<number, Kept> }>} */
+/** @typedef {{ made: unknown }} Made */
+
+/** @type {Map<string, { shared: Map<string, Promise<Made | undefined>>, seats: Map<number, Kept> }>} */
 const rooms = new Map();
 
 /** @param {string} name */
@@ -92,6 +94,10 @@ export function newPlayer(run) {
     try {
       result = await act();
     } catch (error) {
+      if (run.heard === heardBefore && isSlip(error)) {
+        run.threw(error);
+        return never();
+      }
       refusal = describe(error);
     }
     const heard = run.heard > heardBefore ? run.heard : 0;
@@ -106,24 +112,41 @@ export function newPlayer(run) {
    * @param {() => unknown} make
    * @returns {Promise<unknown>}
    */
-  function shared(name, make) {
-    let value = room.shared.get(name);
-    if (!value) {
-      const abandon = () => room.shared.delete(name);
-      run.onEnd.add(abandon);
-      value = (async () => make())().then((made) => {
-        run.onEnd.delete(abandon);
-        for (const text of textsIn(made)) run.emit({ op: "shared", name, text });
-        return made;
-      });
-      room.shared.set(name, value);
+  async function shared(name, make) {
+    // If the one who makes it fails or leaves, the next tries, and meets any refusal for itself.
+    while (room.shared.has(name)) {
+      const outcome = await room.shared.get(name);
+      if (run.ended) return never();
+      if (outcome) return outcome.made;
     }
-    return value;
+    /** @type {(outcome?: Made) => void} */
+    let tell = () => {};
+    const making = new Promise((resolve) => {
+      tell = resolve;
+    });
+    room.shared.set(name, making);
+    const abandon = () => {
+      room.shared.delete(name);
+      tell();
+    };
+    run.onEnd.add(abandon);
+    try {
+      const made = await make();
+      run.onEnd.delete(abandon);
+      for (const text of textsIn(made)) run.emit({ op: "shared", name, text });
+      tell({ made });
+      return made;
+    } catch (error) {
+      if (!run.ended) abandon();
+      run.onEnd.delete(abandon);
+      throw error;
+    }
   }
 
   const player = {
     id: start.player,
     seat: start.seat,
+    seats: start.seats,
     room: start.room,
     url: start.url,
     random: kept.random,
@@ -146,6 +169,15 @@ export function newPlayer(run) {
     },
   };
   return { player, kept };
+}
+
+/**
+ * Reports whether an error is of a kind that faulty code raises. Before the game has said anything, it is no refusal.
+ * @param {unknown} error
+ * @returns {boolean}
+ */
+function isSlip(error) {
+  return error instanceof ReferenceError || (error instanceof TypeError && !error.message.startsWith("fetch failed"));
 }
 
 /**

@@ -20,6 +20,7 @@
  * @property {number} bot
  * @property {string} player
  * @property {number} seat
+ * @property {number} seats
  * @property {string} room
  * @property {string} url
  * @property {number[]} seed
