@@ -49,6 +49,37 @@ func TestKillLeavesNoRuntimeAndAReadableRun(t *testing.T) {
 	u.run("roomscope report run").exits(0).says("INTERRUPTED", "5/0/5@10 (cut short)")
 }
 
+func TestKillLeavesNoProcessOfBots(t *testing.T) {
+	t.Parallel()
+	// One that spins cannot notice that its input has closed.
+	for name, then := range map[string]string{"waits": "await player.think(100);", "spins": "for (;;);"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u, url := (&knownRoom{}).serve(t)
+			u.write("s.yaml", "bot: bot.js\nplayers: 1\nduration: 2m\n")
+			u.write("bot.js", "import { writeFileSync } from 'node:fs';\n"+
+				"export default async (player) => { player.joined(); writeFileSync('began', ''); "+then+" };")
+			playing := u.start("roomscope play s.yaml --url", url)
+			eventually(t, "the bot", func() bool {
+				_, err := os.Stat(filepath.Join(u.dir, "began"))
+				return err == nil
+			})
+			children, err := (&process.Process{Pid: int32(playing.command.Process.Pid)}).Children()
+			if err != nil || len(children) == 0 {
+				t.Fatalf("no Node: %v", err)
+			}
+			_ = playing.command.Process.Kill()
+			playing.wait()
+			for _, child := range children {
+				eventually(t, "Node's end", func() bool {
+					status, err := child.Status()
+					return err != nil || slices.Contains(status, process.Zombie)
+				})
+			}
+		})
+	}
+}
+
 func TestTooFewOpenFilesIsSaidBeforeAnyLoad(t *testing.T) {
 	u := newUser(t)
 	command := exec.Command("sh", "-c", `ulimit -n 256 && exec "$0" --players 1000`, u.program("rates"))

@@ -62,8 +62,8 @@ func TestShardsMergeIntoTheRunOfOneMachine(t *testing.T) {
 	u.run("roomscope play s.yaml --shard 1/7 --url", url).exits(2).says("at least as many rooms")
 }
 
-// startFleet runs a real NATS server, and three agents in two regions.
-func startFleet(t *testing.T, u *user) (address string, agents []*outcome) {
+// startNATS runs a real NATS server.
+func startNATS(t *testing.T) (address string) {
 	nats, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
 	if err != nil {
 		t.Fatal(err)
@@ -71,12 +71,22 @@ func startFleet(t *testing.T, u *user) (address string, agents []*outcome) {
 	nats.Start()
 	t.Cleanup(nats.Shutdown)
 	eventually(t, "NATS", func() bool { return nats.ReadyForConnections(time.Second) })
+	return nats.ClientURL()
+}
+
+func startAgent(u *user, nats, flags string) *outcome {
+	agent := u.start("roomscope agent --allow-host 127.0.0.1 "+flags+" --nats", nats)
+	u.t.Cleanup(func() { _ = agent.command.Process.Kill(); agent.wait() })
+	return agent
+}
+
+// startFleet runs NATS, and three agents in two regions.
+func startFleet(t *testing.T, u *user) (address string, agents []*outcome) {
+	address = startNATS(t)
 	for _, region := range []string{"weur", "weur", "enam"} {
-		agent := u.start("roomscope agent --allow-host 127.0.0.1 --label "+region+" --nats", nats.ClientURL())
-		t.Cleanup(func() { _ = agent.command.Process.Kill(); agent.wait() })
-		agents = append(agents, agent)
+		agents = append(agents, startAgent(u, address, "--label "+region))
 	}
-	return nats.ClientURL(), agents
+	return address, agents
 }
 
 func TestThreeAgentsPlayWhatOneProcessDoesAndOneMayBeKilled(t *testing.T) {
