@@ -20,13 +20,6 @@ func (s *Scenario) Bots() []string {
 // Folder is that of the scenario's file, or the working folder for one that was built in Go.
 func (s *Scenario) Folder() string { return cmp.Or(s.folder, ".") }
 
-// onlyBotsPlay reports whether every player has a bot.
-func (s *Scenario) onlyBotsPlay() bool {
-	lacksBot := func(group int) bool { return group < 0 || s.Kinds[group].Bot == "" }
-	return s.Bot != "" || len(s.Kinds) > 0 && s.Players >= 1 && s.Players <= MaxPlayersInRoom &&
-		checkGroups(s.Groups(), s.Players) == nil && !slices.ContainsFunc(Seating(s.Groups(), s.Players), lacksBot)
-}
-
 // key is one that a scenario may have.
 type key struct {
 	name    string

@@ -46,8 +46,6 @@ func checkWebSocket(s *Scenario) error {
 	switch {
 	case s.Tickflare != Tickflare{}, slices.ContainsFunc(s.Kinds, setsTickflare):
 		return invalid("tickflare", "settings, and a group's version and binary, need protocol: tickflare")
-	case s.Path == "" && !s.onlyBotsPlay():
-		return invalid("path", "is missing; write the path of a player's WebSocket, such as /rooms/{room}, or a bot")
 	case s.TickRate > 0 && s.TickAt == "":
 		return invalid("tickRate", "needs tickAt, the place of the tick number in a message")
 	case s.Prefix != "" && (s.Encoding == "msgpack" || s.Encoding == "cbor"):
@@ -55,7 +53,7 @@ func checkWebSocket(s *Scenario) error {
 	case strings.ContainsAny(placeholder.ReplaceAllString(s.Prefix, ""), "[{"):
 		return invalid("prefix", "is only what comes before the JSON, such as 42; move the rest to each send")
 	}
-	return oneOf("encoding", s.Encoding, "json", "msgpack", "cbor")
+	return cmp.Or(oneOf("encoding", s.Encoding, "json", "msgpack", "cbor"), s.checkSockets())
 }
 
 func checkTickflare(s *Scenario) error {

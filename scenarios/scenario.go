@@ -10,7 +10,7 @@ type Scenario struct {
 	Name string `json:"name,omitempty" doc:"The name of the result"`
 	// Protocol is "websocket", the default, or "tickflare".
 	Protocol string `json:"protocol,omitempty" doc:"websocket for any text or binary protocol, or tickflare" enum:"websocket,tickflare"`
-	Path     string `json:"path,omitempty" doc:"The path and query of a player's WebSocket, such as /rooms/{room}"`
+	Path     string `json:"path,omitempty" doc:"The path and query of a player's WebSocket, such as /rooms/{room}. Without it, players only make HTTP requests"`
 	Bot      string `json:"bot,omitempty" doc:"A JavaScript or TypeScript file that plays, in place of path, the steps and the rules"`
 
 	// Encoding is "json", the default, "msgpack" or "cbor".
@@ -75,7 +75,7 @@ type Script struct {
 type Kind struct {
 	Group
 	Script
-	Path  string `json:"path,omitempty" doc:"Replaces the scenario's path"`
+	Path  string `json:"path,omitempty" doc:"Replaces the scenario's path. With none, the group has no socket"`
 	Bot   string `json:"bot,omitempty" doc:"The bot that plays this group, in place of the scenario's bot or steps"`
 	Setup []Step `json:"setup,omitempty" under:"player,room,run" doc:"Its player replaces the scenario's setup.player"`
 }

@@ -55,6 +55,8 @@ type Traits struct {
 	HasMoves bool
 	// SeatsPlayers is set if the game decides who plays together, as a matchmaker does.
 	SeatsPlayers bool
+	// NoSockets is set if every player is known to play over HTTP alone.
+	NoSockets bool
 	// CanAbort is set if a room can be told to restart itself.
 	CanAbort bool
 }

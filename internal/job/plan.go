@@ -124,7 +124,8 @@ func (s Spec) soak(soaked game.Game, lanes int, length time.Duration, written *s
 	}
 	plan := soakPlan{
 		Game: soaked, Lanes: lanes, Seconds: length.Seconds(), LingerSeconds: linger.Seconds(),
-		lingerIsUsual: s.Linger == nil && written != nil && !written.BoundsLinger(), rude: written != nil,
+		lingerIsUsual: s.Linger == nil && written != nil && !written.BoundsLinger(),
+		rude:          written != nil && !soaked.Traits().NoSockets,
 	}
 	if written != nil {
 		plan.survival = s.survival(soaked)

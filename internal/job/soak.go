@@ -26,7 +26,7 @@ type soakPlan struct {
 	// LingerSeconds is how long a room may stay awake after its last player.
 	LingerSeconds float64 `json:"slackSeconds"`
 	lingerIsUsual bool
-	// rude adds rooms of rude players, which the bench has no need of.
+	// rude adds rooms of rude players, which the bench has no need of, and which need sockets.
 	rude bool
 	// whole, which may be nil, is the scenario whose whole match is played afterwards, for the limits.
 	whole *playPlan
@@ -135,6 +135,10 @@ func (t *soakTrial) roomFor(lane, round int) *soakRoom {
 	endings := []ending{endClean, endReset, endSilent, endQuiet}
 	if traits.CanAbort {
 		endings = []ending{endClean, endRestart, endReset, endEventRestart, endSilent, endCloseInRestart, endQuiet}
+	}
+	if traits.NoSockets {
+		// The other endings are things that befall a socket.
+		endings = []ending{endClean}
 	}
 	chosen := endings[(lane+round)%len(endings)]
 	return &soakRoom{

@@ -94,6 +94,9 @@ func (r *soakRoom) departure(ctx context.Context) record.Departure {
 	departure := record.Departure{How: "its last player closed", Linger: r.trial.linger(), Ending: string(r.ending)}
 	silence := r.trial.Game.Traits().SilenceTimeout
 	departure.SilenceTimeout = silence
+	if r.trial.Game.Traits().NoSockets {
+		departure.How = "its last player left"
+	}
 	seesUsage := r.trial.Site.Local() || r.trial.run.Target.CountsLater()
 	switch {
 	case ctx.Err() != nil:

@@ -205,7 +205,7 @@ func (e *episode) disturb(ctx context.Context) (err error) {
 	if e.Pause > 0 {
 		e.trace(fmt.Sprintf("%s, after %s without a move", e.Disturbance, format.Seconds(e.Paused.Seconds())))
 	} else {
-		e.trace(string(e.Disturbance) + ", which closes every socket")
+		e.trace(string(e.Disturbance) + ", which closes any socket")
 	}
 	switch e.Disturbance {
 	case survival.Deploy:

@@ -80,6 +80,8 @@ type Seat struct {
 	Listens bool
 	// ReadsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	ReadsBinary bool
+	// NoSocket is set if its messages are the answers to its HTTP requests.
+	NoSocket bool
 }
 
 // Compiler compiles the parts of a scenario. It keeps the first mistake, with its place in the file,

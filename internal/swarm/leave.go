@@ -93,7 +93,7 @@ func (p *Player) resetConnections() {
 	if p.conn != nil {
 		p.conn.Reset()
 	}
-	if len(p.flight.lines) > 0 {
+	if len(p.flight.lines) > 0 || p.Polls() && !p.Role.Bot {
 		p.endLines((*wsclient.Conn).Reset)
 		p.GiveUpCommands()
 		p.tellOfDisconnection()

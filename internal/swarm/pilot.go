@@ -37,6 +37,9 @@ type flight struct {
 	held []func()
 	// lastError is the reason in the message that was last read, if that looked like an error.
 	lastError string
+	// answeredAt is when the last HTTP answer was read as a message.
+	answeredAt netloop.Instant
+	answering  answering
 	// mayReturn is whether a real client would come back after the last close.
 	mayReturn bool
 	// began is set once the current try has touched the network, and everOpen once any socket has opened.
@@ -101,13 +104,6 @@ func (p *Player) Request(ctx context.Context, work func(ctx context.Context) (th
 
 // HasHadSocket is false for a player who has played over HTTP alone.
 func (p *Player) HasHadSocket() bool { return p.flight.everOpen }
-
-// HearAnswer reads the body of an HTTP answer as a message, for a player who has no socket.
-func (p *Player) HearAnswer(body []byte) {
-	(*connection)(p).Wire(len(body))
-	// A body that cannot be read has no connection to end.
-	_ = (*connection)(p).Message(body, false)
-}
 
 // AdmitAt is Admit for a pilot that has decided by what was heard at an earlier time.
 func (p *Player) AdmitAt(heard netloop.Instant) {

@@ -53,7 +53,7 @@ type Ruling struct {
 }
 
 func (p *Player) tellOfCommand(kind string, event CommandEvent) {
-	if referee := p.room.spec.Referee; referee != nil {
+	if referee := p.room.spec.Referee; referee != nil && kind != lookKind {
 		referee.Commanded(p.ID, kind, event)
 	}
 }

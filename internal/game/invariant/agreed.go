@@ -31,6 +31,8 @@ type view struct {
 	path      string
 	raw       []byte
 	changedAt netloop.Instant
+	// behind is set if the player polls, and this value did not come with the end of the match.
+	behind bool
 	// sum is the hash of the value, or 0 until it is needed.
 	sum uint64
 	// passed holds the hashes of the values that it has taken on since play ended.
@@ -62,6 +64,7 @@ func (c *agreed) read(r reading) string {
 		c.views[r.key][r.player] = v
 	}
 	v.witness = c.witnessOf(r)
+	v.behind = r.polled && !r.sawEnd
 	if string(v.raw) != r.value.Raw {
 		v.raw = append(v.raw[:0], r.value.Raw...)
 		v.changedAt = r.at
@@ -87,7 +90,7 @@ func (c *agreed) settle(now netloop.Instant, last bool) bool {
 		return true
 	}
 	c.ending = true
-	var compared, unsure bool
+	var compared, unsure, behind bool
 	for _, key := range slices.Sorted(maps.Keys(c.views)) {
 		views := finalViews(c.views[key])
 		if len(views) < 2 {
@@ -95,6 +98,10 @@ func (c *agreed) settle(now netloop.Instant, last bool) bool {
 		}
 		compared = true
 		if differing(views) == nil || movesTogether(views) {
+			continue
+		}
+		if views = slices.DeleteFunc(views, func(v *view) bool { return v.behind }); differing(views) == nil {
+			behind = true
 			continue
 		}
 		if !last {
@@ -112,6 +119,8 @@ func (c *agreed) settle(now netloop.Instant, last bool) bool {
 	switch {
 	case !compared:
 		c.notChecked("no two players who were there at the end had heard a value at the same path")
+	case behind:
+		c.notChecked("players with no socket last asked at different times, and had heard different values")
 	case unsure:
 		c.notChecked("the value was still changing at the end, or may have been on its way over a slow link")
 	default:

@@ -35,6 +35,8 @@ func (c *rising) read(r reading) string {
 		}
 		c.last[r.player][r.key] = &risen{c.witnessOf(r), number, r.connections}
 		return "no player heard a second value to compare with its first"
+	case number < last.number && r.mayBeStale:
+		return "the answers to a player's requests overlapped, so their order is not known"
 	case number < last.number:
 		evidence := fmt.Sprintf("%s was told that %s is %s, and then %s", r.id, r.path, figure(last.number), figure(number))
 		if last.connection != r.connections {

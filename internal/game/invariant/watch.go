@@ -84,6 +84,8 @@ type reading struct {
 	path, key      string
 	value, message gjson.Result
 	at             netloop.Instant
+	// These are as in Heard.
+	polled, mayBeStale bool
 }
 
 // NewWatch returns the watch of one room.
@@ -117,6 +119,10 @@ type Heard struct {
 	Scope *template.Scope
 	// Table tells apart the players whom the game has sent to different rooms. It may be empty.
 	Table string
+	// Polled is set if the player hears only what it asks for, and so may be behind the room for any time.
+	Polled bool
+	// MayBeStale is set if the room may have written the message before one that the player has already heard.
+	MayBeStale bool
 }
 
 // Hear holds a message to the rules. It keeps none of the message's bytes.
@@ -161,6 +167,7 @@ func (c *check) hear(p *player, heard Heard) {
 	}
 	unread := c.judge.read(reading{
 		player: p, path: path, key: heard.Table + path, value: value, message: heard.Message, at: heard.At,
+		polled: heard.Polled, mayBeStale: heard.MayBeStale,
 	})
 	if unread != "" {
 		c.unread = unread

@@ -32,6 +32,8 @@ type actor struct {
 	seat   int
 	client protocol.Client
 	jar    http.CookieJar
+	// poller is nil unless the player has no socket.
+	poller *poller
 	// trace is nil unless the player is traced.
 	trace *tracer
 	// isSetUp is used only by whichever goroutine is dialling.

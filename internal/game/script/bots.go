@@ -59,8 +59,11 @@ func (g *Game) WarmUp(ctx context.Context, players *swarm.Swarm) {
 	}
 }
 
-// pilot is nil for a player who follows steps.
+// pilot is nil for a player who follows steps on a socket.
 func (a *actor) pilot() swarm.Pilot {
+	if a.poller != nil {
+		return a.poller
+	}
 	if a.part.bot == nil {
 		return nil
 	}

@@ -61,6 +61,8 @@ type part struct {
 	setup, onOpen []*step
 	rules         []*rule
 	actions       []*action
+	// noSocket is set if it has no path, and hears the answers to its requests.
+	noSocket bool
 	// botFile is set if a bot plays in place of all those. bot is nil until UseBots.
 	botFile string
 	bot     *bot.Bot
@@ -109,9 +111,11 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 	for i, kind := range scenario.Kinds {
 		game.parts = append(game.parts, c.part(fmt.Sprint("groups.", i, "."), kind, base))
 	}
-	if scenario.Path == "" && scenario.Bot == "" && len(scenario.Kinds) > 0 {
+	if base.path == nil && base.botFile == "" && !base.noSocket {
 		// A search tries larger rooms than the groups fill.
-		base.botFile = game.parts[len(game.parts)-1].botFile
+		others := base.group
+		*base = *game.parts[len(game.parts)-1]
+		base.group = others
 	}
 	if scenario.Relay && !c.stamped {
 		c.Fail("relay", errors.New("relay needs {stamp} in a send, which is how a message is followed"))
@@ -166,7 +170,8 @@ func (c *compiler) part(at string, kind scenarios.Kind, base *part) *part {
 		p = part{botFile: kind.Bot}
 	}
 	p.group = kind.Group
-	if kind.Path != "" {
+	p.noSocket = c.game.HasNoSocket(kind)
+	if kind.Path != "" && (kind.Path != scenarios.NoPath || c.game.Protocol == scenarios.TickflareProtocol) {
 		p.path = c.path(at+"path", kind.Path)
 	}
 	if kind.Setup != nil {

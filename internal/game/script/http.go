@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/roomscope/roomscope/internal/game/template"
 	"github.com/roomscope/roomscope/internal/swarm"
@@ -172,34 +173,51 @@ func (a *actor) prepare(r *request) (*http.Request, error) {
 }
 
 // exchange makes a step's request and takes its captures. It blocks, and the caller must not hold the mutex.
-func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request, into values) error {
+// The body is nil only if no answer came.
+func (a *actor) exchange(ctx context.Context, step *step, prepared *http.Request, into values) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	response, err := a.order.Client.Do(prepared.WithContext(ctx))
 	if err != nil {
-		return fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
+		return nil, fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
 	if err != nil {
-		return fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
+		return nil, fmt.Errorf("%s: %s", step.request.label, wsclient.Reason(err))
 	}
 	a.Lock()
 	defer a.Unlock()
 	if cookies := response.Cookies(); len(cookies) > 0 {
 		a.keepCookies(prepared.URL, cookies)
 	}
+	text := a.game.textOf(body)
 	if response.StatusCode >= http.StatusBadRequest {
-		err = refusal(response.StatusCode, body)
+		err = refusal(response.StatusCode, []byte(text))
 	} else {
-		err = a.capture(step, string(body), response.Header, into)
+		err = a.capture(step, text, response.Header, into)
 	}
-	a.Tracef("← HTTP %d %s", response.StatusCode, body)
+	if a.poller != nil && err == nil && !strings.HasPrefix(step.at, "setup.r") {
+		// The body is traced as a message, once the rules have captured any token from it.
+		a.Tracef("← HTTP %d", response.StatusCode)
+	} else {
+		a.Tracef("← HTTP %d %s", response.StatusCode, text)
+	}
 	if err != nil {
 		// Not wrapped: the whole text is the reason by which a failed join is counted.
-		return errors.New(step.request.label + ": " + err.Error())
+		return body, errors.New(step.request.label + ": " + err.Error())
 	}
-	return nil
+	return body, nil
+}
+
+// textOf returns an answer's body, as JSON if it is in the scenario's encoding.
+func (g *Game) textOf(body []byte) string {
+	if g.codec != nil && !utf8.Valid(body) {
+		if json, ok := g.decode(body); ok {
+			return string(json)
+		}
+	}
+	return string(body)
 }
 
 func (a *actor) keepCookies(from *url.URL, cookies []*http.Cookie) {
@@ -216,6 +234,12 @@ func (a *actor) keepCookies(from *url.URL, cookies []*http.Cookie) {
 
 // setUp takes steps one after another, off the loop.
 func (a *actor) setUp(ctx context.Context, steps []*step, into values) error {
+	_, err := a.setUpAndKeep(ctx, steps, into)
+	return err
+}
+
+// setUpAndKeep also returns the body of each answer, up to that of a step that fails.
+func (a *actor) setUpAndKeep(ctx context.Context, steps []*step, into values) (bodies [][]byte, _ error) {
 	for _, step := range steps {
 		var prepared *http.Request
 		a.Lock()
@@ -225,13 +249,15 @@ func (a *actor) setUp(ctx context.Context, steps []*step, into values) error {
 		}
 		a.Unlock()
 		if err == nil && prepared != nil {
-			err = a.exchange(ctx, step, prepared, into)
+			var body []byte
+			body, err = a.exchange(ctx, step, prepared, into)
+			bodies = append(bodies, body)
 		}
 		if err != nil {
-			return err
+			return bodies, err
 		}
 	}
-	return nil
+	return bodies, nil
 }
 
 // startRequest makes a request that is counted and timed as a command. The caller holds the mutex.
@@ -240,6 +266,13 @@ func (a *actor) startRequest(p *swarm.Player, step *step, due netloop.Instant) e
 	if err != nil {
 		return err
 	}
-	p.SendAside(due, func(ctx context.Context) error { return a.exchange(ctx, step, prepared, a.names) })
+	if a.poller != nil {
+		a.poller.ask(p, step, prepared, due)
+		return nil
+	}
+	p.SendAside(due, func(ctx context.Context) error {
+		_, err := a.exchange(ctx, step, prepared, a.names)
+		return err
+	})
 	return nil
 }

@@ -73,6 +73,8 @@ func (a *actor) showToWatch(p *swarm.Player, message gjson.Result) {
 		return
 	}
 	heard := invariant.Heard{Player: p.ID, Message: message, At: p.HeardAt(), Scope: &a.scope}
+	heard.Polled = p.Polls()
+	heard.MayBeStale = p.MayBeStale()
 	if a.game.seating.byGame {
 		for _, name := range a.game.seating.tableNames {
 			heard.Table += a.names[name].Text + "\n"

@@ -47,6 +47,7 @@ func (g *Game) Traits() game.Traits {
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
 		Ends: g.until != nil || g.bots.any, HasBots: g.bots.any,
 		TickAt: g.TickAt, TakesTurns: g.takesTurns(), HasMoves: g.hasMoves(), SeatsPlayers: g.seating.byGame,
+		NoSockets: !slices.ContainsFunc(g.parts, func(played *part) bool { return !played.noSocket }),
 	}
 }
 
@@ -124,6 +125,9 @@ func (r *room) newActor(seat int, part *part) *actor {
 		rules: make([]ruleState, len(part.rules)),
 		turns: make([]int, len(part.actions)),
 	}
+	if part.noSocket {
+		a.poller = &poller{actor: a}
+	}
 	a.secrets = r.game.secrets.Keeper(r.order.Name)
 	a.scope = template.Scope{Names: a, Rand: swarm.Content(r.order.Seed, number)}
 	if players := r.order.Swarm; players != nil {
@@ -135,6 +139,7 @@ func (r *room) newActor(seat int, part *part) *actor {
 		Witness:     seat == 0 && r.order.Soak,
 		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil || r.watch != nil,
 		ReadsBinary: r.game.readsBinary,
+		NoSocket:    part.noSocket,
 	}, a)
 	if number == 0 && r.game.Trace != nil && r.order.TraceTo != nil {
 		a.startTrace(r.order.TraceTo)

@@ -48,7 +48,7 @@ func (*game) Role() swarm.Role { return swarm.Role{} }
 func (g *game) SeesCrosstalk() bool { return g.relay }
 
 func (g *game) NewClient(seat protocol.Seat, script protocol.Script) protocol.Client {
-	return &client{game: g, script: script, readsBinary: seat.ReadsBinary}
+	return &client{game: g, script: script, readsBinary: seat.ReadsBinary, noSocket: seat.NoSocket}
 }
 
 // client is one player's side of the game's protocol.
@@ -56,6 +56,7 @@ type client struct {
 	game        *game
 	script      protocol.Script
 	readsBinary bool
+	noSocket    bool
 	// awaited holds the commands that have no answer yet, oldest first.
 	awaited []awaited
 	// converted is reused for each binary message, as JSON or in hexadecimal.
@@ -109,9 +110,19 @@ func (c *client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 	}
 	c.script.Lock()
 	defer c.script.Unlock()
-	rejected := c.script.Rejects(message)
+	// An HTTP answer belongs to its request, and may be a refusal by its status alone.
+	var request uint64
+	var reason string
+	if c.noSocket {
+		request, reason = p.Answering()
+	}
+	rejected := reason != ""
+	if c.script.Rejects(message) {
+		rejected = true
+		reason = protocol.ReasonOf(message)
+	}
 	if !p.In() && rejected {
-		p.Refuse(protocol.ReasonOf(message))
+		p.Refuse(reason)
 	} else if !p.In() && c.game.joined.Matches(message, c.script.Scope()) {
 		p.Admit()
 	}
@@ -119,10 +130,13 @@ func (c *client) Read(p *swarm.Player, data []byte, binary bool) (string, error)
 	if c.game.relay {
 		c.script.ReadStamps(p, data)
 	}
-	id := c.answered(message, rejected)
+	id := request
+	if id == 0 {
+		id = c.answered(message, rejected)
+	}
 	var acked bool
-	if rejected && p.In() {
-		p.Rejected(id, protocol.ReasonOf(message))
+	if rejected && (p.In() || request != 0) {
+		p.Rejected(id, reason)
 	} else if id != 0 {
 		acked = p.Acked(id)
 	}
