@@ -85,19 +85,21 @@ func TestWhatGoesWrongWithABot(t *testing.T) {
 		verdict    runs.Verdict
 		code, says string
 	}{
-		"throws":       {joins + "(null as any).x;", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
-		"in a timer":   {joins + "setTimeout(() => { throw new Error('late') });\nawait next();", runs.Inconclusive, "bot-failed", "bot.ts:4: late"},
-		"in a command": {joins + "await player.command('add', () => (null as any).x);", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
-		"no room made": {"await player.shared('code', () => fetch('/closed').then((r) => r.json()));", runs.Inconclusive, "mostly-refused", "2 of 2 joins"},
-		"spins":        {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10 s without waiting"},
-		"dies":         {joins + "process.kill(process.pid, 'SIGKILL');", runs.Inconclusive, "bot-failed", "process ended"},
-		"never in":     {"await connect(player.room);", runs.Inconclusive, "bot-failed", "without calling player.joined()"},
-		"check":        {joins + "player.check(false, 'someone won');", runs.Fail, "invariant-broken", `"someone won" (bot.ts:4)`},
-		"refused":      {steadyBot, runs.Pass, "joins-refused", "1 of 4 joins was refused (1 × HTTP 409"},
+		"throws":        {joins + "(null as any).x;", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
+		"in a timer":    {joins + "setTimeout(() => { throw new Error('late') });\nawait next();", runs.Inconclusive, "bot-failed", "bot.ts:4: late"},
+		"in a command":  {joins + "await player.command('add', () => (null as any).x);", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
+		"no room made":  {"await player.shared('code', () => fetch('/closed').then((r) => r.json()));", runs.Inconclusive, "mostly-refused", "2 of 2 joins"},
+		"after the end": {joins + "await ask({ bye: true }).catch(() => (null as any).x);", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
+		"in too soon":   {"const ready = connect(player.room); player.joined(); await ready; await player.think(60);", runs.Pass, "joins-refused", "1 of 4"},
+		"spins":         {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10 s without waiting"},
+		"dies":          {joins + "process.kill(process.pid, 'SIGKILL');", runs.Inconclusive, "bot-failed", "process ended"},
+		"never in":      {"await connect(player.room);", runs.Inconclusive, "bot-failed", "without calling player.joined()"},
+		"check":         {joins + "player.check(false, 'someone won');", runs.Fail, "invariant-broken", `"someone won" (bot.ts:4)`},
+		"refused":       {steadyBot, runs.Pass, "joins-refused", "1 of 4 joins was refused (1 × HTTP 409"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			players := map[bool]string{false: "2", true: "4"}[name == "refused"]
+			players := map[bool]string{false: "2", true: "4"}[c.code == "joins-refused"]
 			run := playBot(t, "play", "duration: 2s\nplayers: "+players, c.body).saved()
 			contains(t, findingOf(t, run, c.code).Message, c.says)
 			equal(t, "verdict", run.Verdict, c.verdict)

@@ -85,6 +85,7 @@ func (l *Line) Send(data []byte, binary bool) {
 	if l.conn == nil || p.leaving || !l.conn.Send(data, binary) {
 		return
 	}
+	p.flight.lastUsed = l
 	p.countUpload(Command{Data: data, Binary: binary})
 	p.room.exchange.sent.keep(p, p.Loop().Now(), data, binary)
 }
@@ -144,6 +145,9 @@ func (l *lineEvents) Ended(end wsclient.End) {
 	// A pilot that closes its own socket may open another, or go on over HTTP.
 	if p.flight.open == 0 && (p.leaving || end.By != wsclient.ByPlayer) {
 		p.lostLastLine(end)
+	} else if p.flight.lastUsed == (*Line)(l) && end.By != wsclient.ByPlayer {
+		// Its commands went out on this one, so the room cannot answer them.
+		p.GiveUpCommands()
 	}
 	p.room.changed()
 }

@@ -33,6 +33,8 @@ type flight struct {
 	// lines are those that are open or being dialled, and open counts the former.
 	lines []*Line
 	open  int
+	// lastUsed is the one that was last sent on.
+	lastUsed *Line
 	// held is what the pilot meant to send while the player was out.
 	held []func()
 	// lastError is the reason in the message that was last read, if that looked like an error.

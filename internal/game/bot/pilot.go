@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"regexp"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -149,6 +150,9 @@ func (b *pilot) opened() {
 	r := b.run
 	r.socketsOpened++
 	b.waiting.Stop()
+	if r.joinsOnOpen {
+		r.join(b.player.HeardAt())
+	}
 	if !r.joined || b.player.In() {
 		return
 	}
@@ -212,6 +216,8 @@ func (b *pilot) returned() {
 	case b.stopped:
 	case !r.joined && (p.TurnedAway() != "" || r.refusal != "" || b.runs > 1):
 		p.Strand(cmp.Or(p.TurnedAway(), r.refusal, "the bot returned without player.joined()"))
+	case r.joinsOnOpen:
+		b.breakDown(b.bot.Name + ": it returned before its socket had opened")
 	case !r.joined:
 		b.breakDown(b.bot.Name + ": it returned without calling player.joined()")
 	case p.WasCutOff():
@@ -223,6 +229,9 @@ func (b *pilot) returned() {
 	}
 }
 
+// slip matches the exceptions that faulty code raises.
+var slip = regexp.MustCompile(`^(TypeError|ReferenceError): `)
+
 // threw tells a fault of the bot from what any client does when it is refused or cut off.
 func (b *pilot) threw(message, place string) {
 	p, r := b.player, b.run
@@ -233,6 +242,9 @@ func (b *pilot) threw(message, place string) {
 		p.Strand(cmp.Or(p.TurnedAway(), r.refusal) + "; then " + fault)
 	case !r.joined && b.runs > 1:
 		p.Strand(fault)
+	case r.joined && !p.In() && r.sentAway && slip.MatchString(message):
+		// The room's close may well be the end of the match, which the bot then failed to wind up.
+		b.breakDown(fault)
 	case r.joined && (!p.In() || r.cutOff):
 		b.Browser.Tracef("the bot gave up on its connection: %s", fault)
 		b.comeBackLater()

@@ -22,6 +22,8 @@ type run struct {
 	commands map[uint32]uint64
 
 	joined, ended bool
+	// joinsOnOpen is set if it called player.joined() while it was still connecting.
+	joinsOnOpen bool
 	// stirred is set if it has set a timer or used the network since a socket last ended.
 	stirred                     bool
 	socketsOpened, socketsEnded int
@@ -94,8 +96,7 @@ func (r *run) hear(e event) {
 func (r *run) hearOfPlay(e event) {
 	switch e.Op {
 	case "joined":
-		r.joined = true
-		r.player.AdmitAt(e.heard())
+		r.join(e.heard())
 	case "check":
 		r.player.Check(e.OK, e.Text, placeIn(e.Stack, r.host.bundles))
 	case "shared":
@@ -111,6 +112,15 @@ func (r *run) hearOfPlay(e event) {
 	case "threw":
 		message, _, _ := strings.Cut(e.Text, "\n")
 		r.pilot.threw(message, placeIn(e.Stack, r.host.bundles))
+	}
+}
+
+// join lets the player in, but no sooner than its first socket has opened: the game may yet refuse that.
+func (r *run) join(heard netloop.Instant) {
+	r.joinsOnOpen = !r.joined && r.socketsOpened == 0 && len(r.sockets) > 0
+	if !r.joinsOnOpen {
+		r.joined = true
+		r.player.AdmitAt(heard)
 	}
 }
 

@@ -2,6 +2,7 @@ package survival
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -44,4 +45,16 @@ func (q *Inquiry) howToResume() string {
 func (q *Inquiry) howToBeAnswered() string {
 	return format.Either(q.Bots, "Have the bot make a move with player.command() that it answers",
 		"Give the scenario an action or a rule that it answers")
+}
+
+// isAllBinary reports whether the players were told something, and never in text.
+func (t *Transcript) isAllBinary() bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for kind := range t.kinds {
+		if !strings.HasPrefix(kind, "binary") {
+			return false
+		}
+	}
+	return len(t.kinds) > 0
 }

@@ -215,6 +215,9 @@ func (l *losing) conclude() Outcome {
 	case len(l.dropped) > 0:
 		note = "Even with no " + l.Row.Of + ", players who drop and return are told " + listPaths(l.dropped) +
 			" as in a new room. If the game has a way to resume, " + l.howToResume() + "."
+	case l.Bots && l.scout.Told.isAllBinary():
+		note = "Players got back in. The room's messages are binary, and nothing in them was seen to be kept or " +
+			"lost. A bot that reconnects by itself can test its state with player.check()."
 	case !l.stored:
 		note = "Players got back in. The room stored nothing, and nothing that they are told was seen to be lost. " +
 			"If it has state, add a move that changes what a joining player is told."
