@@ -158,6 +158,18 @@ await thinkThroughAClose();`).exits(0).saved().Results[0]
 	between(t, "matches", int64(result.Matches.Completed), 1, 6)
 }
 
+func TestACommandOnAClosedSocketWasNotIgnored(t *testing.T) {
+	t.Parallel()
+	commands := playBot(t, "play", "players: 1\nduration: 6s", `
+await connect("chat");
+await connect(player.room);
+player.joined();
+await ask({ bye: true }).catch(() => {});
+await player.command("add", () => ask({}));`).saved().Results[0].Commands
+	equal(t, "unanswered", commands.Unanswered, 1)
+	equal(t, "ignored", commands.Ignored, 0)
+}
+
 func TestABotThatBreaksIsNotHeldAgainstTheGame(t *testing.T) {
 	t.Parallel()
 	run := playBot(t, "soak --match-time 3m --disturb restart --scenario", "players: 1", `

@@ -152,6 +152,16 @@ func (p *Player) EndCommand(id uint64, answer Answer, heard netloop.Instant) {
 	p.room.changed()
 }
 
+// LoseCommand gives up a command that was sent on a closed socket, so that the room is not said to have ignored it.
+func (p *Player) LoseCommand(id uint64) {
+	if index := p.indexOf(id); index >= 0 {
+		p.takePending(index)
+		p.seen.asked--
+		p.tally.commands.Unanswered++
+		p.room.changed()
+	}
+}
+
 // mostChecks bounds the different checks that a room keeps.
 const mostChecks = 20
 

@@ -20,6 +20,8 @@ type run struct {
 	sockets  map[uint32]*socket
 	requests map[uint32]context.CancelFunc
 	commands map[uint32]uint64
+	// unsent is its newest command, until it has sent anything.
+	unsent uint64
 
 	joined, ended bool
 	// joinsOnOpen is set if it called player.joined() while it was still connecting.
@@ -67,15 +69,17 @@ func (r *run) end() {
 
 func (r *run) hear(e event) {
 	switch e.Op {
+	case "unsent":
+		r.player.LoseCommand(r.unsent)
 	case "send":
-		r.player.BotSent()
+		r.sent()
 		r.useSocket(e)
 	case "close":
 		r.useSocket(e)
 	case "connect":
 		r.connect(e)
 	case "fetch":
-		r.player.BotSent()
+		r.sent()
 		r.fetch(e)
 	case "timer", "interval":
 		r.setTimer(e)
@@ -85,6 +89,7 @@ func (r *run) hear(e event) {
 		r.cancel(e.ID)
 	case "command":
 		r.commands[e.ID] = r.player.BeginCommand(e.Name)
+		r.unsent = r.commands[e.ID]
 		r.moved()
 	case "answered":
 		r.answered(e)
@@ -122,6 +127,11 @@ func (r *run) join(heard netloop.Instant) {
 		r.joined = true
 		r.player.AdmitAt(heard)
 	}
+}
+
+func (r *run) sent() {
+	r.unsent = 0
+	r.player.BotSent()
 }
 
 func (r *run) moved() {

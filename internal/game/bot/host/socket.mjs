@@ -169,8 +169,11 @@ class WebSocket {
     if (this.readyState === states.CONNECTING) {
       throw new DOMException("The WebSocket is still connecting.", "InvalidStateError");
     }
-    if (this.readyState !== states.OPEN) return;
     const link = this.#link;
+    if (this.readyState !== states.OPEN) {
+      link.run.emit({ op: "unsent" });
+      return;
+    }
     if (!link.sending && !(data instanceof Blob)) {
       link.send(data);
       return;
