@@ -1,9 +1,14 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
+
+	"github.com/coder/websocket"
 
 	"github.com/roomscope/roomscope/runs"
 )
@@ -84,4 +89,38 @@ func TestOnlyABotNeedsNode(t *testing.T) {
 	equal(t, "joins", u.run("roomscope play steps.yaml --json --url", url).saved().Results[0].Joins.OK, 18)
 	writeSeededBot(u)
 	u.run("roomscope play s.yaml --url", url).exits(2).says("a bot needs Node 18 or later on the PATH")
+}
+
+// The messages pile up while the bot is busy, and many of them straddle two reads of the pipe to Node.
+func TestABotThatFallsBehindHearsEveryMessageWholeAndInOrder(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, err := websocket.Accept(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer func() { _ = conn.CloseNow() }()
+		for i := range 450 {
+			_ = conn.Write(r.Context(), websocket.MessageText, bytes.Repeat([]byte{byte('a' + i%26)}, i*i/2))
+		}
+		_, _, _ = conn.Read(r.Context())
+	}))
+	defer server.Close()
+	u := newUser(t).timed()
+	u.write("s.yaml", "bot: bot.js\nplayers: 1\nduration: 1s\n")
+	u.write("bot.js", `export default async function play(player) {
+  let heard = 0, whole = true;
+  await new Promise((resolve) => {
+    new WebSocket("/").onmessage = ({ data }) => {
+      if (heard === 0) for (const until = Date.now() + 500; Date.now() < until; );
+      whole &&= data === String.fromCharCode(97 + (heard % 26)).repeat((heard * heard) >> 1);
+      if (++heard === 450) resolve();
+    };
+  });
+  player.joined();
+  player.check(whole, "whole and in order");
+  await player.think(100);
+}`)
+	result := u.run("roomscope play s.yaml --json --url", server.URL).saved().Results[0]
+	equal(t, "the check", result.Checks["invariant-broken"], runs.Clear)
 }

@@ -13,17 +13,16 @@ import { emit, flush } from "./wire.mjs";
 const headerBytes = 17;
 const frameOrder = 0;
 const frameText = 1;
+const mostAhead = 1 << 20;
 
 /** @type {{ instantiate: Function, env: Record<string, string> }[]} */
 const bots = [];
 /** @type {Buffer[]} */
-let chunks = [];
+const chunks = [];
 let arrived = 0;
 /** @type {Buffer} */
 let input = Buffer.alloc(0);
 let offset = 0;
-/** The bytes that the next frame still lacks. */
-let lacking = 0;
 let paused = false;
 /** Counts the times that promises have had their turn. */
 let round = 1;
@@ -32,7 +31,9 @@ let syncs = 0;
 process.stdin.on("data", (/** @type {Buffer} */ chunk) => {
   chunks.push(chunk);
   arrived += chunk.length;
-  if (!paused && arrived >= lacking) read();
+  if (!paused) read();
+  // A backlog waits in Roomscope, which bounds it.
+  else if (arrived > mostAhead) process.stdin.pause();
 });
 process.stdin.on("end", () => process.exit(0));
 process.on("uncaughtException", (error) => current.run?.threw(error));
@@ -43,25 +44,38 @@ globalThis.console = new console.Console(process.stderr);
 function read() {
   paused = false;
   round++;
-  if (chunks.length > 0) {
-    input =
-      offset === input.length && chunks.length === 1 ? chunks[0] : Buffer.concat([input.subarray(offset), ...chunks]);
-    offset = 0;
-    chunks = [];
-    arrived = 0;
-  }
-  for (lacking = 0; input.length - offset >= headerBytes; ) {
-    const end = offset + headerBytes + input.readUInt32LE(offset);
-    if (end > input.length) {
-      lacking = end - input.length;
-      return;
-    }
-    if (!readFrame(end)) {
+  for (;;) {
+    const left = input.length - offset;
+    const frameBytes = headerBytes + (left < headerBytes ? 0 : input.readUInt32LE(offset));
+    if (frameBytes > left) {
+      const lacking = frameBytes - left;
+      if (arrived < lacking) {
+        process.stdin.resume();
+        return;
+      }
+      takeChunks(lacking);
+    } else if (!readFrame(offset + frameBytes)) {
       paused = true;
       setImmediate(read);
       return;
     }
   }
+}
+
+/**
+ * Takes no more than the next frame needs, so that a host that is behind never copies its whole backlog.
+ * @param {number} lacking
+ */
+function takeChunks(lacking) {
+  const parts = offset < input.length ? [input.subarray(offset)] : [];
+  while (lacking > 0) {
+    const chunk = /** @type {Buffer} */ (chunks.shift());
+    parts.push(chunk);
+    lacking -= chunk.length;
+    arrived -= chunk.length;
+  }
+  input = parts.length === 1 ? parts[0] : Buffer.concat(parts);
+  offset = 0;
 }
 
 /**
