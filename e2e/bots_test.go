@@ -203,3 +203,18 @@ func TestTheStarterBotPlays(t *testing.T) {
 		t.Errorf("it was not priced from whole matches: %+v", run.Findings)
 	}
 }
+
+func TestInvariantsReadABotsEncodedMessages(t *testing.T) {
+	t.Parallel()
+	// The room sends bytes back reversed, and these are then {n: 2} and {n: 1}.
+	o := playBot(t, "play --trace", "encoding: msgpack\nduration: 1s\ninvariants: {when: {n: '*'}, at: n, is: rising}", `
+await connect(player.room);
+player.joined();
+for (const n of [2, 1]) {
+  socket.send(new Uint8Array([n, 0x6e, 0xa1, 0x81]));
+  await next();
+}
+await player.think(60, 60);`)
+	run := o.says(`← msgpack {"n":2}`).saved()
+	contains(t, findingOf(t, run, "invariant-broken").Message, "n is 2, and then 1")
+}

@@ -79,5 +79,8 @@ func trafficNotes(play runs.Play) (notes []string) {
 	if play.Closes.Unanswered > 0 {
 		ends = append(ends, "the room left "+format.Plural(play.Closes.Unanswered, "close frame")+" unanswered")
 	}
+	if len(ends) == 0 {
+		return notes
+	}
 	return append(notes, "Connections ended: "+strings.Join(ends, "; ")+".")
 }

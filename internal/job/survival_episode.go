@@ -224,6 +224,9 @@ func (e *episode) disturb(ctx context.Context) (err error) {
 func (e *episode) pause(ctx context.Context) bool {
 	began := e.Swarm.Now()
 	defer func() { e.Paused = e.Swarm.Now().Sub(began) }()
+	if e.room.Connected() == 0 && len(e.room.SeatsIn()) > 0 {
+		e.Clock.MarkPolled()
+	}
 	var came func() bool
 	switch {
 	case e.Disturbance == survival.Hibernate:

@@ -32,7 +32,7 @@ func (c *Clock) Lives() Lives {
 		Held: map[string]string{}, QueueLost: c.queueLost,
 	}
 	for _, o := range c.objects {
-		if o.hasSocket && o.awakeBecause != "" {
+		if o.hasPlayers() && o.awakeBecause != "" {
 			lives.Held[o.Class] = max(lives.Held[o.Class], o.awakeBecause)
 			lives.MayEvict = lives.MayEvict || o.mayBeEvicted()
 		}
@@ -64,6 +64,20 @@ func (c *Clock) EvictTheAwake(ctx context.Context) {
 	}
 }
 
+// MarkPolled takes the objects that had the latest event for the room of players who have no socket.
+// Lives then counts them as it does those with a socket.
+func (c *Clock) MarkPolled() {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	var latest int64
+	for _, o := range c.objects {
+		latest = max(latest, o.lastEvent)
+	}
+	for _, o := range c.objects {
+		o.isPolled = o.lastEvent == latest
+	}
+}
+
 // leavesAt returns when the clock is to take an object out of memory, or the zero time.
 func (c *Clock) leavesAt(o *object) time.Time {
 	switch {
@@ -78,7 +92,7 @@ func (c *Clock) leavesAt(o *object) time.Time {
 func (c *Clock) evict(ctx context.Context, o *object) {
 	// The request fails with the object.
 	_ = c.runtime.Tell(ctx, o.ObjectRef, "evict")
-	if o.hasSocket {
+	if o.hasPlayers() {
 		c.evictions[o.Class]++
 	}
 	o.evictedAt = time.Time{}
@@ -86,7 +100,7 @@ func (c *Clock) evict(ctx context.Context, o *object) {
 
 func (c *Clock) hibernate(ctx context.Context, o *object) error {
 	o.hibernatesAt = time.Time{}
-	if !o.hasSocket && c.refusalsInARow[o.Class] >= mostRefusals {
+	if !o.hasPlayers() && c.refusalsInARow[o.Class] >= mostRefusals {
 		return nil
 	}
 	hibernated, err := c.runtime.Hibernate(ctx, o.ObjectRef)
@@ -100,7 +114,7 @@ func (c *Clock) hibernate(ctx context.Context, o *object) error {
 		c.refusalsInARow[o.Class]++
 		outcome = c.refusals
 	}
-	if o.hasSocket {
+	if o.hasPlayers() {
 		outcome[o.Class]++
 	}
 	return nil

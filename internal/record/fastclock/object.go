@@ -34,6 +34,7 @@ type object struct {
 	workerd.ObjectRef
 	awakeBecause string
 	hasSocket    bool
+	isPolled     bool
 	// lastEvent and keepingTimerSet are as last reported. keepsItself is set once one such timer has set another.
 	lastEvent, keepingTimerSet int64
 	keepsItself                bool
@@ -49,6 +50,8 @@ type object struct {
 	alarms    int
 	lastAlarm time.Time
 }
+
+func (o *object) hasPlayers() bool { return o.hasSocket || o.isPolled }
 
 func (o *object) update(state objectState, now time.Time) {
 	o.Name = cmp.Or(o.Name, state.Name)
