@@ -103,7 +103,7 @@ func buildOptions(folder, file string) api.BuildOptions {
 			"process.env.NODE_ENV": `"production"`,
 			"import.meta.env":      `{"MODE":"production","DEV":false,"PROD":true,"SSR":false,"BASE_URL":"/"}`,
 		},
-		Plugins: []api.Plugin{{Name: "node", Setup: linkNodeModules}},
+		Plugins: []api.Plugin{{Name: "node", Setup: linkNodeModules}, {Name: "text", Setup: readAsSaved}},
 	}
 	for _, extension := range pageAssets {
 		options.Loader[extension] = api.LoaderEmpty

@@ -242,7 +242,7 @@ func (c *compiler) keepalive(at string, source json.RawMessage) (command swarm.C
 		c.Fail(at, err)
 	case value.Type == gjson.JSON:
 		if c.templates.RefusePlaceholders(c.game.Prefix) != nil {
-			c.Fail(at, errors.New("a keepalive is fixed, and the prefix is not; write it as a text, with its own prefix"))
+			c.Fail(at, errors.New("a keepalive is fixed, and the prefix is not; write it all as a text"))
 		}
 		command.Data = append([]byte(c.game.Prefix), filled...)
 	default:

@@ -63,7 +63,8 @@ func playOverHTTP(t *testing.T, window time.Duration, scenario string) (runs.Pla
 		t.Fatal(err)
 	}
 	defer players.Stop()
-	room := players.Open(compiled.Seat(ctx, game.Order{Site: site, Client: server.Client(), Name: "den", Players: 2}).Spec())
+	order := game.Order{Site: site, Client: server.Client(), Name: "den", Players: 2}
+	room := players.Open(compiled.Seat(ctx, order).Spec())
 	if room.Join(ctx) > 0 {
 		room.Play(ctx, players.Now(), window)
 		room.AwaitAnswers(ctx)
@@ -123,7 +124,8 @@ func TestAJoinOverHTTPFailsWithItsReason(t *testing.T) {
 }
 
 func TestEachRequestIsCountedOnce(t *testing.T) {
-	seen, report := playOverHTTP(t, time.Millisecond, "onOpen: [{post: /full}, {get: /gone}, {post: /empty}, {get: /state}]")
+	seen, report := playOverHTTP(t, time.Millisecond,
+		"onOpen: [{post: /full}, {get: /gone}, {post: /empty}, {get: /state}]")
 	got := seen.Commands
 	if got.Sent != 8 || got.Acked != 4 || got.Rejected != 4 || len(got.Errors) != 0 ||
 		got.Rejections["the room is full"] != 2 || got.Rejections[`GET /gone: HTTP 404, "no such room"`] != 2 {

@@ -20,6 +20,7 @@ func decodeHex(name, digits string) (string, error) {
 }
 
 func TestValuesGoBothWays(t *testing.T) {
+	zeros := strings.Repeat("00", 300)
 	for _, test := range []struct{ json, msgpack, cbor string }{
 		{`{"z":1,"a":[true,null]}`, "82a17a01a16192c3c0", "a2617a01616182f5f6"},
 		{`[200,-1,1.5]`, "93ccc8ffcb3ff8000000000000", "8318c820fb3ff8000000000000"},
@@ -28,7 +29,7 @@ func TestValuesGoBothWays(t *testing.T) {
 		{`4294967296`, "cb41f0000000000000", "fb41f0000000000000"},
 		{`18446744073709551615`, "cfffffffffffffffff", "1bffffffffffffffff"},
 		{`[{},[]]`, "928090", "82a080"},
-		{"[0" + strings.Repeat(",0", 299) + "]", "dc012c" + strings.Repeat("00", 300), "99012c" + strings.Repeat("00", 300)},
+		{"[0" + strings.Repeat(",0", 299) + "]", "dc012c" + zeros, "99012c" + zeros},
 	} {
 		for name, digits := range map[string]string{"msgpack": test.msgpack, "cbor": test.cbor} {
 			if got, err := Named(name).Encode([]byte(test.json)); hex.EncodeToString(got) != digits {
