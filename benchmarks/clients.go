@@ -78,3 +78,11 @@ var play = &client{
 		return []string{"./roomscope", "play", "scenario.yaml", "--url", f.URL, "--out", runDir}
 	},
 }
+
+// bots runs a bot for each player, which parses every frame as nodeWS does. There is a file for each number of players.
+var bots = &client{
+	name: "Roomscope bots", savesRun: true,
+	arguments: func(c benchCase, f *feed) []string {
+		return []string{"./roomscope", "play", fmt.Sprintf("bots-%d.yaml", c.players), "--url", f.URL, "--out", runDir}
+	},
+}

@@ -41,7 +41,7 @@ type listener struct {
 }
 
 func startFeed(c benchCase) *feed {
-	f := &feed{scripts: scripts()[:1], slots: make([][]*listener, time.Second/slotEvery/time.Duration(c.rate))}
+	f := &feed{scripts: scripts()[:1], slots: make([][]*listener, time.Second/slotEvery/time.Duration(max(c.rate, 1)))}
 	if c.ownFrames {
 		f.scripts = scripts()
 	}

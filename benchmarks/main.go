@@ -52,7 +52,7 @@ func runAll(ctx context.Context, cases []benchCase, rounds int, window time.Dura
 			if err != nil {
 				return fmt.Errorf("%s: %w", c, err)
 			}
-			log.Printf("round %d: %s: %.1f µs, lag %.1f ms", round+1, c, m.microseconds, m.lagMs)
+			log.Printf("round %d: %s: %.1f µs, %.0f MB, lag %.1f ms", round+1, c, m.microseconds, m.megabytes, m.lagMs)
 			results[c] = append(results[c], m)
 		}
 	}

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -59,6 +57,7 @@ func measure(ctx context.Context, dir string, c benchCase, window time.Duration)
 		command.Env = append(command.Env, "SSL_CERT_FILE="+trusted, "NODE_EXTRA_CA_CERTS="+trusted)
 	}
 	var complaints strings.Builder
+	command.Stdout = &complaints
 	command.Stderr = &complaints
 	if err := command.Start(); err != nil {
 		return m, err
@@ -71,17 +70,27 @@ func measure(ctx context.Context, dir string, c benchCase, window time.Duration)
 	if err := f.awaitPlayers(ctx, c); err != nil {
 		return m, err
 	}
-	running := &process.Process{Pid: int32(command.Process.Pid)}
+	running, err := familyOf(command.Process.Pid)
+	if err != nil {
+		return m, err
+	}
+	if c.rate == 0 {
+		clock.Sleep(ctx, c.warmUp()+window)
+		if m.megabytes, err = running.megabytes(); err == nil {
+			m.lagMs, err = lagOf(filepath.Join(dir, runDir), c, 0)
+		}
+		return m, err
+	}
 	sentInWarmUp := f.send(ctx, c.warmUp())
 	before, beforeErr := cpuOnceIdle(ctx, running)
 	frames := float64(f.send(ctx, window))
-	memory, memoryErr := running.MemoryInfo()
+	megabytes, memoryErr := running.megabytes()
 	after, afterErr := cpuOnceIdle(ctx, running)
 	if err = errors.Join(beforeErr, memoryErr, afterErr); err != nil {
 		return m, err
 	}
 	cpu, seconds := after-before, window.Seconds()
-	m = measured{microseconds: cpu / frames * 1e6, core: cpu / seconds, megabytes: float64(memory.RSS) / 1e6, sentShare: frames / seconds / f.framesPerSecond()}
+	m = measured{microseconds: cpu / frames * 1e6, core: cpu / seconds, megabytes: megabytes, sentShare: frames / seconds / f.framesPerSecond()}
 	if c.savesRun {
 		m.lagMs, err = lagOf(filepath.Join(dir, runDir), c, sentInWarmUp)
 	}
@@ -89,16 +98,15 @@ func measure(ctx context.Context, dir string, c benchCase, window time.Duration)
 }
 
 // cpuOnceIdle waits for a client to work off its backlog, which would otherwise make a slow one look cheap.
-func cpuOnceIdle(ctx context.Context, running *process.Process) (seconds float64, err error) {
+func cpuOnceIdle(ctx context.Context, running family) (seconds float64, err error) {
 	const step, idleShare = 200 * time.Millisecond, 0.11
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for last := math.Inf(-1); ; last = seconds {
-		times, err := running.Times()
-		if err != nil {
+		if seconds, err = running.cpuSeconds(); err != nil {
 			return 0, err
 		}
-		if seconds = times.User + times.System; seconds-last < idleShare*step.Seconds() {
+		if seconds-last < idleShare*step.Seconds() {
 			return seconds, nil
 		}
 		if !clock.Sleep(ctx, step) {

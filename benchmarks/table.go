@@ -11,6 +11,11 @@ func printTable(w io.Writer, cases []benchCase, results map[benchCase][]measured
 	fmt.Fprintln(w, "| Client, players@rate | µs a frame | × floor | Roomscope ÷ this | Core | MB | Frames sent | Lag p99 ms |\n|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, c := range cases {
 		rounds := results[c]
+		if c.rate == 0 {
+			megabytes := each(rounds, func(m measured) float64 { return m.megabytes })
+			fmt.Fprintf(w, "| %s |  |  |  |  | %s |  |  |\n", c, withRange("%.0f", megabytes))
+			continue
+		}
 		toFloor, ours, lag := "", "", ""
 		if c.client != floor {
 			toFloor = withRange("%.2f", ratios(rounds, results[benchCase{floor, plain, c.load}]))
@@ -26,6 +31,11 @@ func printTable(w io.Writer, cases []benchCase, results map[benchCase][]measured
 			typical(func(m measured) float64 { return 100 * m.core }),
 			typical(func(m measured) float64 { return m.megabytes }),
 			typical(func(m measured) float64 { return 100 * m.sentShare }), lag)
+	}
+	for _, c := range cases {
+		if toNode := ratios(results[c], results[benchCase{nodeWS, c.encoding, c.load}]); c.client == bots && toNode != nil {
+			fmt.Fprintf(w, "\n%s takes %s times the CPU of Node ws.\n", c, withRange("%.2f", toNode))
+		}
 	}
 }
 
