@@ -63,9 +63,9 @@ type outcome struct {
 	code           int
 }
 
-// start runs a command line, split at spaces, with any further arguments as they are.
+// prepare takes a command line, split at spaces, with any further arguments as they are.
 // Whole matches keep a core busy, so none is played unless the command gives --match-time.
-func (u *user) start(line string, more ...string) *outcome {
+func (u *user) prepare(line string, more ...string) *outcome {
 	args := append(strings.Fields(line), more...)
 	playsMatches := len(args) > 1 && slices.Contains([]string{"play", "measure", "soak"}, args[1])
 	if playsMatches && !slices.Contains(args, "--match-time") {
@@ -75,6 +75,11 @@ func (u *user) start(line string, more ...string) *outcome {
 	u.t.Cleanup(cancel)
 	o := &outcome{t: u.t, command: exec.CommandContext(ctx, u.program(args[0]), args[1:]...)}
 	o.command.Dir, o.command.Env, o.command.Stdout, o.command.Stderr = u.dir, u.env, &o.stdout, &o.stderr
+	return o
+}
+
+func (u *user) start(line string, more ...string) *outcome {
+	o := u.prepare(line, more...)
 	if err := o.command.Start(); err != nil {
 		u.t.Fatal(err)
 	}

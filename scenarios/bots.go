@@ -60,5 +60,8 @@ func (s *Scenario) checkBots() error {
 }
 
 func (s Script) keys(at string) []key {
-	return []key{{at + "onOpen", s.OnOpen != nil}, {at + "rules", s.Rules != nil}, {at + "actions", s.Actions != nil}}
+	return []key{
+		{at + "onOpen", s.OnOpen != nil}, {at + "rules", s.Rules != nil}, {at + "actions", s.Actions != nil},
+		{at + "replay", s.Replay != nil},
+	}
 }

@@ -28,6 +28,7 @@ type Scenario struct {
 	Subprotocols []string          `json:"subprotocols,omitempty" doc:"WebSocket subprotocols to offer"`
 	Keepalive    *Keepalive        `json:"keepalive,omitempty" doc:"A text that each player sends now and then"`
 	Reconnect    bool              `json:"reconnect,omitempty" doc:"Come back after a lost connection"`
+	HostFirst    bool              `json:"hostFirst,omitempty" doc:"A room's other players begin only when its first seat is in"`
 	Setup        Setup             `json:"setup,omitzero" doc:"HTTP steps before the WebSocket"`
 	Mocks        []Mock            `json:"mocks,omitempty" doc:"Answers for the hosts and bindings that a local Worker cannot reach"`
 
@@ -69,6 +70,7 @@ type Script struct {
 	OnOpen  []Step   `json:"onOpen,omitempty" doc:"Steps to take as soon as the socket is open"`
 	Rules   []Rule   `json:"rules,omitempty" doc:"Answers to what the room says"`
 	Actions []Action `json:"actions,omitempty" doc:"Things to do at a rate"`
+	Replay  []Turn   `json:"replay,omitempty" doc:"Steps to take once each, in order, each after the message that it waits for"`
 }
 
 // Kind is a group with its own way of playing. Each list that it has replaces the scenario's.
@@ -139,6 +141,15 @@ type Rule struct {
 	When    json.RawMessage `json:"when" doc:"The pattern of the message to answer"`
 	After   Delay           `json:"after,omitzero" doc:"Thinking time, such as 500ms or 1s..3s"`
 	OncePer string          `json:"oncePer,omitempty" doc:"Answer once for each value at this path of the message"`
+	Share   bool            `json:"share,omitempty" doc:"Give the first seat's captures to its whole room, whose other players wait for them"`
+	Step
+}
+
+// Turn is one step of a replay.
+type Turn struct {
+	When  json.RawMessage `json:"when,omitempty" doc:"The pattern of the message to wait for, after the one that the step before waited for"`
+	Times int             `json:"times,omitempty" doc:"How many such messages to wait for (1)"`
+	After Delay           `json:"after,omitzero" doc:"Thinking time, from that message and from the step before"`
 	Step
 }
 

@@ -40,6 +40,7 @@ func (s *Scenario) checkListsWritten(document *yamlfile.Document) error {
 			{"setup", kind.Setup == nil && len(s.Setup.Player) > 0},
 			{"onOpen", kind.OnOpen == nil && len(s.OnOpen) > 0},
 			{"rules", kind.Rules == nil && len(s.Rules) > 0},
+			{"replay", kind.Replay == nil && len(s.Replay) > 0},
 			{"actions", kind.Actions == nil && len(s.Actions) > 0},
 		} {
 			path := fmt.Sprint("groups.", i, ".", list.key)

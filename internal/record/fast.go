@@ -93,20 +93,7 @@ func (f *Fast) conduct(ctx context.Context, play func(context.Context), still fu
 		return total, err
 	}
 	defer f.Swarm.Stop()
-	f.clock.Sync(f.Swarm)
-	playing, stop := context.WithCancel(ctx)
-	defer stop()
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		play(playing)
-	}()
-	if err = f.clock.Play(ctx, f.Swarm, done, f.lookingAtMemory(ctx, still)); err != nil {
-		stop()
-		// This ends every wait for the site.
-		_ = f.Site.Close()
-		<-done
-	}
+	err = f.clock.Conduct(ctx, f.Swarm, play, still, func() { _ = f.Site.Close() })
 	for _, group := range f.Swarm.Totals().Groups {
 		total = total.Plus(group)
 	}

@@ -57,6 +57,9 @@ func (p *Player) retry() {
 }
 
 func (p *Player) dial(due netloop.Instant) {
+	if p.waitsForInvitation() {
+		return
+	}
 	if p.Pilot != nil {
 		p.takeOff(due)
 		return
@@ -169,6 +172,7 @@ func (p *Player) Admit() {
 	p.loss.last = notLost
 	p.joining.turnedAway = ""
 	p.welcomedAfterRestart()
+	p.LookAtInvitation()
 	p.room.changed()
 }
 
@@ -238,6 +242,7 @@ func (p *Player) joinFailed(reason string, mayRetry bool) {
 		p.tally.count(p.tally.joins.Refusals, reason)
 	}
 	p.moveTo(stateOut)
+	p.LookAtInvitation()
 	if p.Pilot != nil {
 		p.room.endIfAllFinished()
 	}

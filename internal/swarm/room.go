@@ -29,6 +29,8 @@ type RoomSpec struct {
 	Rude bool
 	// IgnoresCloses makes its players leave the room's close frames unanswered, and those sockets open.
 	IgnoresCloses bool
+	// Invited, if set, says whether the other players may begin, given the first. It runs on the loop.
+	Invited func(host *Player) bool
 	// Referee, which may be nil, holds the room to invariants.
 	Referee Referee
 	// Trace, which may be nil, is told of the first time that each kind of thing goes wrong for any player.
@@ -48,9 +50,10 @@ type Room struct {
 	report   Report
 	exchange exchange
 
-	stalls   stallWatch
-	recovery Recovery
-	steering steering
+	stalls     stallWatch
+	recovery   Recovery
+	steering   steering
+	invitation invitation
 	// excusedUntil is the end of the last restart.
 	excusedUntil netloop.Instant
 

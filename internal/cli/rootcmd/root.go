@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/cli/initcmd"
+	"github.com/roomscope/roomscope/internal/cli/recordcmd"
 	"github.com/roomscope/roomscope/internal/cli/roomscmd"
 	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/job"
@@ -26,6 +27,7 @@ func New() *cobra.Command {
 	}
 	root.AddCommand(
 		runcmd.Command(job.KindMeasure),
+		recordcmd.New(),
 		runcmd.Command(job.KindRates),
 		roomscmd.New(),
 		runcmd.Command(job.KindSoak),

@@ -128,6 +128,9 @@ type progress struct {
 	printedAt time.Time
 }
 
+// Progress prints what a job says as plain lines.
+func Progress(out io.Writer) record.Watcher { return &progress{out: out} }
+
 func (p *progress) Say(message string) {
 	if board := p.board.Load(); board != nil {
 		board.Say(message)

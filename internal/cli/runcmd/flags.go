@@ -100,8 +100,25 @@ func (f *runFlags) addSpread() {
 	flags.BoolVar(&server.NoTLS, "nats-no-tls", false, "waive TLS for a NATS server that is not on loopback")
 }
 
-// addProject adds the flags for a user's game.
+// AddGameFlags gives another command the flags that say where a user's game is, and returns what reads them.
+func AddGameFlags(command *cobra.Command) func() (job.Where, error) {
+	f := &runFlags{command: command}
+	f.addProjectOptions()
+	command.Flags().StringVar(&f.url, "url", "", "use the game that already runs at this `URL`")
+	return func() (job.Where, error) {
+		err := cmp.Or(f.readWhere(), f.readProject())
+		return f.spec.Where, err
+	}
+}
+
+// addProject adds the flags for playing a user's game.
 func (f *runFlags) addProject() {
+	f.addProjectOptions()
+	f.command.Flags().BoolVar(&f.trace, "trace", false,
+		"print the first player's conversation, and any player's faults, on standard error")
+}
+
+func (f *runFlags) addProjectOptions() {
 	flags := f.command.Flags()
 	flags.StringVar(&f.project.Dir, "project", "", "run the wrangler project in `DIR`, unchanged, on a local workerd")
 	flags.Var(configFlag{&f.project}, "config",
@@ -111,7 +128,6 @@ func (f *runFlags) addProject() {
 	flags.StringArrayVar(&f.defines, "define", nil, "replace a name while bundling, as `NAME=CODE`")
 	flags.BoolVar(&f.project.AllowOutbound, "allow-outbound", false,
 		"let the project's Worker make requests to other hosts")
-	flags.BoolVar(&f.trace, "trace", false, "print the first player's conversation, and any player's faults, on standard error")
 }
 
 // addMatchTime adds the flag of the commands that play whole matches.

@@ -47,6 +47,7 @@ type actor struct {
 	due netloop.Instant
 
 	rules   []ruleState
+	replay  replayState
 	turns   []int
 	relayed relayState
 }
@@ -73,6 +74,9 @@ func (a *actor) Lookup(name string) (template.Value, bool) {
 	value, found := a.names[name]
 	if !found {
 		value, found = a.roomNames[name]
+	}
+	if !found {
+		value, found = a.invitation.lookUp(name)
 	}
 	if !found && a.game.prepared != nil {
 		value, found = a.game.prepared.names[name]
@@ -190,6 +194,7 @@ func (a *actor) Hear(p *swarm.Player, message gjson.Result) {
 		return
 	}
 	a.applyRules(p, message)
+	a.matchReplay(p, message)
 }
 
 func (a *actor) Open(p *swarm.Player) {
@@ -197,4 +202,7 @@ func (a *actor) Open(p *swarm.Player) {
 	for _, step := range a.part.onOpen {
 		a.perform(p, step, p.Loop().Now(), "")
 	}
+	a.Lock()
+	defer a.Unlock()
+	a.continueReplay(p)
 }

@@ -63,6 +63,7 @@ type part struct {
 	actions       []*action
 	// noSocket is set if it has no path, and hears the answers to its requests.
 	noSocket bool
+	replay   []*turn
 	// botFile is set if a bot plays in place of all those. bot is nil until UseBots.
 	botFile string
 	bot     *bot.Bot
@@ -148,6 +149,9 @@ func capturedNames(scenario *scenarios.Scenario) (names []string) {
 		for _, rule := range kind.Rules {
 			steps = append(steps, rule.Step)
 		}
+		for _, turn := range kind.Replay {
+			steps = append(steps, turn.Step)
+		}
 		for _, action := range kind.Actions {
 			steps = append(steps, action.Step)
 			steps = append(steps, action.InOrder...)
@@ -185,6 +189,9 @@ func (c *compiler) part(at string, kind scenarios.Kind, base *part) *part {
 	}
 	if kind.Actions != nil {
 		p.actions = each(at+"actions", kind.Actions, c.action)
+	}
+	if kind.Replay != nil {
+		p.replay = each(at+"replay", kind.Replay, c.turn)
 	}
 	return &p
 }

@@ -45,6 +45,15 @@ func seatingOf(scenario *scenarios.Scenario) seating {
 		roomNames = slices.AppendSeq(roomNames, maps.Keys(step.Capture))
 		roomNames = slices.AppendSeq(roomNames, maps.Keys(step.Set))
 	}
+	rules := slices.Clone(scenario.Rules)
+	for _, kind := range scenario.Kinds {
+		rules = append(rules, kind.Rules...)
+	}
+	for _, rule := range rules {
+		if rule.Share {
+			roomNames = slices.AppendSeq(roomNames, maps.Keys(rule.Capture))
+		}
+	}
 	written, _ := json.Marshal(asking) // It was read from JSON, or is refused when the run is saved.
 	namesRoom := slices.ContainsFunc(roomNames, func(name string) bool { return mentions(string(written), name) })
 	return seating{byGame: !namesRoom || scenario.Tickflare.Queue != "", tableNames: tableNames}

@@ -38,6 +38,8 @@ type room struct {
 	// roomNames and setupErr do not change once Seat has returned.
 	roomNames values
 	setupErr  error
+
+	invitation invitation
 }
 
 // Traits implements game.Game.
@@ -64,7 +66,7 @@ func (g *Game) takesTurns() bool {
 // hasMoves reports whether any player has an action, or a rule that sends.
 func (g *Game) hasMoves() bool {
 	for _, played := range g.parts {
-		if len(played.actions) > 0 || slices.ContainsFunc(played.rules, (*rule).moves) {
+		if len(played.actions)+len(played.replay) > 0 || slices.ContainsFunc(played.rules, (*rule).moves) {
 			return true
 		}
 	}
@@ -75,7 +77,7 @@ func (g *Game) hasMoves() bool {
 func (g *Game) hasPacedMoves() bool {
 	thinks := func(r *rule) bool { return r.moves() && r.most > 0 }
 	return slices.ContainsFunc(g.parts, func(played *part) bool {
-		return len(played.actions) > 0 || slices.ContainsFunc(played.rules, thinks)
+		return len(played.actions)+len(played.replay) > 0 || slices.ContainsFunc(played.rules, thinks)
 	})
 }
 
@@ -113,7 +115,8 @@ func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
 func (p *part) quiet() *part {
 	quiet := *p
 	quiet.actions = nil
-	quiet.rules = slices.DeleteFunc(slices.Clone(p.rules), func(r *rule) bool { return !r.isPong })
+	quiet.replay = nil
+	quiet.rules = slices.DeleteFunc(slices.Clone(p.rules), func(r *rule) bool { return !r.isPong && !r.shares })
 	return &quiet
 }
 
@@ -137,7 +140,7 @@ func (r *room) newActor(seat int, part *part) *actor {
 		Number:      number,
 		Group:       part.group,
 		Witness:     seat == 0 && r.order.Soak,
-		Listens:     len(part.rules) > 0 || r.game.until != nil || r.game.rejected != nil || r.watch != nil,
+		Listens:     len(part.rules)+len(part.replay) > 0 || r.game.until != nil || r.game.rejected != nil || r.watch != nil,
 		ReadsBinary: r.game.readsBinary,
 		NoSocket:    part.noSocket,
 	}, a)
@@ -162,6 +165,7 @@ func (r *room) Spec() swarm.RoomSpec {
 		FrameEveryTick: r.game.FrameEveryTick,
 		Unrated:        r.order.Quiet,
 		Trace:          r.faultTracer(),
+		Invited:        r.invited(),
 	}
 	if r.watch != nil {
 		spec.Referee = r.watch

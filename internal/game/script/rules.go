@@ -21,6 +21,7 @@ type rule struct {
 	when        *template.Pattern
 	least, most time.Duration
 	oncePer     *template.Text
+	shares      bool
 	// isPong is set if it answers Socket.IO's ping, which is no move in the game.
 	isPong bool
 }
@@ -31,7 +32,9 @@ func (c *compiler) rule(at string, source scenarios.Rule) *rule {
 	if source.When == nil {
 		c.Fail(at, errors.New("a rule needs when, the pattern of the message that it answers"))
 	}
+	c.checkShare(at, source)
 	return &rule{
+		shares:  source.Share,
 		step:    c.anyStep(at, source.Step),
 		when:    c.Pattern(at+".when", source.When),
 		least:   time.Duration(source.After.Least),
@@ -81,6 +84,9 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 		if rule.request == nil {
 			a.report(p, rule.step, a.capture(rule.step, state.message, nil, a.names))
 		}
+		if rule.shares {
+			a.share(p, rule)
+		}
 		if state.thinking.Pending() {
 			continue
 		}
@@ -93,11 +99,15 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 				}
 			})
 		}
-		delay := rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))
-		delay = time.Duration(float64(delay) * max(1, a.order.Stretch))
+		delay := a.thinkingTime(rule)
 		state.thinking.Set(p.HeardAt().Add(delay))
 		p.Thinks(p.HeardAt().Add(delay))
 	}
+}
+
+func (a *actor) thinkingTime(rule *rule) time.Duration {
+	delay := rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))
+	return time.Duration(float64(delay) * max(1, a.order.Stretch))
 }
 
 // isReflex reports whether a rule is what a game's client does by itself, such as answering a ping, and so goes on

@@ -154,6 +154,28 @@ func (c *Clock) Play(ctx context.Context, players *swarm.Swarm, done <-chan stru
 	}
 }
 
+// Conduct is Play for as long as play runs, which must return soon after its context ends. If the clock fails it calls
+// abandon, which must end every wait for the runtime.
+func (c *Clock) Conduct(
+	ctx context.Context, players *swarm.Swarm, play func(context.Context), still, abandon func(),
+) error {
+	c.Sync(players)
+	playing, stop := context.WithCancel(ctx)
+	defer stop()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		play(playing)
+	}()
+	err := c.Play(ctx, players, done, still)
+	if err != nil {
+		stop()
+		abandon()
+		<-done
+	}
+	return err
+}
+
 func (c *Clock) stepWith(ctx context.Context, players *swarm.Swarm) (sight, error) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
