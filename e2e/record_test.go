@@ -66,7 +66,7 @@ func TestAMatchInChromiumBecomesAScenarioThatPlaysInTwentyRooms(t *testing.T) {
 	if output, err := browser.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	r.pressEnter().exits(0).says("p3 is in", "It played to the end")
+	r.pressEnter().exits(0).says("p3 is in", "played to the end")
 	written := u.read("roomscope.yaml")
 	contains(t, written, `turn: "{player}"`, "{pick msg.hand}", "until: {type: over}", "name: host")
 	between(t, "lines", strings.Count(written, "\n"), 20, 60)

@@ -13,8 +13,12 @@ import (
 	"github.com/roomscope/roomscope/internal/recorder/tape"
 )
 
-// Rooms is how many fresh rooms a draft must play.
-const Rooms = 2
+const (
+	// usualRooms is how many fresh rooms a draft must play. Random moves can end a match or two by luck, so they play
+	// more where that takes little time.
+	usualRooms, randomRooms = 2, 12
+	timeForMore             = 10 * time.Second
+)
 
 // Proof is a draft, and how it played.
 type Proof struct {
@@ -84,9 +88,11 @@ func (p Prover) play(ctx context.Context, draft infer.Draft) (infer.Comparison, 
 		rehearsal.FastLength = muchLonger*recording.Length() + 10*margin
 	}
 	var plays []tape.Play
+	began := time.Now()
 	rehearsal.Another = func(play tape.Play) bool {
 		plays = append(plays, play)
-		return len(plays) < Rooms && recording.Compare(play).Difference == ""
+		mayBeLuck := draft.Random && recording.Ends() && len(plays) < randomRooms && time.Since(began) < timeForMore
+		return (len(plays) < usualRooms || mayBeLuck) && recording.Compare(play).Difference == ""
 	}
 	err := p.Theatre.Rehearse(ctx, rehearsal)
 	if unreadable, is := errors.AsType[job.UnreadableError](err); is {

@@ -96,7 +96,7 @@ func (f *startForm) words() (args, flags []string) {
 func (f *startForm) start() tea.Cmd {
 	if offers[f.chosen].kind == job.KindPlay && f.value("scenario") == "" {
 		f.row = 1
-		f.problem = "Name the scenario to play; roomscope init writes one."
+		f.problem = "Name the scenario to play; roomscope record writes one."
 		return nil
 	}
 	args, flags := f.words()

@@ -28,8 +28,8 @@ func (r *recording) finish(ctx context.Context, studied *infer.Recording) error 
 	var proof recorder.Proof
 	var err error
 	if r.theatre != nil {
-		r.say(fmt.Sprintf("Recorded %s for %s. Playing the scenario in %d fresh rooms",
-			format.Plural(studied.Players(), "player"), format.Seconds(studied.Length().Seconds()), recorder.Rooms))
+		r.say(fmt.Sprintf("Recorded %s for %s. Playing the scenario in fresh rooms",
+			format.Plural(studied.Players(), "player"), format.Seconds(studied.Length().Seconds())))
 		proof, err = prover.Search(ctx)
 	}
 	if proof.Text == "" {
@@ -69,12 +69,12 @@ func (r *recording) finish(ctx context.Context, studied *infer.Recording) error 
 }
 
 func (r *recording) sayPlayed(studied *infer.Recording, proof recorder.Proof) {
-	howFar := "It played for as long as the recording, which had no end"
+	howFar := "The scenario played for as long as the recording, which had no end"
 	if studied.Ends() {
-		howFar = "It played to the end"
+		howFar = "The scenario played to the end"
 	}
 	r.say(fmt.Sprintf("%s; %s of %s answered alike, in %d rooms.", howFar, format.Count(proof.Alike),
-		format.Plural(proof.Sends, "send"), recorder.Rooms))
+		format.Plural(proof.Sends, "send"), proof.Rooms))
 	if proof.Replayed > 0 {
 		r.say(format.Plural(proof.Replayed, "move") + " could not be made a rule, and will be the same in every match.")
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/roomscope/roomscope/internal/cli"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/job/fleet"
+	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -202,7 +203,14 @@ func measureFlags() *runFlags {
 		if err := f.read(); err != nil || benchFlag != "" {
 			return err
 		}
-		return f.spec.LookForGame()
+		if err := f.spec.LookForGame(); err != nil {
+			return err
+		}
+		if _, inProject := project.FindConfig("."); inProject && !f.spec.HasScenario() && f.spec.Project == nil {
+			cli.Sayer(command)("This project has no " + job.UsualScenarioFile + ", so this measures Roomscope's own " +
+				"bench and not your game. To get a scenario, play your game once with: roomscope record")
+		}
+		return nil
 	}
 	return f
 }

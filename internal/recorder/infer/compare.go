@@ -14,8 +14,8 @@ import (
 
 // Comparison is how far some plays went as the recording did.
 type Comparison struct {
-	GotIn        bool
-	Sends, Alike int
+	GotIn               bool
+	Rooms, Sends, Alike int
 	// Difference is the first step that went otherwise, or empty.
 	Difference string
 }
@@ -44,6 +44,7 @@ func (r *Recording) LongestSilence() (longest time.Duration) {
 // Compare holds plays against the recording. Moves may be others than the recorded ones, so it compares their kinds.
 func (r *Recording) Compare(plays ...tape.Play) (c Comparison) {
 	c.GotIn = true
+	c.Rooms = len(plays)
 	sent, heard := map[string]bool{}, map[string]bool{}
 	for _, play := range plays {
 		if play.Refusal != "" {
@@ -168,7 +169,7 @@ func (r *Recording) missing(sent, heard map[string]bool) string {
 	}
 	for _, alike := range groupBy(r.all((*player).heard), kindName) {
 		name := alike[0].kind.name
-		if !heard[name] && !passingKind.MatchString(name) && (name == r.tickKind || len(alike) > 1 && r.followsSends(alike)) {
+		if !heard[name] && !passingKind.MatchString(name) && (name == r.tickKind || len(alike) > 1 && r.followsSends(alike, soon/10)) {
 			return "the room never sent `" + name + "`, as it did in the recording"
 		}
 	}

@@ -51,7 +51,7 @@ func (r *Recording) findTicks() {
 	heard := r.players[0].heard()
 	for _, frames := range groupBy(heard, kindName) {
 		usual, steady := paceOf(gapsOf(frames), 0.5)
-		if len(frames) < fewest || !steady || usual > slowest || r.followsSends(frames) {
+		if len(frames) < fewest || !steady || usual > slowest || r.isOneForEachSend(frames, usual) {
 			continue
 		}
 		r.tickKind = frames[0].kind.name
@@ -68,9 +68,17 @@ func (r *Recording) findTicks() {
 	}
 }
 
+// isOneForEachSend tells the answers to a steady player from a room's own frames.
+func (r *Recording) isOneForEachSend(frames []*message, usual time.Duration) bool {
+	const few = 3
+	sends := filter(r.all((*player).sends), func(m *message) bool { return !passingKind.MatchString(m.kind.name) })
+	more := len(frames) - len(sends)
+	return more >= -few && more <= few+len(r.players) && r.followsSends(frames[max(0, more):], usual)
+}
+
 // followsSends reports whether nearly each of some messages came just after a send of its own.
-func (r *Recording) followsSends(messages []*message) bool {
-	const justAfter, nearlyAll = 40 * time.Millisecond, 0.9
+func (r *Recording) followsSends(messages []*message, justAfter time.Duration) bool {
+	const nearlyAll = 0.8
 	sends := r.all((*player).sends)
 	caused := 0
 	for _, m := range messages {
@@ -189,6 +197,9 @@ func signsOfEnd(m *message) (signs []*leaf) {
 			signs = append(signs, &l)
 		}
 	}
+	// A flag is also set in a draw, which has no winner.
+	isFlag := func(sign *leaf) bool { return sign == nil || sign.value.Type == gjson.True }
+	signs = append(filter(signs, isFlag), filter(signs, func(sign *leaf) bool { return !isFlag(sign) })...)
 	return signs
 }
 

@@ -111,6 +111,7 @@ func (r *reading) fill(sends, causes []*message, mayGuess bool) (step node, ok b
 	if f.guessed && !mayGuess {
 		return step, false
 	}
+	r.guessed = r.guessed || f.guessed
 	return step.with("reply", r.replyTo(sends, f.idSlot)), true
 }
 

@@ -48,6 +48,8 @@ type Draft struct {
 	Notes []string
 	// Replayed counts the steps of its replays.
 	Replayed int
+	// Random is set if some move has a random value.
+	Random bool
 }
 
 // role is how one seat plays.
@@ -74,7 +76,7 @@ type reading struct {
 	roles                            []role
 	roomSetup                        []node
 	keepalive, subprotocols, cookies node
-	hostFirst                        bool
+	hostFirst, guessed               bool
 	notes                            []string
 }
 
@@ -98,7 +100,7 @@ func (r *Recording) Read(choice Choice, name string) Draft {
 }
 
 func (r *reading) draft(text string) Draft {
-	draft := Draft{Text: text, Env: map[string]string{}, Notes: r.notes}
+	draft := Draft{Text: text, Env: map[string]string{}, Notes: r.notes, Random: r.guessed}
 	for _, role := range r.roles {
 		draft.Replayed += len(role.replay)
 	}

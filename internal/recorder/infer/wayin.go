@@ -194,7 +194,10 @@ func (r *reading) writeSetup(p *player, requests []*message, kept map[*message]b
 	if p.seat > 0 {
 		ofRoom = 0
 	}
-	if ofRoom > 0 {
+	needsSets := slices.ContainsFunc(sets.keys, func(name string) bool {
+		return mentions(list(steps[:ofRoom]...).flow()+r.cookies.flow(), name)
+	})
+	if ofRoom > 0 && needsSets {
 		roomSets, sets = roomSets.merged(sets), node{}
 	}
 	if roomSets.sort != absent {

@@ -161,7 +161,7 @@ func (r *reading) writeLandmarks(p *page, reply node) {
 	p.key("reply", reply, "")
 	if r.endLeaf != nil {
 		sign := condition{steps: strings.Split(r.endLeaf.path, "."), value: endValue(*r.endLeaf)}
-		p.key("until", patternOf(r.end, sign), "the recorded match ended so. List any other ending beside it")
+		p.key("until", patternOf(r.end, sign), "as the recorded match ended. If it can end otherwise, make this a list")
 	} else if r.end != nil {
 		p.key("until", patternOf(r.end), "the match is over, and the next begins")
 	}
