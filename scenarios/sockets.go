@@ -51,8 +51,9 @@ func (s Script) steps() []Step {
 
 // checkSockets sees that every player has a socket, a bot or requests to make, and no key that it cannot use.
 func (s *Scenario) checkSockets() error {
-	if s.Players < 1 || s.Players > MaxPlayersInRoom || checkGroups(s.Groups(), s.Players) != nil {
-		// That is reported by itself.
+	canBeSeated := s.Players >= 1 && s.Players <= MaxPlayersInRoom && checkGroups(s.Groups(), s.Players) == nil
+	if !canBeSeated {
+		// Another check says why.
 		return nil
 	}
 	kinds := s.Kinds

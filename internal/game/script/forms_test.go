@@ -61,6 +61,21 @@ rules:
 	}
 }
 
+func TestReadingAMessageAllocatesNothing(t *testing.T) {
+	c := converse(t, "path: /\nencoding: msgpack\ntickAt: tick")
+	for message, binary := range map[string]bool{
+		`{"type":"state","tick":1}`: false, `42["state",{"tick":1}]`: false, "\x82\xa1t\xa1s\xa4tick\x01": true,
+	} {
+		data := []byte(message)
+		c.room.Do(func(players []*swarm.Player) {
+			p := players[0]
+			if count := testing.AllocsPerRun(1000, func() { _, _ = p.Protocol.Read(p, data, binary) }); count > 0 {
+				t.Errorf("%q takes %g allocations", message, count)
+			}
+		})
+	}
+}
+
 func TestAKeepaliveTakesTheFormOfASend(t *testing.T) {
 	for form, want := range map[string]string{
 		"encoding: msgpack": "hex:91a170", "encoding: cbor": "hex:816170", "prefix: 42": `42["p"]`,
