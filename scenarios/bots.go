@@ -36,14 +36,14 @@ func (s *Scenario) checkBots() error {
 	}
 	var keys []key
 	if s.Bot != "" {
-		keys = append(s.Script.keys(""),
+		keys = append(s.keys(""),
 			key{"path", s.Path != ""}, key{"setup.room", s.Setup.Room != nil}, key{"setup.player", s.Setup.Player != nil},
 			key{"joined", s.Joined != nil}, key{"reply", s.Reply != nil}, key{"keepalive", s.Keepalive != nil},
 			key{"subprotocols", s.Subprotocols != nil}, key{"relay", s.Relay}, key{"prefix", s.Prefix != ""})
 	}
 	for i, kind := range s.Kinds {
 		if at := fmt.Sprint("groups.", i, "."); cmp.Or(kind.Bot, s.Bot) != "" {
-			keys = append(keys, kind.Script.keys(at)...)
+			keys = append(keys, kind.keys(at)...)
 			keys = append(keys, key{at + "path", kind.Path != ""}, key{at + "setup", kind.Setup != nil})
 		}
 	}

@@ -21,7 +21,7 @@ type botTraits struct{ any, makeCommands bool }
 // UseBots gives the game the bundle of each of its scenario's bots, by name. say is given what they log.
 func (g *Game) UseBots(bundles map[string]*bot.Bundle, env func(string) (string, bool), say func(string)) {
 	var printed atomic.Int64
-	print := func(line string) {
+	logLine := func(line string) {
 		if count := printed.Add(1); count <= mostPrinted {
 			say(g.secrets.Text(line))
 		} else if count == mostPrinted+1 {
@@ -33,7 +33,7 @@ func (g *Game) UseBots(bundles map[string]*bot.Bundle, env func(string) (string,
 		if bundle == nil {
 			continue
 		}
-		played.bot = &bot.Bot{Bundle: bundle, Env: map[string]string{}, Print: print}
+		played.bot = &bot.Bot{Bundle: bundle, Env: map[string]string{}, Print: logLine}
 		for _, name := range bundle.Variables() {
 			if value, set := env(name); set {
 				played.bot.Env[name] = value
