@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/card"
 )
 
 //go:embed templates
@@ -22,6 +23,7 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // htmlPage is a page as a template reads it. Each format has its own kind of chart and table.
 type htmlPage[Chart, Table any] struct {
+	Card       *card.Card
 	Title      string
 	Summary    []string
 	Highlights []highlight
@@ -39,6 +41,9 @@ type htmlSection[Chart, Table any] struct {
 
 func layOutHTML[Chart, Table any](p Page, drawChart func(chart) (Chart, error), layOutTable func(*table) *Table) (htmlPage[Chart, Table], error) {
 	page := htmlPage[Chart, Table]{Title: p.title, Summary: slices.Concat(p.summary, p.inShort), Highlights: p.highlights}
+	if page.Card = p.card; p.card != nil {
+		page.Title = p.card.Title()
+	}
 	for _, s := range p.sections {
 		shown := htmlSection[Chart, Table]{Title: s.title, Folded: s.folded && len(s.charts) > 0, Items: s.items, Notes: s.notes}
 		shown.Commands = s.commands

@@ -12,6 +12,9 @@ import (
 // WriteMarkdown writes GitHub-flavoured Markdown, without the charts.
 func (p Page) WriteMarkdown(w io.Writer) error {
 	blocks := []string{"# " + markdownText(p.title)}
+	if p.card != nil {
+		blocks = cardMarkdown(*p.card)
+	}
 	for _, line := range slices.Concat(p.summary, p.inShort) {
 		blocks = append(blocks, markdownParagraph(line))
 	}

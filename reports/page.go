@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/card"
 )
 
 // missing stands for a figure that was not measured.
@@ -15,6 +16,8 @@ const missing = "–"
 
 // Page is a report that has been laid out, and can be written in any format.
 type Page struct {
+	// card, which may be nil, comes before all else.
+	card    *card.Card
 	title   string
 	summary []string
 	// highlights repeat the main figures, for the formats that can show them large.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/card"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -24,8 +25,10 @@ func Run(run *runs.Run) Page {
 	}
 	addFindings(&p, "Findings", run.Findings)
 	addBudgets(&p, run.BudgetOutcomes)
-	p.highlights = highlightsOf(run)
-	if run.Command == "measure" {
+	if p.card = card.Of(run); p.card == nil {
+		p.highlights = highlightsOf(run)
+	}
+	if run.Command == "measure" && p.card == nil {
 		p.inShort = inShort(run)
 	} else {
 		addLimit(&p, run.Limit)

@@ -20,6 +20,9 @@ const (
 // WriteText writes aligned tables that fit 100 columns.
 func (p Page) WriteText(w io.Writer) error {
 	var out strings.Builder
+	if p.card != nil {
+		out.WriteString(p.cardText() + "\n")
+	}
 	writeWrapped(&out, "", p.title)
 	for _, line := range p.summary {
 		writeWrapped(&out, "", line)

@@ -119,4 +119,9 @@ type Limit struct {
 	// GaveWay is "room", "machine", or "nothing" when the search reached its bound.
 	GaveWay string `json:"gaveWay"`
 	Reason  string `json:"reason,omitempty"`
+	// Seats is set for a game that refuses every player past so many.
+	Seats int `json:"seats,omitempty"`
+	// ThreadPercent and MemoryMB are what one room took with Holds players, where that is known.
+	ThreadPercent *float64 `json:"threadPercent,omitempty"`
+	MemoryMB      float64  `json:"memoryMb,omitempty"`
 }

@@ -24,6 +24,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 	budgetsOn := heaviest
 	if m.Game != nil {
 		budgetsOn = m.Game.scenario.Name
+		run.beginPart("Playing it as written, and pricing a whole match")
 		if err := m.Game.play(ctx, run); err != nil {
 			return err
 		}
@@ -32,6 +33,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 			return nil
 		}
 	}
+	run.beginPart("Finding how many players a room holds")
 	if judge.CrossedMemory(run.sofar().Findings) {
 		run.Watcher.Say("A room runs out of memory with the scenario's own players, so there is no search for more.")
 	} else if err := m.Search.play(ctx, run); err != nil {
@@ -45,6 +47,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 			return err
 		}
 	}
+	run.beginPart("Restarting, hibernating and leaving its rooms")
 	return m.Soak.play(ctx, run)
 }
 

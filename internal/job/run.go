@@ -24,6 +24,8 @@ type Hooks struct {
 	// Playing is called just before the play begins, and what it returns just after it ends.
 	// A live view belongs between the two, so that it covers no warning.
 	Playing func() (ended func())
+	// Part is told of each main part of a job that has several.
+	Part func(what string)
 	// Trace is given the first player's conversation, and the faults that any player meets.
 	Trace func(line string)
 	// LookupEnv gives the players their variables, in place of os.LookupEnv.
@@ -39,6 +41,9 @@ func (h Hooks) OrDefaults() Hooks {
 	}
 	if h.Playing == nil {
 		h.Playing = func() func() { return func() {} }
+	}
+	if h.Part == nil {
+		h.Part = func(string) {}
 	}
 	if h.LookupEnv == nil {
 		h.LookupEnv = os.LookupEnv
@@ -92,7 +97,7 @@ func Run(ctx context.Context, spec Spec, hooks Hooks) (*Saved, error) {
 	}
 
 	ended := hooks.Playing()
-	stopped := plan.play(ctx, &running{Recorder: recorder})
+	stopped := plan.play(ctx, &running{Recorder: recorder, beginPart: hooks.Part})
 	ended()
 	if stopped == nil && late > lateAllowance {
 		recorder.Find(lateStart(late))

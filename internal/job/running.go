@@ -27,6 +27,7 @@ type plan interface {
 // running is a run as its plan sees it. Its methods are for the plan's own goroutine, between trials.
 type running struct {
 	*record.Recorder
+	beginPart func(what string)
 	// These count what has been named so far.
 	series, rooms, players int
 }

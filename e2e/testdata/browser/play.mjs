@@ -32,11 +32,14 @@ await Promise.all(
     for (let move = 0; ; move++) {
       const status = await page.waitForSelector("#status[data-phase=turn], #status[data-phase=over]");
       if ((await status.getAttribute("data-phase")) === "over") return;
-      await page.evaluate((choice) => {
-        const buttons = document.querySelectorAll("#hand button:enabled, #board button:enabled");
-        document.getElementById("status").dataset.phase = "moved";
-        buttons[choice % buttons.length].click();
-      }, seat === 0 ? move : 6 - (move % 2));
+      await page.evaluate(
+        (choice) => {
+          const buttons = document.querySelectorAll("#hand button:enabled, #board button:enabled");
+          document.getElementById("status").dataset.phase = "moved";
+          buttons[choice % buttons.length].click();
+        },
+        seat === 0 ? move : 6 - (move % 2),
+      );
     }
   }),
 );

@@ -195,7 +195,9 @@ func measureFlags() *runFlags {
 	f.addProject()
 	f.addMatchTime()
 	f.addScenario()
+	verbose := command.Flags().Bool("verbose", false, "for a game, print each step and every table, and not only the answers")
 	f.complete = func([]string) error {
+		f.output.brief = !*verbose
 		benchFlag := cmp.Or(f.given(shapeFlags...), f.given("fault", "crowd"))
 		if benchFlag != "" && f.scenario != "" {
 			return fmt.Errorf("%s is for the bench, so it does not go with --scenario", benchFlag)

@@ -25,7 +25,8 @@ import (
 type Console struct {
 	Out io.Writer
 
-	trace bool
+	// brief leaves out all that is said during the play but its main parts.
+	trace, brief bool
 	// files may be nil, for the report alone.
 	files *files
 	// coordinator, if set, has agents play.
@@ -46,6 +47,13 @@ func (c Console) Run(ctx context.Context, spec job.Spec) (*job.Saved, error) {
 		view := &liveView{progress: progress, terminal: terminal, title: string(spec.Kind), stopRun: stop}
 		defer view.close()
 		hooks.Playing = func() func() { return view.show(ctx) }
+	}
+	if c.brief && hooks.Playing == nil {
+		hooks.Playing = func() func() {
+			progress.muted.Store(true)
+			return func() { progress.muted.Store(false) }
+		}
+		hooks.Part = progress.print
 	}
 	if spec.HasScenario() && spec.Project == nil && spec.URL == nil && spec.Check() == nil {
 		progress.Say("Playing Roomscope's own bench. Add --project DIR or --url URL to play your game.")
@@ -123,6 +131,7 @@ const plainStatusEvery = 15 * time.Second
 type progress struct {
 	out   io.Writer
 	board atomic.Pointer[live.Board]
+	muted atomic.Bool
 
 	mutex     sync.Mutex
 	printedAt time.Time
@@ -134,8 +143,12 @@ func Progress(out io.Writer) record.Watcher { return &progress{out: out} }
 func (p *progress) Say(message string) {
 	if board := p.board.Load(); board != nil {
 		board.Say(message)
-		return
+	} else if !p.muted.Load() {
+		p.print(message)
 	}
+}
+
+func (p *progress) print(message string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	fmt.Fprintln(p.out, format.Text(message))
@@ -167,7 +180,7 @@ func (p *progress) Status(status record.Status) {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if time.Since(p.printedAt) > plainStatusEvery {
+	if time.Since(p.printedAt) > plainStatusEvery && !p.muted.Load() {
 		fmt.Fprintln(p.out, format.Text(line))
 		p.printedAt = time.Now()
 	}

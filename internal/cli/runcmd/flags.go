@@ -272,6 +272,7 @@ func (f *runFlags) run(args []string) error {
 		return job.NeedsScenario(cmp.Or(f.spec.ProjectFlag(), "--trace"))
 	}
 	console := Console{Out: f.command.ErrOrStderr(), trace: f.trace, files: &f.output.files}
+	console.brief = f.output.brief && f.spec.HasScenario() && !f.trace
 	if f.given("agents") != "" {
 		console.coordinator = &f.coordinator
 	}

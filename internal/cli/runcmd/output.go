@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -27,6 +28,8 @@ type output struct {
 	json    bool
 	// namesReport ends the printed run with the path of its HTML report.
 	namesReport bool
+	// brief prints only the card of a run that has one.
+	brief bool
 }
 
 func (o *output) addFlags(command *cobra.Command) {
@@ -73,7 +76,12 @@ func (o *output) print(saved *job.Saved, written bool) error {
 		cli.Sayer(o.command)(fmt.Sprintf("Wrote %s in %s", format.Plural(o.files.charts, "chart"), o.files.plots))
 	}
 	out := o.command.OutOrStdout()
-	write := reports.Run(saved.Run).WriteText
+	page := reports.Run(saved.Run)
+	isBrief := o.brief && page.HasCard()
+	write := page.WriteText
+	if isBrief {
+		write = page.WriteCard
+	}
 	if o.json {
 		write = saved.Run.Encode
 	}
@@ -83,6 +91,9 @@ func (o *output) print(saved *job.Saved, written bool) error {
 	}
 	if written && o.namesReport && !o.json {
 		fmt.Fprintln(out, "The report is", cli.ReportFile(saved.Dir))
+		if isBrief {
+			fmt.Fprintln(out, "For all of it here: roomscope report", shellescape.Quote(saved.Dir))
+		}
 	}
 	return nil
 }

@@ -1,0 +1,126 @@
+package card
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/runs"
+)
+
+const (
+	mostAdvice = 4
+	// longestAdvice is three lines of a terminal.
+	longestAdvice = 270
+)
+
+// advice is one thing to do. code is empty unless it is a finding's.
+type advice struct {
+	rank       int
+	code, text string
+}
+
+// The order of advice.
+const (
+	breaks = iota
+	spoils
+	saves
+	warns
+	accepted
+)
+
+func (c *Card) advise(run *runs.Run) {
+	all := slices.Concat(ofFindings(run), ofMoney(run))
+	slices.SortStableFunc(all, func(a, b advice) int { return cmp.Compare(a.rank, b.rank) })
+	var rest []string
+	for _, next := range all {
+		if len(c.Advice) < mostAdvice && next.rank < accepted {
+			c.Advice = append(c.Advice, next.text)
+		} else if next.code != "" {
+			rest = append(rest, next.code+map[bool]string{true: " (accepted)"}[next.rank == accepted])
+		}
+	}
+	if rest != nil {
+		c.Rest = "Also found: " + strings.Join(rest, ", ")
+	}
+	c.Heading = "Worth a look"
+	if len(all) > 0 && all[0].rank <= spoils {
+		c.Heading = "Fix first"
+	}
+}
+
+// ofFindings has the worst finding of each code.
+func ofFindings(run *runs.Run) (all []advice) {
+	for _, found := range findingsOf(run) {
+		next := advice{rankOf(run, found), found.Code, found.Code + ": " + shorten(found.Message)}
+		i := slices.IndexFunc(all, func(other advice) bool { return other.code == found.Code })
+		if i < 0 {
+			all = append(all, next)
+		} else if next.rank < all[i].rank {
+			all[i] = next
+		}
+	}
+	return all
+}
+
+func rankOf(run *runs.Run, found runs.Finding) int {
+	switch {
+	case found.Accepted:
+		return accepted
+	case found.Severity == runs.SeverityFail && run.Verdict == runs.Fail:
+		return breaks
+	case found.Severity == runs.SeverityInconclusive:
+		return spoils
+	case found.Code == finding.BillInDoubt.Code || found.Code == finding.StateLost.Code:
+		// The card's own answers point to these.
+		return saves
+	}
+	return warns
+}
+
+var sentenceEnd = regexp.MustCompile(`[.?] [A-Z]`)
+
+// shorten keeps a message's first sentence, which says what happened, and as many more as fit.
+func shorten(message string) string {
+	end := len(message)
+	for _, at := range slices.Backward(sentenceEnd.FindAllStringIndex(message, -1)) {
+		if end <= longestAdvice {
+			break
+		}
+		end = at[0] + 1
+	}
+	return ansi.Truncate(message[:end], longestAdvice, "…")
+}
+
+// ofMoney has the dearest line and the best lever, if they are a good part of the bill.
+func ofMoney(run *runs.Run) (all []advice) {
+	result := asWritten(run)
+	if result == nil || result.Estimate == nil {
+		return nil
+	}
+	const goodPart, leastUSD = 0.1, 1
+	worthIt := max(leastUSD, goodPart*result.Estimate.UnroundedUSD)
+	if lines := result.CostLines; len(lines) > 0 && lines[0].MonthlyUSD >= worthIt {
+		all = append(all, advice{rank: saves, text: describeLine(lines[0])})
+	}
+	if levers := result.Estimate.Levers; len(levers) > 0 && levers[0].SavesUSD >= worthIt {
+		text := fmt.Sprintf("%s: saves %s a month.", levers[0].Change, Dollars(levers[0].SavesUSD))
+		all = append(all, advice{rank: saves, text: shorten(text)})
+	}
+	return all
+}
+
+func describeLine(line estimator.CostLine) string {
+	const longestWhat = 80
+	what := ansi.Truncate(line.What, longestWhat, "…")
+	if line.Cause != "" && line.Cause != line.What {
+		what += ", for " + line.Cause
+	}
+	return fmt.Sprintf("%s is the dearest line (%s): %s a month.", line.Where(), what, Dollars(line.MonthlyUSD))
+}

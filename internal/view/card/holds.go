@@ -1,0 +1,97 @@
+package card
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/runs"
+)
+
+func holds(run *runs.Run) Answer {
+	limit := run.Limit
+	if limit == nil && (run.Command == "measure" || run.Command == "limits") {
+		return Answer{Label: "Holds", Text: "not known, since no search was finished"}
+	}
+	if limit == nil {
+		return Answer{}
+	}
+	text := sentences(describeLimit(*limit), describeFullRoom(*limit), describeSharedLoad(run))
+	return Answer{Label: "Holds", Text: text, Bad: limit.Holds == 0 && limit.GaveWay == "room"}
+}
+
+func describeLimit(limit runs.Limit) string {
+	players := format.Plural(limit.Holds, "player")
+	switch {
+	case limit.Seats > 0 && limit.Holds >= limit.Seats:
+		return format.Plural(limit.Seats, "player") + ", its seats"
+	case limit.FailsAt == 0:
+		return "at least " + players + ", the most that were tried"
+	case limit.GaveWay == "machine" && limit.Holds == 0:
+		return "not known, since this machine gave way at " + format.Plural(limit.FailsAt, "player")
+	case limit.GaveWay == "machine":
+		return fmt.Sprintf("at least %s. At %s this machine gave way first", players, format.Count(limit.FailsAt))
+	case limit.Holds == 0:
+		return fmt.Sprintf("not even %s. %s", format.Plural(limit.FailsAt, "player"), limit.Reason)
+	}
+	return fmt.Sprintf("%s, and not %s. %s", players, format.Count(limit.FailsAt), limit.Reason)
+}
+
+func describeFullRoom(limit runs.Limit) string {
+	var takes []string
+	if percent := limit.ThreadPercent; percent != nil {
+		takes = append(takes, format.Either(*percent < 1, "under 1", format.Count(*percent))+"% of a thread")
+	}
+	if limit.MemoryMB > 0 {
+		takes = append(takes, format.Either(limit.MemoryMB < 1, "under 1", format.Count(limit.MemoryMB))+" of its 128 MB")
+	}
+	if len(takes) == 0 || limit.Seats == 0 {
+		return ""
+	}
+	return "A full room takes " + strings.Join(takes, " and ")
+}
+
+// describeSharedLoad names the shared object that gives way first.
+func describeSharedLoad(run *runs.Run) (text string) {
+	result := asWritten(run)
+	if result == nil || result.Estimate == nil {
+		return ""
+	}
+	var least float64
+	for _, load := range result.Estimate.SharedLoads {
+		if load.FullAtPerDay > 0 && (least == 0 || load.FullAtPerDay < least) {
+			least = load.FullAtPerDay
+			text = fmt.Sprintf("%s, which rooms share, is full at about %s a day", load.Class, matches(least))
+		}
+	}
+	return text
+}
+
+// played is for the commands that have no search.
+func played(run *runs.Run) Answer {
+	if run.Command != "play" && run.Command != "soak" || len(run.Results) == 0 || run.Results[0].Rooms == 0 {
+		return Answer{}
+	}
+	result := run.Results[0]
+	parts := []string{format.Plural(result.Joins.OK, "player") + " got into " + format.Plural(result.Rooms, "room")}
+	if result.Joins.Failed > 0 {
+		parts[0] += ", and " + format.Count(result.Joins.Failed) + " did not"
+	}
+	if ended := result.Matches; ended != nil {
+		parts = append(parts, matches(float64(ended.Completed))+" ended")
+	}
+	if ticks := result.TicksPerSecond; ticks != nil && ticks.Asked > 0 && run.Command == "play" {
+		parts = append(parts, fmt.Sprintf("%s of %g ticks a second", format.Number(ticks.Median), ticks.Asked))
+	}
+	if commands := result.Commands; commands.Rejected > 0 {
+		parts = append(parts, format.Count(commands.Rejected)+" of "+format.Plural(commands.Sent, "command")+" refused")
+	}
+	if took := result.CommandMs; took != nil {
+		parts = append(parts, fmt.Sprintf("answers took %s ms (p99 %s ms)", format.Number(took.P50), format.Number(took.P99)))
+	}
+	return Answer{Label: "Played", Text: strings.Join(parts, " · "), Bad: result.Refused}
+}
+
+func matches(count float64) string {
+	return format.Count(count) + format.Either(format.Count(count) == "1", " match", " matches")
+}
