@@ -85,6 +85,7 @@ func TestOneSelectCanBeMostOfABill(t *testing.T) {
 		p.finds()
 		line := p.line(estimator.MeterRowsRead, "SELECT COUNT(*)", causeMove)
 		equal(t, "the dearest line", p.CostLines[0], line)
+		contains(t, line.Source, "SELECT COUNT(*)")
 		near(t, "the SELECT", line.MonthlyUSD, (want.rowsRead-25e9)*0.001/1e6)
 		near(t, "half the messages", p.saves("half as many messages"), want.rowsRead/2*0.001/1e6)
 	})

@@ -8,7 +8,9 @@ import (
 // CostLine is what one line of the game's source costs on one meter, for one cause.
 type CostLine struct {
 	Place
-	Meter Meter `json:"meter"`
+	// Source is the text of the line, trimmed and with secrets hidden. It is empty where that is not known.
+	Source string `json:"source,omitempty"`
+	Meter  Meter  `json:"meter"`
 	// Quantity is the first month's, in the meter's unit, and ListUSD its cost with no allowance.
 	Quantity float64 `json:"quantity"`
 	ListUSD  float64 `json:"listUsd"`

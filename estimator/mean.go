@@ -20,6 +20,10 @@ func (m Measured) MeanOfWhole(other Measured) Measured {
 	}
 	whole := *m.Whole
 	whole.Matches += other.Whole.Matches
+	if len(other.Whole.Sources) > 0 {
+		whole.Sources = maps.Clone(other.Whole.Sources)
+		maps.Copy(whole.Sources, m.Whole.Sources)
+	}
 	weight := float64(other.Whole.Matches) / float64(max(1, whole.Matches))
 	mean := func(ours, theirs float64) float64 { return ours*(1-weight) + theirs*weight }
 	meanUsage := func(ours, theirs Usage) Usage { return ours.Times(1 - weight).Plus(theirs.Times(weight)) }

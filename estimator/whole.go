@@ -25,6 +25,8 @@ type Whole struct {
 	// Marks are the seconds of the match at which usage was read. By the first, the players have joined.
 	Marks []float64 `json:"marks"`
 	Uses  []Use     `json:"uses"`
+	// Sources has the text of the uses' lines, by Place.Where.
+	Sources map[string]string `json:"sources,omitempty"`
 }
 
 // Place is a line of the game's source, and what set it off.
@@ -135,6 +137,9 @@ func (p Prices) estimateWhole(m Measured, played Played, peak float64) Estimate 
 	e.Basis = m.basis(played)
 	e.TwelfthMonthUSD = new(p.Bill(twelfth(perDay)).UnroundedUSD)
 	e.CostLines = p.costLines(l, perDay)
+	for i, line := range e.CostLines {
+		e.CostLines[i].Source = m.Whole.Sources[line.Where()]
+	}
 	e.FreePlan = p.freePlanForAYear(first, twelfth, perDay)
 	e.Warnings = append(m.Warnings(), p.doubtGrowthWithRooms(l, perDay)...)
 	e.NotPriced = m.NotPriced()

@@ -63,6 +63,7 @@ func (t *Trial) playWhole(ctx context.Context, result *runs.Result, seen []judge
 		whole.cutUnsureTails(seen)
 		whole.Doubt = strings.TrimSpace(whole.Doubt + " " + untracedWork(*whole.Evidence))
 		model := pricing.Whole(*whole.Evidence)
+		model.Whole.Sources = t.sourcesOf(model.Whole.Uses)
 		if window := result.PerMatch; window != nil {
 			// The crons and the seed data were priced in the window.
 			model.EachMonth = model.EachMonth.Plus(window.EachMonth)

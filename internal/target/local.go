@@ -63,6 +63,13 @@ func (s *localSite) PlaceOf(code string) string {
 	return s.project.PlaceOf(code)
 }
 
+func (s *localSite) TextOf(file string, line int) string {
+	if s.project == nil {
+		return ""
+	}
+	return s.project.TextOf(file, line)
+}
+
 func (s *localSite) Entries() []meter.Entry {
 	if s.project == nil {
 		return s.meter.Entries()

@@ -143,6 +143,7 @@ func (remoteSite) Platform() *Platform                    { return nil }
 func (remoteSite) Console() map[string]int64              { return nil }
 func (remoteSite) FastRuntime() *workerd.Runtime          { return nil }
 func (remoteSite) PlaceOf(string) string                  { return "" }
+func (remoteSite) TextOf(string, int) string              { return "" }
 func (remoteSite) RestartKind() string                    { return "" }
 func (remoteSite) Restart(context.Context) error          { return errNotLocal }
 func (remoteSite) Close() error                           { return nil }

@@ -72,6 +72,8 @@ type Site interface {
 	Profile(ctx context.Context, kind, room string, length time.Duration) (Capture, error)
 	// PlaceOf returns the file and line at which some of a local project's bundled code was written, or "".
 	PlaceOf(code string) string
+	// TextOf returns a line of a local project's source, which may hold secrets, or "".
+	TextOf(file string, line int) string
 	// RestartKind is "kill" or "deploy", or empty where Restart must not be called.
 	RestartKind() string
 	// Restart restarts every room at once.

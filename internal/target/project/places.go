@@ -31,11 +31,16 @@ type Bundle struct {
 	words   map[string]bool
 }
 
-// lineAt returns the file and line from which a line of the bundle came. Columns count from zero.
-func (b *Bundle) lineAt(row, column int) (file string, line int) {
+// parsedMap is nil if the source map cannot be read.
+func (b *Bundle) parsedMap() *sourcemap.Consumer {
 	// A large map is slow to parse, and most runs never need it.
 	b.parsing.Do(func() { b.consumer, _ = sourcemap.Parse("", b.SourceMap) })
-	if b.consumer == nil {
+	return b.consumer
+}
+
+// lineAt returns the file and line from which a line of the bundle came. Columns count from zero.
+func (b *Bundle) lineAt(row, column int) (file string, line int) {
+	if b.parsedMap() == nil {
 		return "", 0
 	}
 	file, _, line, _, _ = b.consumer.Source(row, column)
@@ -78,6 +83,22 @@ func (p *Project) PlaceOf(code string) string {
 		return ""
 	}
 	return found
+}
+
+// TextOf returns a line of a source as it was bundled, or "" if no source map has it. Lines count from one.
+func (p *Project) TextOf(file string, line int) string {
+	for _, bundle := range p.Bundles {
+		if bundle.parsedMap() == nil {
+			continue
+		}
+		number := 0
+		for text := range strings.Lines(bundle.parsedMap().SourceContent(file)) {
+			if number++; number == line {
+				return text
+			}
+		}
+	}
+	return ""
 }
 
 // stackPlace is a module, line and column in a stack.
