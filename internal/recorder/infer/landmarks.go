@@ -37,7 +37,8 @@ func (r *Recording) findLandmarks() {
 		r.joined = nil
 	}
 	for _, m := range r.all(func(p *player) []*message { return p.talk }) {
-		if m.kind.name != r.tickKind && !passingKind.MatchString(m.kind.name) {
+		isMove := m.sent && m.kind.name == "cursor"
+		if m.kind.name != r.tickKind && (isMove || !passingKind.MatchString(m.kind.name)) {
 			r.length = m.at - r.players[0].inAt()
 		}
 	}

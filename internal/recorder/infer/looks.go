@@ -22,18 +22,21 @@ var (
 	credentialKey = regexp.MustCompile(
 		`(?i)token|secret|passw|^pass$|passcode|^pwd?$|auth($|[^o])|authoriz|(api|access|private|host|admin).?key|` +
 			`credential|^session$|jwt|ticket|signature|^sig$`)
-	roomKey  = regexp.MustCompile(`(?i)^((room|game|table|match|lobby|doc|board|party|channel)s?[_-]?(id|code|name)?|code)$`)
+	roomKey = regexp.MustCompile(
+		`(?i)^(room[_-]?key|(room|game|table|match|lobby|doc|board|party|channel)s?[_-]?(id|code|name)?|code)$`)
 	roomWord = regexp.MustCompile(`(?i)^(rooms?|games?|tables?|match(es)?|lobb(y|ies)|docs?|documents?|boards?|arenas?|` +
 		`channels?|sessions?|connect|ws|r|g|play)$`)
 	routeWord = regexp.MustCompile(`(?i)^(|ws|wss|websocket|socket|socket\.io|connect|join|create|new|api|v\d+|parties|` +
 		`party|main|live|sync|play|stream|host|host-ws|index\.html)$`)
 	playerKey  = regexp.MustCompile(`(?i)name|nick|user|player|handle|login|email|client|^(id|pid|uid|who|me|_pk)$`)
 	issuedKey  = regexp.MustCompile(`(?i)id$|code|token|key|secret|room|slug|name|url|ticket|session|pin|team|table|game`)
-	counterKey = regexp.MustCompile(`(?i)^(id|n|i|re|ref|rid|cid|mid|ack|nonce)$|seq|clock|(req|request|msg|message|cmd|call)_?id`)
-	echoKey    = regexp.MustCompile(`(?i)^(re|ref|for|to|of|n)$|id$|ack|seq|repl|answer`)
-	ownKey     = regexp.MustCompile(`(?i)^(you|your|me$|my|self|own|player|seat|side|colou?r|symbol|mark|team|role|id$|slot|index)`)
-	turnKey    = regexp.MustCompile(`(?i)turn|phase|status|state|stage|step|mode|screen|current|active`)
-	peopleKey  = regexp.MustCompile(`(?i)player|user|seat|member|peer|guest|participant|client|connect|people|names`)
+	counterKey = regexp.MustCompile(
+		`(?i)^(id|n|i|re|ref|rid|cid|mid|ack|nonce)$|seq|clock|(req|request|msg|message|cmd|call)_?id`)
+	echoKey = regexp.MustCompile(`(?i)^(re|ref|for|to|of|n)$|id$|ack|seq|repl|answer`)
+	ownKey  = regexp.MustCompile(
+		`(?i)^(you|your|me$|my|self|own|player|seat|side|colou?r|symbol|mark|team|role|id$|slot|index)`)
+	turnKey   = regexp.MustCompile(`(?i)turn|phase|status|state|stage|step|mode|screen|current|active`)
+	peopleKey = regexp.MustCompile(`(?i)player|user|seat|member|peer|guest|participant|client|connect|people|names`)
 
 	errorKind   = regexp.MustCompile(`(?i)^(err|nack|no|denied|refused|illegal.*|invalid.*|.*error|reject(ed)?)$`)
 	welcomeKind = regexp.MustCompile(`(?i)^(welcome|hello|joined|init|seated|assigned|connected|room.?joined|join.?ok)$`)

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +35,10 @@ func raw(json string) node    { return node{sort: rawNode, text: json} }
 func list(items ...node) node { return node{sort: listNode, items: items} }
 
 // escaped makes a text one that has no placeholders.
-func escaped(value string) string { return opensPlaceholder.ReplaceAllString(value, "{$0") }
+func escaped(value string) string { return braces.Replace(value) }
+
+// braces doubles each but those that open JSON, which need not be.
+var braces = strings.NewReplacer(`{"`, `{"`, "{", "{{")
 
 var opensPlaceholder = regexp.MustCompile(`\{[^"]`)
 
@@ -120,7 +124,9 @@ func quoted(value string) string {
 	if plainText.MatchString(value) && !yamlsOwn.MatchString(value) {
 		return value
 	}
-	return oddCharacter.ReplaceAllString(toJSON(value), "")
+	return oddCharacter.ReplaceAllStringFunc(toJSON(value), func(odd string) string {
+		return fmt.Sprintf(`\u%04x`, []rune(odd)[0])
+	})
 }
 
 // flow writes it as YAML on one line.

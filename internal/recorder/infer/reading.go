@@ -12,7 +12,7 @@ const (
 	shapedNames
 	// fixedRoom keeps a word in the path that only looked like a room's name.
 	fixedRoom
-	// credentialsGiven takes no token for one that a client made up.
+	// credentialsGiven takes no token for one that a client made up, and keeps the recorded accounts and cookies.
 	credentialsGiven
 	everyRequest
 	// WaysIn is how many there are.
@@ -76,7 +76,7 @@ type reading struct {
 	roles                            []role
 	roomSetup                        []node
 	keepalive, subprotocols, cookies node
-	hostFirst, guessed               bool
+	hostFirst, guessed, hasAccounts  bool
 	notes                            []string
 }
 

@@ -70,6 +70,9 @@ func Study(recorded *tape.Tape) (*Recording, error) {
 	slices.SortStableFunc(r.players, func(a, b *player) int { return cmp.Compare(a.inAt(), b.inAt()) })
 	r.seat(0)
 	r.findLandmarks()
+	if len(r.all(func(p *player) []*message { return slices.Concat(p.opening, p.sends()) })) == 0 {
+		r.Notes = append(r.Notes, "No player made a move, so the scenario only connects.")
+	}
 	if host := r.read(Choice{}).host(); host != nil {
 		r.seat(host.seat)
 	}
@@ -105,7 +108,8 @@ func (r *Recording) readPlayer(number int, events []tape.Event) *player {
 	for _, event := range events {
 		var m *message
 		switch {
-		case event.Kind == tape.Request && event.Method != http.MethodOptions, event.Kind == tape.Open && event.Socket == main:
+		case event.Kind == tape.Request && event.Method != http.MethodOptions,
+			event.Kind == tape.Open && event.Socket == main:
 			m = parseRequest(event, inJar)
 			for _, cookie := range cookiesSetBy(event) {
 				inJar[cookie.Name] = true
@@ -113,7 +117,8 @@ func (r *Recording) readPlayer(number int, events []tape.Event) *player {
 		case event.Kind != tape.Request && event.Socket == main:
 			m = parse(event.Data, event.Binary, event.Kind == tape.Send, r.decoder)
 		}
-		if m == nil || event.Kind == tape.Request && (event.Status >= http.StatusBadRequest || event.Status < http.StatusOK) {
+		failed := event.Status >= http.StatusBadRequest || event.Status < http.StatusOK
+		if m == nil || event.Kind == tape.Request && failed {
 			continue
 		}
 		m.event, m.player, m.at = event, p, event.At.Sub(r.began)

@@ -35,15 +35,19 @@ var numberedPrefix = regexp.MustCompile(`^(42(?:/\w+,)?)\d+$`)
 
 var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
+var braceOrPlaceholder = regexp.MustCompile(`\{\{|\{[^{}"][^{}]*\}`)
+
 // addressOf writes the path and query of a request's document.
 func addressOf(filled node) string {
 	// Placeholders are escaped when they are filled in.
 	around := func(value string, escape func(string) string) string {
 		var parts []string
-		found := placeholder.FindAllString(value, -1)
-		for i, plain := range placeholder.Split(value, -1) {
+		found := braceOrPlaceholder.FindAllString(value, -1)
+		for i, plain := range braceOrPlaceholder.Split(value, -1) {
 			parts = append(parts, escape(plain))
-			if i < len(found) {
+			if i < len(found) && found[i] == "{{" {
+				parts = append(parts, escape("{"))
+			} else if i < len(found) {
 				parts = append(parts, found[i])
 			}
 		}

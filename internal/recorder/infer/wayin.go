@@ -38,6 +38,10 @@ func (r *reading) findWayIn() {
 		r.writeSetup(p, filter(p.entry, func(m *message) bool { return kept[m] }), kept)
 	}
 	r.hostFirst = r.wasHostFirst()
+	r.noteOneRoom()
+	if r.hasAccounts {
+		r.notes = append(r.notes, "Every room logs in to the recorded accounts. For more players, make accounts in setup.")
+	}
 }
 
 // takeCookies sends with every request the cookies that the game did not set, such as one that its script did.
@@ -110,7 +114,10 @@ func (r *reading) isNeeded(m *message, kept map[*message]bool) bool {
 		return true
 	case isRepeat && m.event.Method == http.MethodGet, m.event.Method == http.MethodHead:
 		return false
-	case m.event.Method != http.MethodGet || r.choice.WayIn == everyRequest && !m.event.Page:
+	case m.event.Method != http.MethodGet:
+		return true
+	case r.choice.WayIn == everyRequest && (!m.event.Page || m.event.Sanitised):
+		// Any page of a sanitised export may have set a cookie.
 		return true
 	}
 	isFirstToSet := func(cookie *http.Cookie) bool {
@@ -126,7 +133,8 @@ func (r *reading) captureFromSocket(p *player, kept map[*message]bool) {
 	add := func(from *message, name, place string, rule node) {
 		pattern := patternOf(from)
 		lacksIt := func(m *message) bool { return m.kind == from.kind && !m.document.Get(place).Exists() }
-		if pattern.sort == mapNode && !strings.ContainsAny(place, ":{") && slices.ContainsFunc(r.all((*player).heard), lacksIt) {
+		isKey := pattern.sort == mapNode && !strings.ContainsAny(place, ":{")
+		if isKey && slices.ContainsFunc(r.all((*player).heard), lacksIt) {
 			pattern = pattern.with(place, text("*"))
 		}
 		rule = node{}.with("when", pattern).merged(rule)

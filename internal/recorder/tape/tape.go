@@ -17,6 +17,8 @@ const (
 	MaxBytes  = 32 << 20
 	MaxEvents = 50_000
 	MaxCode   = 32 << 20
+	// MaxAnswer is how much is kept of an answer. A longer one is a map or a model, and no room's code.
+	MaxAnswer = 1 << 20
 )
 
 // ErrFull is the error for a recording that is over its limits.
@@ -50,6 +52,8 @@ type Event struct {
 	Header http.Header
 	// Page is set for a document that the browser went to.
 	Page bool
+	// Sanitised is set for a request of an export that has no cookies.
+	Sanitised bool
 
 	Answered     time.Time
 	Status       int
@@ -69,6 +73,9 @@ type Tape struct {
 func (t *Tape) Add(event Event) error {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
+	if len(event.Answer) > MaxAnswer {
+		event.Answer = slices.Clone(event.Answer[:MaxAnswer])
+	}
 	t.bytes += len(event.Data) + len(event.Answer)
 	if t.bytes > MaxBytes || len(t.events) >= MaxEvents {
 		return ErrFull

@@ -1,0 +1,66 @@
+package infer
+
+import (
+	"slices"
+	"strconv"
+)
+
+// findIdentities makes variables of what the room tells each player about itself, such as its id or its colour.
+func (r *reading) findIdentities() {
+	for _, p := range r.players {
+		r.give(p, &variable{value: strconv.Itoa(p.seat), builtIn: "{seat}", weak: true})
+	}
+	type told struct {
+		from  *message
+		value string
+	}
+	constantOf := func(p *player, kind kind, path string) (found told, ok bool) {
+		for _, m := range p.heard() {
+			if value := m.document.Get(path); m.kind == kind && value.Exists() && value.Raw != "null" {
+				if found.from == nil {
+					found = told{m, value.String()}
+				} else if found.value != value.String() {
+					return found, false
+				}
+			}
+		}
+		return found, found.from != nil
+	}
+	for _, messages := range groupBy(r.players[0].heard(), kindName) {
+		first := messages[0]
+		for _, l := range first.leaves {
+			isOwnKey := ownKey.MatchString(l.key()) || slices.ContainsFunc(l.steps, isYou)
+			if first.form != asJSON || l.inList() || !l.isText() && !l.isNumber() || !isOwnKey && !looksLikeID(l.text()) {
+				continue
+			}
+			var all []told
+			for _, p := range r.players {
+				own, ok := constantOf(p, first.kind, l.path)
+				isOthers := func(other told) bool { return other.value == own.value }
+				if ok && !slices.ContainsFunc(all, isOthers) && r.othersVariable(p, own.value) == nil {
+					all = append(all, own)
+				}
+			}
+			if len(all) < len(r.players) || isTime(l.text(), r.began) || !isOwnKey && len(r.players) == 1 {
+				continue
+			}
+			for _, own := range all {
+				if r.variableOf(own.from.player, own.value) == nil {
+					r.give(own.from.player, &variable{
+						value: own.value, name: identityName(l), known: own.from.at, from: own.from, place: l.path,
+						weak: !looksLikeID(own.value),
+					})
+				}
+			}
+		}
+	}
+}
+
+func isYou(step string) bool { return step == "you" || step == "me" || step == "self" }
+
+func identityName(l leaf) string {
+	if isYou(l.key()) {
+		return "me"
+	}
+	return l.key()
+}
