@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/roomscope/roomscope/profiles"
+	"github.com/roomscope/roomscope/runs"
 )
 
 const flameRow vg.Length = 19
@@ -91,8 +92,12 @@ func (p Page) WithFlame(name string, root *profiles.Frame) Page {
 	if root.Value <= 0 {
 		return p
 	}
-	flame := flameChart("Flame graph of "+name, "Share of the samples (%)", root, flameKinds)
-	flame.legend = append(flame.legend, legendEntry{"runtime and meter", faint})
+	along, rest := "Share of the samples (%)", "runtime and meter"
+	if slices.ContainsFunc(root.Callees, isUnsampled) {
+		along, rest = "Share of the runtime's CPU (%)", "runtime, meter and outside JavaScript"
+	}
+	flame := flameChart("Flame graph of "+name, along, root, flameKinds)
+	flame.legend = append(flame.legend, legendEntry{rest, faint})
 	at := len(p.sections)
 	for i, s := range p.sections {
 		if len(s.charts) > 0 {
@@ -101,4 +106,8 @@ func (p Page) WithFlame(name string, root *profiles.Frame) Page {
 	}
 	p.sections = slices.Insert(slices.Clone(p.sections), at, section{title: "Where the time goes", charts: []chart{flame}})
 	return p
+}
+
+func isUnsampled(frame *profiles.Frame) bool {
+	return frame.Kind == runs.OutsideJS || frame.Kind == runs.Compression
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/profileview"
 	"github.com/roomscope/roomscope/profiles"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -15,6 +16,7 @@ import (
 func percent(value float64) string { return fmt.Sprintf("%.1f%%", value) }
 
 // Profile lays out a profile's top functions. saved is what its run knows of it, or nil.
+// Where that has the runtime's CPU, the shares are of it.
 func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int) Page {
 	total := fmt.Sprintf("%s %s", format.Count(summary.Total), summary.Unit)
 	switch summary.Unit {
@@ -27,8 +29,9 @@ func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int
 	}
 	p := Page{title: "Profile of " + name + ": " + total}
 	if saved != nil {
-		p.summary = describeTickCPU(*saved)
+		p.summary = slices.Concat(describeTickCPU(*saved), describeShares(*saved), describeCompression(*saved))
 	}
+	summary = profileview.OfAllCPU(summary, saved)
 	if tooFew(summary.Samples) {
 		p.summary = append(p.summary, tooFewSamples)
 	}
@@ -54,10 +57,42 @@ func describeTickCPU(saved runs.Profile) (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("The runtime used %s ms of CPU for each tick, of a budget of %s ms.",
 			format.Number(*saved.CPUMsPerTick), format.Number(*saved.TickBudgetMs)))
 	}
-	if saved.OutsideJSPercent != nil {
-		sentences = append(sentences, fmt.Sprintf("The shares leave out %.0f%% of the runtime's CPU, which went outside JavaScript or in bursts too short to sample.", *saved.OutsideJSPercent))
-	}
 	return sentences
+}
+
+func describeShares(saved runs.Profile) []string {
+	if saved.OutsideJSPercent == nil {
+		return nil
+	}
+	return []string{"Shares are of all the runtime's CPU. Outside JavaScript is what no sample caught: " +
+		"sockets, storage, the runtime's own threads, and JavaScript in bursts too short to sample."}
+}
+
+func describeCompression(saved runs.Profile) []string {
+	if saved.CompressionPercent == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Played again without compression, the room used %.0f%% less CPU.", *saved.CompressionPercent)}
+}
+
+// roughPercent writes a share in whole percents, but one that is small in tenths.
+func roughPercent(value float64) string {
+	switch {
+	case value < 0.05:
+		return "under 0.1%"
+	case value < 0.95:
+		return percent(value)
+	}
+	return fmt.Sprintf("%.0f%%", value)
+}
+
+// listShares names the four largest, each as so much of its size.
+func listShares(shares []runs.Share, scale float64) string {
+	var parts []string
+	for _, share := range shares[:min(4, len(shares))] {
+		parts = append(parts, share.Name+" "+roughPercent(scale*share.Percent))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // ProfileDiff lays out what changed between two profiles.
@@ -93,21 +128,15 @@ func ProfileGrowth(growths []profiles.Growth) Page {
 }
 
 func addProfiles(p *Page, results []runs.Result) {
-	list := func(shares []runs.Share) string {
-		var parts []string
-		for _, share := range shares[:min(4, len(shares))] {
-			parts = append(parts, fmt.Sprintf("%s %.0f%%", share.Name, share.Percent))
-		}
-		return strings.Join(parts, ", ")
-	}
 	var items []string
 	for _, result := range results {
 		for _, saved := range result.Profiles {
-			notes := describeTickCPU(saved)
+			notes := slices.Concat(describeTickCPU(saved), describeShares(saved))
 			if tooFew(saved.Samples) {
 				notes = append(notes, tooFewSamples)
 			}
-			items = append(items, fmt.Sprintf("%s (%s): %s. Most in: %s. %s", result.Name, saved.File, list(saved.Kinds), list(saved.Hottest), strings.Join(notes, " ")))
+			items = append(items, fmt.Sprintf("%s (%s): %s. Most in: %s. %s", result.Name, saved.File,
+				listShares(saved.AllKinds(), 1), listShares(saved.Hottest, saved.Sampled()), strings.Join(notes, " ")))
 		}
 	}
 	if len(items) > 0 {
@@ -124,16 +153,17 @@ func tooFew(samples int64) bool { return samples > 0 && samples < 100 }
 
 func describeTime(saved runs.Profile) string {
 	players := format.Plural(saved.Players, "player")
-	if tooFew(saved.Samples) || len(saved.Kinds) == 0 {
-		saved.OutsideJSPercent = nil
-		return strings.Join(append(describeTickCPU(saved), fmt.Sprintf("With %s the room ran so little JavaScript that its profile has %s, too few to name the hottest function.",
-			players, format.Plural(saved.Samples, "sample"))), " ")
+	where := fmt.Sprintf("With %s the profile has %s, too few to name the hottest function.",
+		players, format.Plural(saved.Samples, "sample"))
+	if !tooFew(saved.Samples) && len(saved.Kinds) > 0 {
+		whole := format.Either(saved.OutsideJSPercent == nil, "the sampled time", "the runtime's CPU")
+		where = fmt.Sprintf("With %s, %s was: %s.", players, whole, listShares(saved.AllKinds(), 1))
+		if i := slices.IndexFunc(saved.Hottest, isCalledByTheGame); i >= 0 {
+			hottest := saved.Hottest[i]
+			where += fmt.Sprintf(" The hottest function is %s (%s).", hottest.Name, roughPercent(hottest.Percent*saved.Sampled()))
+		}
 	}
-	within := fmt.Sprintf("Within JavaScript, with %s, the largest share went to %s (%.0f%%)", players, saved.Kinds[0].Name, saved.Kinds[0].Percent)
-	if i := slices.IndexFunc(saved.Hottest, isCalledByTheGame); i >= 0 {
-		within += fmt.Sprintf(", and the hottest function is %s (%.0f%%)", saved.Hottest[i].Name, saved.Hottest[i].Percent)
-	}
-	return strings.Join(append(describeTickCPU(saved), within+"."), " ")
+	return strings.Join(slices.Concat(describeTickCPU(saved), []string{where}, describeCompression(saved)), " ")
 }
 
 // isCalledByTheGame is false of Roomscope's meter, and of V8's names for time that is in no function.

@@ -29,7 +29,7 @@ func TestAThinProfileNamesNoHottestFunction(t *testing.T) {
 				t.Errorf("with %d samples: %s", samples, text)
 			}
 		}
-		if strings.Contains(ending, "hottest function is step (20%)") == thin || strings.Contains(ending, "95%") == thin {
+		if strings.Contains(ending, "hottest function is step (1%)") == thin || strings.Contains(ending, "95%") == thin {
 			t.Errorf("with %d samples it ends: %s", samples, ending)
 		}
 	}

@@ -46,6 +46,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 		if _, err := m.Search.Room.probe(ctx, run, spec, cmp.Or(limit.Holds, limit.FailsAt)); err != nil {
 			return err
 		}
+		weighCompression(ctx, run, m.Search.Room, heaviest)
 	}
 	run.beginPart("Restarting, hibernating and leaving its rooms")
 	return m.Soak.play(ctx, run)

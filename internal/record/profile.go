@@ -25,7 +25,37 @@ const longestProfile = 50 * time.Second
 // captured is a profile with the runtime's CPU over the same time, where that is known.
 type captured struct {
 	target.Capture
-	lasted, cpu time.Duration
+	lasted time.Duration
+	cpu    usedCPU
+}
+
+// usedCPU is the runtime's CPU in each of several equal times, in seconds.
+type usedCPU []float64
+
+// watchCPU reads it about once a second, and at least four times.
+func (t *Trial) watchCPU(ctx context.Context, length time.Duration) (used usedCPU) {
+	parts := max(4, length/time.Second)
+	started, before := time.Now(), t.runtimeCPU()
+	for part := range parts {
+		clock.Sleep(ctx, time.Until(started.Add(length*(part+1)/parts)))
+		after := t.runtimeCPU()
+		used = append(used, (after - before).Seconds())
+		before = after
+	}
+	return used
+}
+
+// total also gives its standard error.
+func (u usedCPU) total() (seconds, noise float64) {
+	count := float64(len(u))
+	for _, part := range u {
+		seconds += part
+	}
+	var squares float64
+	for _, part := range u {
+		squares += (part - seconds/count) * (part - seconds/count)
+	}
+	return seconds, math.Sqrt(count * squares / (count - 1))
 }
 
 // runtimeCPU is 0 where it is not known.
@@ -44,13 +74,10 @@ func (t *Trial) capture(ctx context.Context, length time.Duration) {
 		length = max(length, deploy.ShortestProfile)
 	}
 	length = min(length, longestProfile)
-	started, cpuBefore := time.Now(), t.runtimeCPU()
-	// Read when sampling ends, before the runtime spends CPU on writing the profile out.
-	cpuAfter := make(chan time.Duration, 1)
-	go func() {
-		clock.Sleep(ctx, length)
-		cpuAfter <- t.runtimeCPU()
-	}()
+	started := time.Now()
+	// It ends with the sampling, before the runtime spends CPU on writing the profile out.
+	used := make(chan usedCPU, 1)
+	go func() { used <- t.watchCPU(ctx, length) }()
 	t.mutex.Lock()
 	room := t.firstRoom
 	t.mutex.Unlock()
@@ -59,7 +86,7 @@ func (t *Trial) capture(ctx context.Context, length time.Duration) {
 		t.profileFailed(err)
 		return
 	}
-	t.captured = &captured{capture, min(length, time.Since(started)), <-cpuAfter - cpuBefore}
+	t.captured = &captured{capture, min(length, time.Since(started)), <-used}
 }
 
 func (t *Trial) profileFailed(err error) {
@@ -73,7 +100,7 @@ func (t *Trial) saveProfile(result *runs.Result) {
 	if t.captured == nil {
 		return
 	}
-	taken, summary := t.captured, profiles.Top(t.captured.Profile)
+	taken, summary := t.captured, profiles.Top(profiles.FoldMeter(t.captured.Profile))
 	t.recorder.profilesTaken++
 	name := strings.Trim(notInFileName.ReplaceAllString(t.Spec.Name, "-"), "-")
 	file := fmt.Sprintf("%02d-%.40s-%s.pb.gz", t.recorder.profilesTaken, name, t.Spec.Profile)
@@ -97,19 +124,32 @@ func (t *Trial) saveProfile(result *runs.Result) {
 	if t.askedTicks > 0 {
 		saved.TickBudgetMs = new(1000 / t.askedTicks)
 	}
-	if taken.cpu > 0 && summary.Unit == "nanoseconds" {
-		saved.OutsideJSPercent = new(math.Round(100 * max(0, 1-float64(summary.Total)/float64(taken.cpu))))
-		if saved.Ticks > 0 {
-			saved.CPUMsPerTick = new(math.Round(taken.cpu.Seconds()*1e5/saved.Ticks) / 100)
-		}
-	}
 	for _, function := range summary.Functions[:min(8, len(summary.Functions))] {
 		saved.Hottest = append(saved.Hottest, runs.Share{Name: function.Name, Percent: function.FlatPercent})
 	}
 	for _, kind := range summary.Kinds {
 		saved.Kinds = append(saved.Kinds, runs.Share(kind))
 	}
+	if summary.Unit == "nanoseconds" {
+		accountForCPU(&saved, taken.cpu, time.Duration(summary.Total))
+	}
 	result.Profiles = append(result.Profiles, saved)
+}
+
+// accountForCPU sets a profile's samples against the runtime's CPU, if that is known.
+func accountForCPU(saved *runs.Profile, used usedCPU, sampled time.Duration) {
+	cpu, noise := used.total()
+	saved.CPUSeconds = max(0, math.Round(1000*cpu)/1000)
+	if saved.CPUSeconds == 0 {
+		return
+	}
+	saved.CPUNoisePercent = math.Round(1000*noise/cpu) / 10
+	saved.SampledSeconds = sampled.Round(time.Millisecond).Seconds()
+	saved.OutsideJSPercent = new(math.Round(100 * (1 - saved.Sampled())))
+	saved.KindsOfCPU = saved.AllKinds()
+	if saved.Ticks > 0 {
+		saved.CPUMsPerTick = new(math.Round(cpu*1e5/saved.Ticks) / 100)
+	}
 }
 
 // stalled sets a result's stalls beside its profile, which can tell what ran during them.

@@ -33,6 +33,8 @@ type TrialSpec struct {
 	JoinsPerSecond             float64
 	// Profile is "cpu" or "heap", in place of the run's own choice.
 	Profile string
+	// Uncompressed keeps every player from offering compression.
+	Uncompressed bool
 	// Class is that of a bench's rooms, and empty for its first.
 	Class string
 	// Checks are the detectors to report on, which are "not checked" until they have been.
@@ -137,7 +139,7 @@ func (r *Recorder) Trial(
 	}
 	trial.Swarm, err = swarm.Start(swarm.Options{
 		Seed: r.Seed, RoomsAtOnce: spec.RoomsAtOnce, JoinsPerSecond: spec.JoinsPerSecond,
-		Redact: r.Secrets.Text, From: r.From,
+		Redact: r.Secrets.Text, From: r.From, Uncompressed: spec.Uncompressed,
 	})
 	if err != nil {
 		return Outcome{}, err

@@ -110,6 +110,9 @@ func (p *Player) dialAddress(ctx context.Context, address wsclient.Address) (*ws
 	if from := p.room.swarm.options.From; len(from) > 0 {
 		address.From = from[p.Number%len(from)]
 	}
+	if p.room.swarm.options.Uncompressed {
+		address.Compression = false
+	}
 	ctx, cancel := context.WithTimeout(ctx, JoinTimeout)
 	defer cancel()
 	return wsclient.Dial(ctx, address)

@@ -26,6 +26,8 @@ type Options struct {
 	JoinsPerSecond float64
 	// From lists local addresses to connect from in turn.
 	From []net.IP
+	// Uncompressed keeps every player from offering compression, whatever its address says.
+	Uncompressed bool
 	// Redact hides secrets in what rooms say.
 	Redact func(string) string
 	// Fast makes a swarm whose clock can skip: see Step. It has one loop, and does not measure its own lag.

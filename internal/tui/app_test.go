@@ -100,8 +100,8 @@ func TestTheFormShowsABadSettingInPlace(t *testing.T) {
 }
 
 func TestProfileFollowsCalls(t *testing.T) {
-	u := newUser(t, offline(savedRuns(t))).press("4").sees("▸ encode 60%", "broadcast 60%")
-	u.press("right enter").sees("Callers of broadcast", "tick 75%", "encode 60%").press("s").sees("▸ tick 0% 100%")
+	u := newUser(t, offline(savedRuns(t))).press("4").sees("outside JavaScript 40%", "▸ encode 36%", "broadcast 36%")
+	u.press("right enter").sees("Callers of broadcast", "tick 45%", "encode 36%").press("s").sees("▸ tick 0% 60%")
 }
 
 func TestEstimatorShowsTheBillOfTheNumbersShown(t *testing.T) {

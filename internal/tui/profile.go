@@ -3,10 +3,12 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
@@ -74,6 +76,10 @@ func (s *profileScreen) Update(msg tea.Msg) tea.Cmd {
 
 func (s *profileScreen) open(result string) {
 	s.opened, s.err = profileview.OpenInRun(s.chosen.dir, s.chosen.run, result)
+	if s.err == nil {
+		s.opened = s.opened.Folded()
+		s.opened.Summary = profileview.OfAllCPU(s.opened.Summary, s.opened.Saved)
+	}
 	s.sort()
 }
 
@@ -139,20 +145,38 @@ func (s *profileScreen) functionsPanel(size draw.Size) string {
 			return []string{format.Text(function.Name), percent(function.FlatPercent), draw.Warn.Render(bar), percent(function.CumPercent), draw.Muted.Render(where)}
 		},
 	}
-	var kinds []string
-	for _, kind := range s.opened.Kinds {
-		kinds = append(kinds, kind.Name+" "+draw.Bold.Render(percent(kind.Percent)))
-	}
-	facts := []string{strings.Join(kinds, ", ")}
-	if outside := s.opened.Saved.OutsideJSPercent; outside != nil {
-		facts = append(facts, draw.Muted.Render("These shares leave out the "+percent(*outside)+" of CPU that no sample caught."))
-	}
+	kinds := kindsView(s.opened.Kinds, size.Inside().Width)
 	title := fmt.Sprintf("%s: %s profile", format.Text(s.opened.Result), format.Text(s.opened.Saved.Kind))
 	if s.opened.Samples > 0 {
 		title += ", " + format.Plural(s.opened.Samples, "sample")
 	}
-	_, rest := size.Inside().Top(len(facts))
-	return draw.Panel(title, draw.Stack(append(facts, table.View(&s.cursors[functionsPane], rest))...), size)
+	if s.opened.Saved.OutsideJSPercent != nil {
+		title += ", as shares of all the CPU"
+	}
+	_, rest := size.Inside().Top(strings.Count(kinds, "\n") + 1)
+	return draw.Panel(title, draw.Stack(kinds, table.View(&s.cursors[functionsPane], rest)), size)
+}
+
+// kindsView is a bar of all the kinds of work, over its legend.
+func kindsView(kinds []profiles.Kind, width int) string {
+	marks := []string{"█", "▓", "▒", "░"}
+	styles := []lipgloss.Style{draw.Accent, draw.Warn, draw.Good, draw.Other, draw.Bad}
+	var bar, line string
+	var legend []string
+	var sofar float64
+	for i, kind := range kinds {
+		mark, style := marks[i%len(marks)], styles[i%len(styles)]
+		sofar += kind.Percent
+		cells := int(math.Round(sofar*float64(width)/100)) - lipgloss.Width(bar)
+		bar += style.Render(strings.Repeat(mark, max(0, cells)))
+		entry := style.Render(mark) + " " + kind.Name + " " + draw.Bold.Render(percent(kind.Percent))
+		if lipgloss.Width(line+entry) > width {
+			legend = append(legend, strings.TrimSpace(line))
+			line = ""
+		}
+		line += entry + "  "
+	}
+	return draw.Stack(slices.Concat([]string{bar}, legend, []string{strings.TrimSpace(line)})...)
 }
 
 func (s *profileScreen) callsPanel(pane int, title string, size draw.Size) string {
@@ -167,7 +191,9 @@ func (s *profileScreen) callsPanel(pane int, title string, size draw.Size) strin
 	return draw.Panel(title, draw.Table{
 		Columns: []draw.Column{{Title: "Function"}, {Title: "Of all", Width: 6, Right: true}},
 		Rows:    len(calls),
-		Cells:   func(row int) []string { return []string{format.Text(calls[row].Name), percent(calls[row].Percent)} },
+		Cells: func(row int) []string {
+			return []string{format.Text(calls[row].Name), percent(calls[row].Percent * s.opened.Saved.Sampled())}
+		},
 	}.View(cursor, size.Inside()), size)
 }
 

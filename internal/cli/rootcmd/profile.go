@@ -65,7 +65,7 @@ func newProfileTop() *cobra.Command {
 			profiles.Summary
 			Run *runs.Profile `json:"run,omitempty"`
 		}{opened.Summary, opened.Saved},
-			reports.Profile(cmp.Or(opened.Result, args[0]), opened.Summary, opened.Saved, v.top))
+			reports.Profile(cmp.Or(opened.Result, args[0]), opened.Folded().Summary, opened.Saved, v.top))
 	}
 	return command
 }

@@ -23,6 +23,13 @@ type Opened struct {
 	Saved   *runs.Profile
 }
 
+// Folded is the same profile as a person reads it, with the meter's frames folded away.
+func (o Opened) Folded() Opened {
+	o.Profile = profiles.FoldMeter(o.Profile)
+	o.Summary = profiles.Top(o.Profile)
+	return o
+}
+
 // Open reads a profile's file, or a run's profile: that of the named result, or else the one with the most players.
 func Open(path, result string) (Opened, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() && filepath.Base(path) != "run.json" {
@@ -66,7 +73,7 @@ func OpenInRun(dir string, run *runs.Run, result string) (Opened, error) {
 
 // openResult merges the profiles of a result's repeats.
 func openResult(dir string, result runs.Result) (Opened, error) {
-	opened := Opened{Result: result.Name, Saved: &result.Profiles[0]}
+	opened := Opened{Result: result.Name, Saved: together(result.Profiles)}
 	var parts []*profile.Profile
 	for _, saved := range result.Profiles {
 		if !filepath.IsLocal(saved.File) {
@@ -133,5 +140,5 @@ func Flame(dir string, run *runs.Run) (string, *profiles.Frame) {
 	if err != nil {
 		return "", nil
 	}
-	return opened.Result, profiles.Flame(opened.Profile)
+	return opened.Result, withUnsampled(profiles.Flame(opened.Folded().Profile), *opened.Saved)
 }
