@@ -102,7 +102,7 @@ func TestCloudflareLeavesNoWorkerAfterAFailure(t *testing.T) {
 		"rights":      {cloudflaretest.Fault{On: cloudflaretest.Periodic + "(", Message: cloudflaretest.NotAuthorized}, "Account Analytics: Read", false},
 		"subdomain":   {cloudflaretest.Fault{On: cloudflaretest.ReadSubdomain, Message: refusal}, refusal, false},
 		"list":        {cloudflaretest.Fault{On: cloudflaretest.ListWorkers, Message: refusal}, refusal, false},
-		"upload":      {cloudflaretest.Fault{On: cloudflaretest.Upload, Status: http.StatusForbidden}, "Workers Scripts: Edit", false},
+		"upload":      {cloudflaretest.Fault{On: cloudflaretest.Upload, Status: http.StatusForbidden}, "the role Admin", false},
 		"lost answer": {cloudflaretest.Fault{On: cloudflaretest.Upload, Status: http.StatusBadGateway, WithData: true}, "uploading the bench", true},
 		"open":        {cloudflaretest.Fault{On: cloudflaretest.OpenWorker, Message: refusal}, refusal, true},
 		"answer":      {cloudflaretest.Fault{On: cloudflaretest.Visit, Status: http.StatusBadGateway}, "did not come to answer", true},

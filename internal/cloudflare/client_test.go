@@ -68,13 +68,45 @@ func TestNamespacesReadsEveryPageAndCapsRetryAfter(t *testing.T) {
 	server, client, waited := connect(t)
 	var want []Namespace
 	for i := range 45 {
-		want = append(want, Namespace{fmt.Sprint(i), strings.Repeat("w", i%2), "Room", i%3 == 0})
+		want = append(want, Namespace{ID: fmt.Sprint(i), Worker: strings.Repeat("w", i%2), Class: "Room", SQLite: i%3 == 0})
 		server.AddNamespace(want[i].ID, want[i].Worker, want[i].Class, want[i].SQLite)
 	}
 	server.Play(standin.Fault{On: standin.Namespaces, After: 1, Times: 1, Status: http.StatusTooManyRequests, RetryAfterSeconds: 86400})
 	got, err := client.Namespaces(t.Context())
 	if err != nil || !slices.Equal(got, want) || waited() != budgetPeriod {
 		t.Errorf("after %v: %v, %v", waited(), got, err)
+	}
+}
+
+func TestAPreviewsNamespaceIsToldFromItsParents(t *testing.T) {
+	server, client, _ := connect(t)
+	server.AddRoom(standin.Room{})
+	server.AddRoom(standin.Room{Preview: "pr-7"})
+	got, err := client.Namespaces(t.Context())
+	if err != nil || len(got) != 2 || got[0].Preview != "" || got[1].Preview != "pr-7" || got[1].Worker != "game" {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestPagesShrinkToWhatARefusalAllows(t *testing.T) {
+	server, client, _ := connect(t)
+	server.Limit(func(settings *standin.Settings) {
+		settings.StatedPageSize = 10_000
+		settings.MaxPageSize = 4
+	})
+	since := start.Add(-time.Hour)
+	for i := range 9 {
+		server.AddRoom(standin.Room{Name: fmt.Sprint(i), Start: since, Length: time.Minute, Activity: standin.Leaking})
+	}
+	rows := 0
+	selection := Selection{Dataset: Periodic, Since: since, Until: start, Dimensions: []string{"objectId"}}
+	err := client.Scan(t.Context(), selection, func(*Row) error {
+		rows++
+		return nil
+	})
+	// The settings, the refusal, and pages that each give three whole rooms.
+	if err != nil || rows != 9 || server.Queries() != 5 {
+		t.Errorf("%d rows in %d queries: %v", rows, server.Queries(), err)
 	}
 }
 
@@ -97,6 +129,7 @@ func TestErrorsThatLastEndAScan(t *testing.T) {
 		{Message: standin.BudgetDepleted}:          errRateLimited,
 		{Status: http.StatusTooManyRequests}:       errRateLimited,
 		{Message: standin.UnableToExecute}:         errPassing,
+		{Message: standin.InternalError}:           errPassing,
 		{Status: http.StatusBadGateway}:            errPassing,
 		{Message: "something new", WithData: true}: nil,
 	} {

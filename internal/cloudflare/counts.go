@@ -99,7 +99,7 @@ func (c *Client) ScanObjects(ctx context.Context, selection Selection, visit fun
 	}
 	invocations := selection
 	invocations.Dataset = Invocations
-	invocations.Figures = "sum { requests }"
+	invocations.Figures = "sum { requests } avg { sampleInterval }"
 	invocations.Dimensions = append(slices.Clone(selection.Dimensions), "type")
 	_, err = c.scanNamed(ctx, invocations, visit)
 	return named, err

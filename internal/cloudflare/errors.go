@@ -1,6 +1,7 @@
 package cloudflare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,7 +12,15 @@ import (
 	"github.com/roomscope/roomscope/internal/format"
 )
 
-const rightsNeeded = "the token needs Account Analytics: Read and Workers Scripts: Read"
+// The rights that a token needs, as Cloudflare's dashboard names them.
+const (
+	RightToAnalytics = "Account Analytics: Read"
+	RightToRead      = "the Workers role Content Read-Only (or the older Workers Scripts: Read)"
+	RightToDeploy    = "the role Admin for all Workers (or the older Workers Scripts: Edit); " +
+		"the role Editor can neither create nor delete a Worker"
+)
+
+const rightsNeeded = "the token needs " + RightToAnalytics + " and " + RightToRead
 
 // The failures that a caller can work around.
 var (
@@ -24,6 +33,7 @@ var (
 var (
 	errTooWide     = errors.New("window too wide")
 	errTooCostly   = errors.New("query too costly")
+	errPageTooLong = errors.New("page too long")
 	errRateLimited = errors.New("rate limited")
 	errPassing     = errors.New("passing failure")
 )
@@ -35,15 +45,17 @@ var kindsOfMessage = []struct {
 	{"not authorized", ErrDenied}, {"does not have access", ErrDenied}, {"authentication error", ErrDenied},
 	{"cannot request data older than", ErrTooOld}, {"unknown field", ErrUnknownField},
 	{"time range is too large", errTooWide}, {"time range wider than", errTooWide},
+	{"limit must be positive", errPageTooLong},
 	{"rate limiter budget depleted", errRateLimited},
 	{"too many nodes", errTooCostly}, {"excessive resources", errTooCostly},
 	{"unable to execute query", errPassing}, {"too many queries in progress", errPassing},
+	{"internal server error", errPassing},
 }
 
 // failure is an error of the API as redacted text. The original is dropped: its address and headers hold secrets.
 type failure struct {
 	kind       error
-	text       string
+	text, cure string
 	retryAfter time.Duration
 }
 
@@ -51,9 +63,18 @@ func (f *failure) Unwrap() error { return f.kind }
 
 func (f *failure) Error() string {
 	if errors.Is(f.kind, ErrDenied) {
-		return f.text + "; check CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID: " + rightsNeeded
+		return f.text + "; " + cmp.Or(f.cure, "check CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID: "+rightsNeeded)
 	}
 	return f.text
+}
+
+// WithCure returns err with other advice in place of the usual, if it is Cloudflare's denial of access.
+// It is for a call that needs more than the rights to read.
+func WithCure(err error, cure string) error {
+	if denied, ok := errors.AsType[*failure](err); ok && errors.Is(denied, ErrDenied) {
+		return &failure{kind: ErrDenied, text: denied.text, cure: cure}
+	}
+	return err
 }
 
 func (c *Client) fail(kind error, text string) *failure {

@@ -15,7 +15,8 @@ type Selection struct {
 	Since, Until time.Time
 	// Where has conditions on lists, such as namespaceId_in. An empty list is no condition.
 	Where map[string][]string
-	// Dimensions also order the rows. The first is the key to page by: objectId, namespaceId, scriptName or date.
+	// Dimensions also order the rows, but for name and type.
+	// The first is the key to page by: objectId, namespaceId, scriptName or date.
 	Dimensions []string
 	// Figures is the rest of the selection, such as "sum { requests }".
 	Figures string
@@ -37,6 +38,8 @@ type Row struct {
 		StorageReadUnits, StorageWriteUnits, StorageDeletes float64
 		Requests, CPUTimeUs                                 float64
 	}
+	// Avg.SampleInterval is over 1 if the sums were scaled up from a sample.
+	Avg struct{ SampleInterval float64 }
 	Max struct {
 		ActiveWebsocketConnections int
 		StoredBytes                float64
@@ -80,7 +83,11 @@ func (s Selection) page(fromKey string, size int) string {
 	if fromKey != "" {
 		filter = append(filter, s.Dimensions[0]+"_geq: "+literal(fromKey))
 	}
-	order := strings.Join(s.Dimensions, "_ASC, ") + "_ASC"
+	ordered := slices.DeleteFunc(slices.Clone(s.Dimensions), func(dimension string) bool {
+		// No source shows that the API can order by these, and paging does not need them.
+		return dimension == "name" || dimension == "type"
+	})
+	order := strings.Join(ordered, "_ASC, ") + "_ASC"
 	if s.OnlyAlone {
 		// The API cannot filter by a figure, but can order by one, which puts the empty rows first.
 		order = "max_activeWebsocketConnections_ASC, " + order

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 )
 
 // smallestPage is as far as pages shrink; after that, windows do.
@@ -52,6 +54,9 @@ func (c *Client) scanWindow(ctx context.Context, s Selection, fromKey string, vi
 	for {
 		rows, more, err := c.readPage(ctx, s, fromKey)
 		switch {
+		case errors.Is(err, errPageTooLong) && limits.PageSize > 1:
+			limits.PageSize = allowedPage(err, limits.PageSize)
+			continue
 		case errors.Is(err, errTooCostly) && limits.PageSize > smallestPage:
 			limits.PageSize = max(limits.PageSize/2, smallestPage)
 			continue
@@ -78,6 +83,18 @@ func (c *Client) scanWindow(ctx context.Context, s Selection, fromKey string, vi
 			return nil
 		}
 	}
+}
+
+var statedPage = regexp.MustCompile(`not greater than (\d+)`)
+
+// allowedPage returns the size that a refusal of a page names, or else half of the size that was refused.
+func allowedPage(refusal error, refused int) int {
+	if stated := statedPage.FindStringSubmatch(refusal.Error()); stated != nil {
+		if size, err := strconv.Atoi(stated[1]); err == nil && size > 0 && size < refused {
+			return size
+		}
+	}
+	return refused / 2
 }
 
 func (c *Client) readPage(ctx context.Context, s Selection, fromKey string) (rows []Row, more bool, err error) {

@@ -78,6 +78,7 @@ func (d *deployed) askForIDs(ctx context.Context, client *http.Client, rooms []P
 	if err != nil {
 		return nil
 	}
+	request.Header.Set("User-Agent", UserAgent)
 	response, err := client.Do(request)
 	if err != nil {
 		return nil

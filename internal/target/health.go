@@ -9,7 +9,12 @@ import (
 	"net/url"
 	"sync/atomic"
 	"time"
+
+	"github.com/roomscope/roomscope/internal/swarm/wsclient"
 )
+
+// UserAgent goes with every request to a room, since Cloudflare's browser check may refuse one that has none.
+const UserAgent = "Roomscope"
 
 // NewClient returns an HTTP client that goes only where the user pointed: through no proxy and after no redirect.
 // It connects from each of the local addresses in turn, if any are given.
@@ -43,13 +48,18 @@ func CheckHealth(ctx context.Context, s Site, client *http.Client) error {
 	if err != nil {
 		return unreachable(s, err)
 	}
+	request.Header.Set("User-Agent", UserAgent)
 	response, err := client.Do(request)
 	if err != nil {
 		return unreachable(s, err)
 	}
 	defer response.Body.Close()
 	// Reading the answer frees the connection for the next request.
-	_, _ = io.CopyN(io.Discard, response.Body, 4096)
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
+	refused := &wsclient.RefusedError{Status: response.StatusCode, Body: string(body)}
+	if reason := wsclient.Reason(refused); response.StatusCode != http.StatusOK && reason != refused.Error() {
+		return fmt.Errorf("%s answers /health with %s", nameOf(s), reason)
+	}
 	switch response.StatusCode {
 	case http.StatusOK:
 		return nil

@@ -17,6 +17,7 @@ const (
 	TooCostly       = "query consumed excessive resources"
 	UnableToExecute = "unable to execute query, please try again later"
 	TooManyQueries  = "too many queries in progress, please try again later"
+	InternalError   = "Internal server error"
 	NotAuthorized   = "not authorized for that account"
 	NoAccess        = "account " + AccountID + " does not have access to the path"
 	UnknownName     = `unknown field "name"`

@@ -1,6 +1,7 @@
 package cloudflaretest
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,9 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	fault := s.nextFault("", request.Query)
 	if earlier := len(s.queriedAt) - 301; earlier >= 0 && s.now().Sub(s.queriedAt[earlier]) < 5*time.Minute {
 		fault = &Fault{Message: BudgetDepleted}
+	}
+	if s.rights.NoAnalytics {
+		fault = &Fault{Message: NotAuthorized}
 	}
 	answer := object{"data": nil, "errors": nil}
 	var err error
@@ -117,7 +121,8 @@ func fieldsOf(selections ast.SelectionSet) []*ast.Field {
 func (s *Server) describe(dataset *ast.Field) object {
 	settings := s.settings[dataset.Name]
 	all := object{
-		"enabled": !settings.Disabled, "maxPageSize": settings.MaxPageSize, "maxNumberOfFields": maxFields,
+		"enabled": !settings.Disabled, "maxNumberOfFields": maxFields,
+		"maxPageSize": cmp.Or(settings.StatedPageSize, settings.MaxPageSize),
 		"maxDuration": int64(settings.MaxDuration.Seconds()), "notOlderThan": int64(settings.NotOlderThan.Seconds()),
 	}
 	var available []string

@@ -39,7 +39,7 @@ func (s *Server) selectRows(dataset *ast.Field, arguments object) ([]object, err
 	case settings.Disabled:
 		return nil, errors.New(NoAccess)
 	case limit < 1 || limit > settings.MaxPageSize:
-		return nil, fmt.Errorf("limit must be a positive number and not greater than %d", settings.MaxPageSize)
+		return nil, fmt.Errorf("limit must be positive number and not greater than %d", settings.MaxPageSize)
 	case len(selected.dimensions)+len(selected.metrics) > maxFields:
 		return nil, fmt.Errorf("number of fields can't be more than %d", maxFields)
 	case now.Sub(since) > settings.NotOlderThan:

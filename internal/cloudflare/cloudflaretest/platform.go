@@ -41,11 +41,13 @@ type Platform struct {
 	calls     map[string]int
 }
 
-// PlatformOptions say how the analytics of uploaded Workers arrive.
+// PlatformOptions say how uploaded Workers are served, and how their analytics arrive.
 type PlatformOptions struct {
 	Lag time.Duration
 	// Nameless leaves out the objects' names.
 	Nameless bool
+	// FreePlan turns players away once the day's rows in the analytics reach one of that plan's limits.
+	FreePlan bool
 }
 
 // NewPlatform starts an empty account, which stops with the test.
@@ -120,6 +122,8 @@ func (p *Platform) guard(step string, serve http.HandlerFunc) http.HandlerFunc {
 		p.workersMu.Lock()
 		defer p.workersMu.Unlock()
 		switch fault := p.faultOn(step); {
+		case !p.allows(step, r.PathValue("name")):
+			forbid(w)
 		case fault == nil:
 			serve(w, r)
 		case fault.Message == UnknownWorker:
@@ -185,7 +189,7 @@ func (p *Platform) serveVisit(w http.ResponseWriter, r *http.Request) {
 		fault.refuse(w)
 	} else if !open {
 		http.Error(w, "There is nothing here yet", http.StatusNotFound)
-	} else {
+	} else if !p.turnsAway(w, r) {
 		visited.serve(w, r, path)
 	}
 }

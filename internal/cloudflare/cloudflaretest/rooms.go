@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"path"
 	"slices"
 	"time"
 )
@@ -12,8 +13,10 @@ import (
 type Room struct {
 	// Worker is "game" and Class "Room" unless set.
 	Worker, Class, Name string
-	Start               time.Time
-	Length              time.Duration
+	// Preview names the preview of the Worker that the room is in, and is empty in production.
+	Preview string
+	Start   time.Time
+	Length  time.Duration
 	Activity
 }
 
@@ -45,13 +48,14 @@ var (
 )
 
 // NamespaceID is the id of the room's namespace.
-func (r Room) NamespaceID() string { return digest(r.worker() + "/" + r.class())[:32] }
+func (r Room) NamespaceID() string { return digest(r.namespace())[:32] }
 
 // ObjectID is the room's id.
-func (r Room) ObjectID() string { return digest(r.worker() + "/" + r.class() + "/" + r.Name) }
+func (r Room) ObjectID() string { return digest(r.namespace() + "/" + r.Name) }
 
-func (r Room) worker() string { return cmp.Or(r.Worker, "game") }
-func (r Room) class() string  { return cmp.Or(r.Class, "Room") }
+func (r Room) namespace() string { return path.Join(r.worker(), r.class(), r.Preview) }
+func (r Room) worker() string    { return cmp.Or(r.Worker, "game") }
+func (r Room) class() string     { return cmp.Or(r.Class, "Room") }
 
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
@@ -60,13 +64,19 @@ func digest(text string) string {
 
 // AddNamespace lists a namespace, unless it is listed. An empty worker is sent as null.
 func (s *Server) AddNamespace(id, worker, class string, useSQLite bool) {
+	s.addNamespace(namespace{ID: id, Class: class, UseSQLite: useSQLite}, worker, "")
+}
+
+func (s *Server) addNamespace(added namespace, worker, preview string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	added := namespace{ID: id, Class: class, UseSQLite: useSQLite}
+	if preview != "" {
+		added.Preview = object{"id": digest(preview)[:32], "slug": preview, "name": preview}
+	}
 	if worker != "" {
 		added.Script = &worker
 	}
-	if !slices.ContainsFunc(s.namespaces, func(n namespace) bool { return n.ID == id }) {
+	if !slices.ContainsFunc(s.namespaces, func(n namespace) bool { return n.ID == added.ID }) {
 		s.namespaces = append(s.namespaces, added)
 	}
 }
@@ -75,7 +85,7 @@ func (s *Server) AddNamespace(id, worker, class string, useSQLite bool) {
 func (s *Server) AddRoom(room Room) {
 	const span = 5 * time.Minute
 	base := Row{NamespaceID: room.NamespaceID(), ObjectID: room.ObjectID(), Name: room.Name, ScriptName: room.worker()}
-	s.AddNamespace(base.NamespaceID, room.worker(), room.class(), true)
+	s.addNamespace(namespace{ID: base.NamespaceID, Class: room.class(), UseSQLite: true}, room.worker(), room.Preview)
 	add := func(dataset string, at time.Time, kind string, values map[string]float64) {
 		row := base
 		row.Time, row.Type, row.Values = at, kind, values

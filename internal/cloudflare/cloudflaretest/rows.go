@@ -27,7 +27,11 @@ type Row struct {
 func (s *Server) Add(dataset string, rows ...Row) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rows[dataset] = append(s.rows[dataset], rows...)
+	for _, row := range rows {
+		if row, kept := s.losses.apply(dataset, row); kept {
+			s.rows[dataset] = append(s.rows[dataset], row)
+		}
+	}
 }
 
 // value is a dimension's text, or its time in Unix seconds.

@@ -33,6 +33,8 @@ type Server struct {
 	settings   map[string]Settings
 	faults     []*Fault
 	queriedAt  []time.Time
+	rights     Rights
+	losses     losses
 }
 
 // Settings are a dataset's limits.
@@ -40,6 +42,8 @@ type Settings struct {
 	Disabled                  bool
 	MaxPageSize               int
 	MaxDuration, NotOlderThan time.Duration
+	// StatedPageSize, if set, is what the settings claim in place of MaxPageSize.
+	StatedPageSize int
 }
 
 type namespace struct {
@@ -47,11 +51,14 @@ type namespace struct {
 	Script    *string `json:"script"`
 	Class     string  `json:"class"`
 	UseSQLite bool    `json:"use_sqlite"`
+	// Preview is all that tells a preview's namespace from its parent's.
+	Preview object `json:"preview,omitempty"`
 }
 
 // New starts an empty account, which stops with the test. It has pages of 10,000 rows and keeps 31 days.
 func New(t testing.TB) *Server {
 	s := &Server{now: time.Now, rows: map[string][]Row{}, settings: map[string]Settings{}}
+	s.losses = losses{lost: map[string]bool{}, unsampled: map[[2]string]float64{}}
 	s.Limit(func(settings *Settings) {
 		*settings = Settings{MaxPageSize: 10_000, MaxDuration: 31 * 24 * time.Hour, NotOlderThan: 31 * 24 * time.Hour}
 	})
@@ -119,6 +126,10 @@ func (s *Server) Queries() int {
 func (s *Server) serveNamespaces(w http.ResponseWriter, r *http.Request) {
 	if r.PathValue("account") != AccountID {
 		refuse(w, http.StatusForbidden, "Could not route to "+r.URL.Path+", perhaps your object identifier is invalid?")
+		return
+	}
+	if s.rights.Workers == NoRole {
+		forbid(w)
 		return
 	}
 	if fault := s.nextFault(Namespaces, ""); fault != nil {

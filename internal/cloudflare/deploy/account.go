@@ -109,7 +109,7 @@ func (a *Account) Address(ctx context.Context, worker string) (url.URL, error) {
 	return url.URL{Scheme: "https", Host: host}, nil
 }
 
-// Namespaces lists a Worker's namespaces, and fails if it has none.
+// Namespaces lists a Worker's namespaces, those of its previews too, and fails if it has none.
 func (a *Account) Namespaces(ctx context.Context, worker string) (own []cloudflare.Namespace, err error) {
 	all, err := a.client.Namespaces(ctx)
 	for _, namespace := range all {

@@ -17,6 +17,8 @@ const (
 	deleteTimeout = time.Minute
 )
 
+const benchRights = "for a bench, the token needs " + cloudflare.RightToDeploy
+
 // Settings are what sets one bench apart from another.
 type Settings struct {
 	Name, Key, Fault string
@@ -81,10 +83,8 @@ func (b *Bench) Upload(ctx context.Context) error {
 		b.exists = true
 		err = b.put(graced)
 	}
-	if errors.Is(err, cloudflare.ErrDenied) {
-		return fmt.Errorf("uploading the bench: %w, and for a bench Workers Scripts: Edit", err)
-	} else if err != nil {
-		return fmt.Errorf("uploading the bench: %w", err)
+	if err != nil {
+		return fmt.Errorf("uploading the bench: %w", cloudflare.WithCure(err, benchRights))
 	}
 	b.exists = true
 	return nil

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cloudflare/cloudflare-go/v7/option"
 	"github.com/cloudflare/cloudflare-go/v7/workers"
+
+	"github.com/roomscope/roomscope/internal/cloudflare"
 )
 
 // A Worker is a bench only if it has both the prefix and the tag.
@@ -106,5 +108,6 @@ func (a *Account) delete(ctx context.Context, name string) error {
 }
 
 func leftBehind(name string, why error) error {
-	return fmt.Errorf("THE BENCH %s WAS NOT DELETED and may still cost money (%w); delete it with: roomscope bench down %s", name, why, name)
+	return fmt.Errorf("THE BENCH %s WAS NOT DELETED and may still cost money (%w); "+
+		"delete it with: roomscope bench down %s", name, cloudflare.WithCure(why, benchRights), name)
 }

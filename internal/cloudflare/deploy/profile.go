@@ -66,10 +66,18 @@ func (a *Account) ActorOf(ctx context.Context, worker, class, objectID string) (
 	return Actor{worker, namespaces[0].ID, objectID}, nil
 }
 
+// namespacesOf leaves out those of previews, since a profile is of the version that is deployed to production.
 func (a *Account) namespacesOf(ctx context.Context, worker, class string) ([]cloudflare.Namespace, error) {
 	namespaces, err := a.Namespaces(ctx, worker)
-	if err != nil || class == "" {
-		return namespaces, err
+	if err != nil {
+		return nil, err
+	}
+	namespaces = slices.DeleteFunc(namespaces, func(each cloudflare.Namespace) bool { return each.Preview != "" })
+	if len(namespaces) == 0 {
+		return nil, fmt.Errorf("%s has Durable Objects only in previews, and Roomscope profiles only production", worker)
+	}
+	if class == "" {
+		return namespaces, nil
 	}
 	i := slices.IndexFunc(namespaces, func(namespace cloudflare.Namespace) bool { return namespace.Class == class })
 	if i < 0 {
@@ -101,6 +109,9 @@ func (a *Account) Profile(ctx context.Context, actor Actor, kind string, length 
 	switch {
 	case mentions(err, neverProfiles...):
 		return nil, fmt.Errorf("this Worker cannot be profiled on Cloudflare: %w; profile it locally with --project", err)
+	case errors.Is(err, cloudflare.ErrDenied):
+		return nil, cloudflare.WithCure(err, "Cloudflare must have enabled Worker profiling for the account, and the "+
+			"token must be allowed to use it; until then, profile locally with --project")
 	case isNotRunningYet(err):
 		return nil, fmt.Errorf("%w; a room can be profiled only while it is getting traffic", err)
 	case err != nil:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
+	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -105,6 +107,7 @@ func (r *room) seatOf(index int, role *swarm.Role, group scenarios.Group, client
 	path := format.Either(r.Idle, "/idle/", "/rooms/") + r.order.Name
 	address := wsclient.Address{
 		URL:         r.order.Site.At(&url.URL{Path: path, RawQuery: query.Encode()}),
+		Header:      http.Header{"User-Agent": {target.UserAgent}},
 		Compression: *cmp.Or(group.Deflate, new(r.Row.Deflates())),
 	}
 	return swarm.Seat{

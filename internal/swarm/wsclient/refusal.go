@@ -60,13 +60,20 @@ func Reason(err error) string {
 	return err.Error()
 }
 
-// reason tells Cloudflare's limit on one address apart from the room's own limit.
+// reason tells Cloudflare's own refusals apart from the room's.
 func (e *RefusedError) reason() string {
 	switch {
 	case e.Status == http.StatusTooManyRequests && strings.Contains(e.Body, "1015"):
 		return e.Error() + " (Cloudflare error 1015: too many joins from this address)"
+	case e.Status == http.StatusForbidden && isErrorPage(e.Body, "1010"):
+		return e.Error() + " (Cloudflare error 1010: its browser check refused the User-Agent)"
+	case isErrorPage(e.Body, "1027"), strings.Contains(e.Body, "in Durable Objects free tier"):
+		return e.Error() + " (the account is past a limit of Cloudflare's Free plan until 00:00 UTC)"
 	case strings.Contains(e.Body, "Durable Object is overloaded"):
 		return e.Error() + " (Durable Object is overloaded)"
 	}
 	return e.Error()
 }
+
+// isErrorPage reports whether a body is Cloudflare's page for an error, which is plain text unless a browser asked.
+func isErrorPage(body, code string) bool { return strings.HasPrefix(body, "error code: "+code) }
