@@ -53,8 +53,7 @@ func (s Script) steps() []Step {
 func (s *Scenario) checkSockets() error {
 	canBeSeated := s.Players >= 1 && s.Players <= MaxPlayersInRoom && checkGroups(s.Groups(), s.Players) == nil
 	if !canBeSeated {
-		// Another check says why.
-		return nil
+		return nil //nolint:nilerr // Another check says why.
 	}
 	kinds := s.Kinds
 	if slices.Contains(Seating(s.Groups(), s.Players), -1) {

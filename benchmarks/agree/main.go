@@ -55,7 +55,7 @@ func play(file string, longest, manyFor time.Duration) (runs.Result, error) {
 		return runs.Result{}, err
 	}
 	scenario.Budgets = nil
-	if scenario.Until == nil {
+	if scenario.Until == nil && scenario.Match.Length > 0 {
 		scenario.Match.Length = min(scenario.Match.Length, scenarios.Duration(longest))
 		scenario.Duration = scenario.Match.Length
 		scenario.Rooms = 1

@@ -16,6 +16,8 @@ import (
 
 const (
 	mostAdvice = 4
+	// leastUSD is the least saving in a month that is worth a line.
+	leastUSD = 1
 	// longestAdvice is three lines of a terminal.
 	longestAdvice = 270
 )
@@ -31,6 +33,8 @@ const (
 	breaks = iota
 	spoils
 	saves
+	// spoilsToo is for a run that has failed anyway.
+	spoilsToo
 	warns
 	accepted
 )
@@ -39,9 +43,14 @@ func (c *Card) advise(run *runs.Run) {
 	all := slices.Concat(ofFindings(run), ofMoney(run))
 	slices.SortStableFunc(all, func(a, b advice) int { return cmp.Compare(a.rank, b.rank) })
 	var rest []string
+	var blamedMachine bool
 	for _, next := range all {
-		if len(c.Advice) < mostAdvice && next.rank < accepted {
+		// All the faults of this machine have one cure.
+		kind, _ := finding.Of(next.code)
+		isRepeat := blamedMachine && kind.Blames == finding.Machine
+		if len(c.Advice) < mostAdvice && next.rank < accepted && !isRepeat {
 			c.Advice = append(c.Advice, next.text)
+			blamedMachine = blamedMachine || kind.Blames == finding.Machine
 		} else if next.code != "" {
 			rest = append(rest, next.code+map[bool]string{true: " (accepted)"}[next.rank == accepted])
 		}
@@ -75,10 +84,11 @@ func rankOf(run *runs.Run, found runs.Finding) int {
 		return accepted
 	case found.Severity == runs.SeverityFail && run.Verdict == runs.Fail:
 		return breaks
+	case found.Severity == runs.SeverityInconclusive && run.Verdict == runs.Fail:
+		return spoilsToo
 	case found.Severity == runs.SeverityInconclusive:
 		return spoils
-	case found.Code == finding.BillInDoubt.Code || found.Code == finding.StateLost.Code:
-		// The card's own answers point to these.
+	case found.Code == finding.BillInDoubt.Code || found.Code == finding.StateLost.Code || found.MonthlyUSD >= leastUSD:
 		return saves
 	}
 	return warns
@@ -104,9 +114,19 @@ func ofMoney(run *runs.Run) (all []advice) {
 	if result == nil || result.Estimate == nil {
 		return nil
 	}
-	const goodPart, leastUSD = 0.1, 1
+	const goodPart = 0.1
 	worthIt := max(leastUSD, goodPart*result.Estimate.UnroundedUSD)
-	if lines := result.CostLines; len(lines) > 0 && lines[0].MonthlyUSD >= worthIt {
+	isInFinding := func(line estimator.CostLine) bool {
+		return slices.ContainsFunc(run.Findings, func(found runs.Finding) bool {
+			return found.MonthlyUSD > 0 && strings.Contains(found.Message, line.Where()+" ")
+		})
+	}
+	lines := result.CostLines
+	if len(lines) > 0 && isInFinding(lines[0]) {
+		// That finding says what to do, and the levers would say it again.
+		return nil
+	}
+	if len(lines) > 0 && lines[0].MonthlyUSD >= worthIt {
 		all = append(all, advice{rank: saves, text: describeLine(lines[0])})
 	}
 	if levers := result.Estimate.Levers; len(levers) > 0 && levers[0].SavesUSD >= worthIt {
