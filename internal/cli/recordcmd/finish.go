@@ -59,8 +59,8 @@ func (r *recording) finish(ctx context.Context, studied *infer.Recording) error 
 		return nil
 	case proof.GotIn:
 		r.say("It did not play as the recording did, in any reading. The first step that differs: " + proof.Difference)
-		r.say("The players get in, so the moves seem to need the game's own logic. Edit its rules, or record with --bot " +
-			"for a bot that has the way in.")
+		r.say("The players get in, so the moves seem to need the game's own logic. Edit its rules, or record again " +
+			"with --bot --force for a bot that has the way in.")
 	default:
 		r.say("It did not play as the recording did, in any reading. The first step that differs: " + proof.Difference)
 		r.say("See each step with: roomscope play " + r.out + " --trace, and the same --project or --url")

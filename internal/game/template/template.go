@@ -91,7 +91,9 @@ func (c *Compiler) Text(source string) (*Text, error) {
 		source = source[len(before):]
 		words, length := c.scan(source, 0)
 		if length == 0 {
-			if err := c.refuseLookalike(source); err != nil {
+			// Whoever doubles two braces in a row means both.
+			areDoubled := strings.HasPrefix(source, "{{") && strings.HasSuffix(literal.String(), "{")
+			if err := c.refuseLookalike(source); err != nil && !areDoubled {
 				return nil, err
 			}
 			literal.WriteByte('{')

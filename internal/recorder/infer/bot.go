@@ -24,15 +24,23 @@ func (r *Recording) Bot(way WayIn, name, file string) (bot, scenario Draft) {
 			}
 		}
 		// What only the moves use need not be captured.
-		made.roles[i] = role{}
+		made.roles[i] = role{replay: made.lateJoins(made.players[i])}
 	}
 	made.findWayIn()
-	text := strings.NewReplacer("WAY_IN\n", made.botWayIn(), "JOINED", made.botJoined(),
+	wayIn, hasHost := made.botWayIn()
+	declarations := ""
+	if strings.Contains(wayIn, "process.env.") {
+		declarations = "declare const process: { env: Record<string, string> };\n\n"
+	}
+	text := strings.NewReplacer("DECLARATIONS\n", declarations, "WAY_IN\n", wayIn, "JOINED", made.botJoined(),
 		"RECORDED", strings.Join(recorded, "\n")).Replace(botFrame)
 
 	p := &page{}
 	made.writeHead(p, name)
 	p.key("bot", node{sort: textNode, text: file}, "")
+	if hasHost {
+		p.key("hostFirst", raw("true"), "the guests begin once the host is in")
+	}
 	if made.decoder != "" {
 		p.key("encoding", raw(string(made.decoder)), "")
 	}
@@ -40,52 +48,106 @@ func (r *Recording) Bot(way WayIn, name, file string) (bot, scenario Draft) {
 	return made.draft(text), Draft{Text: p.String()}
 }
 
-func (r *reading) botWayIn() string {
-	var code strings.Builder
-	if len(r.roomSetup) > 0 {
-		code.WriteString("  // One player makes the room, and all are given its values.\n")
-		code.WriteString("  const room = await player.shared(\"room\", async () => {\n")
-		code.WriteString(r.botSteps(r.roomSetup, "    ") + "    return { ...values };\n  });\n")
-		code.WriteString("  Object.assign(values, room);\n")
+// lateJoins returns the steps by which a player made or joined a room after its socket had been greeted.
+func (r *reading) lateJoins(p *player) (steps []node) {
+	times := countShapes(p.talk)
+	for _, m := range p.sends() {
+		if pingKind.MatchString(m.kind.name) {
+			continue
+		}
+		if m.form > asWords || !isJoining(m) || times[m.shape()] > 1 {
+			break
+		}
+		steps = append(steps, r.stepOf(m, r.asWritten(m)))
 	}
-	host, guest := r.roles[0], r.roles[len(r.roles)-1]
-	if hosts, guests := r.botEntry(host, "    "), r.botEntry(guest, "    "); hosts != guests {
-		code.WriteString("  if (player.seat === 0) {\n" + hosts + "  } else {\n" + guests + "  }\n")
-	} else {
-		code.WriteString(r.botEntry(host, "  "))
-	}
-	return code.String()
+	return steps
 }
 
-func (r *reading) botEntry(own role, indent string) string {
-	code := r.botSteps(own.setup, indent)
-	if own.path == "" {
-		return code
+// botWayIn reports too whether the first seat gets in by another way than the rest.
+func (r *reading) botWayIn() (code string, hasHost bool) {
+	if len(r.roomSetup) > 0 {
+		code = "  // One player makes the room, and all are given its values.\n" +
+			"  const room = await player.shared(\"room\", async () => {\n" +
+			r.botSteps(r.roomSetup, "    ") + "    return { ...values };\n  });\n" +
+			"  Object.assign(values, room);\n"
 	}
-	arguments := script(text(own.path))
-	if cookie := r.cookieHeader(); cookie.sort != absent {
-		arguments += ", " + script(node{}.with("protocols", r.subprotocols).with("headers", cookie)) + " as never"
-	} else if r.subprotocols.sort != absent {
-		arguments += ", " + script(r.subprotocols)
+	host, guest := r.players[0], r.players[len(r.players)-1]
+	hosts, guests := r.botEntry(host, "    "), r.botEntry(guest, "    ")
+	if hosts == guests {
+		return code + r.botEntry(host, "  "), false
 	}
-	code += indent + "await connect(" + arguments + ");\n"
-	for _, step := range own.onOpen {
-		send := step.get("send")
-		switch {
-		case send.sort == absent:
-			code += fmt.Sprintf("%ssocket.send(Buffer.from(%q, \"hex\"));\n", indent, step.get("sendHex").text)
-		case send.sort == textNode:
-			code += indent + "socket.send(" + script(send) + ");\n"
-		case r.decoder != "":
-			code += fmt.Sprintf("%s// Send as %s: %s\n", indent, r.decoder, script(send))
-		case step.get("prefix").sort != absent:
-			code += indent + "socket.send(" + script(step.get("prefix")) + " + JSON.stringify(" + script(send) + "));\n"
-		default:
-			code += indent + "socket.send(JSON.stringify(" + script(send) + "));\n"
-		}
-	}
-	return code
+	return code + "  if (player.seat === 0) {\n" + hosts + "  } else {\n" + guests + "  }\n", true
 }
+
+func (r *reading) botEntry(p *player, indent string) string {
+	own := r.roles[p.seat]
+	if own.path == "" {
+		return r.botSteps(own.setup, indent)
+	}
+	var lines []string
+	unheard := filter(r.usedOf(p, nil), func(v *variable) bool { return v.isFromSocket() && !v.from.event.Binary })
+	hear := func(isWanted func(*variable) bool) {
+		for _, v := range filter(unheard, isWanted) {
+			lines = append(lines, "await look((data) => "+botTest(v.from)+");")
+			if v.from.prefix != "" && !strings.HasPrefix(v.place, "regex:") {
+				lines = append(lines, "body = body.slice(body.search(/[[{]/));")
+			}
+			lines = append(lines, "values."+v.name+" = "+botCapture(v.place)+";")
+		}
+		unheard = slices.DeleteFunc(unheard, isWanted)
+	}
+	lines = append(lines, "await connect("+r.botConnection(own)+");")
+	for i, step := range slices.Concat(own.onOpen, own.replay) {
+		hear(func(v *variable) bool { return mentions(step.flow(), v.name) })
+		var recorded *message
+		if i < len(p.opening) {
+			recorded = p.opening[i]
+		}
+		lines = append(lines, r.botSend(step, recorded))
+	}
+	hear(func(v *variable) bool { return v.ofRoom })
+	var before string
+	invites := slices.ContainsFunc(r.variables[p], func(v *variable) bool { return v.ofRoom && v.isFromSocket() })
+	if invites && p.seat == 0 {
+		lines = append(lines, `await player.shared("invitation", () => ({ ...values }));`)
+	} else if invites {
+		before = indent + `Object.assign(values, { ...(await player.shared("invitation", () => ({}))), ...values });` + "\n"
+	}
+	return before + r.botSteps(own.setup, indent) + indent + strings.Join(lines, "\n"+indent) + "\n"
+}
+
+// botConnection is the arguments of connect.
+func (r *reading) botConnection(own role) string {
+	arguments := scriptPath(own.path)
+	if cookie := r.cookieHeader(); cookie.sort != absent {
+		return arguments + ", " + script(node{}.with("protocols", r.subprotocols).with("headers", cookie)) + " as never"
+	}
+	if r.subprotocols.sort != absent {
+		return arguments + ", " + script(r.subprotocols)
+	}
+	return arguments
+}
+
+// botSend is the line that takes a step. recorded is its message, and may be nil.
+func (r *reading) botSend(step node, recorded *message) string {
+	send := step.get("send")
+	hasOnlyNames := recorded != nil && !botsOwn.MatchString(strings.ReplaceAll(send.flow(), "{player}", ""))
+	switch {
+	case send.sort == absent, r.decoder != "" && hasOnlyNames && recorded.event.Binary:
+		bytes := strings.ReplaceAll(fmt.Sprint(recorded.event.Data), " ", ", ")
+		return "socket.send(new Uint8Array(" + bytes + ")); // as recorded"
+	case send.sort == textNode:
+		return "socket.send(" + script(send) + ");"
+	case r.decoder != "":
+		return fmt.Sprintf("// Send this with your own %s library: %s", r.decoder, script(send))
+	case step.get("prefix").sort != absent:
+		return "socket.send(" + script(step.get("prefix")) + " + JSON.stringify(" + script(send) + "));"
+	}
+	return "socket.send(JSON.stringify(" + script(send) + "));"
+}
+
+// botsOwn is a placeholder in a value that has been written as YAML.
+var botsOwn = regexp.MustCompile(`\{\w+( [\w ]+)?\}`)
 
 func (r *reading) botSteps(steps []node, indent string) (code string) {
 	for _, step := range steps {
@@ -107,7 +169,8 @@ func (r *reading) botSteps(steps []node, indent string) (code string) {
 		default:
 			init = init.with("body", step.get("body"))
 		}
-		code += indent + "await call(" + script(step.items[0]) + ", " + script(init.with("headers", headers)) + ");\n"
+		init = init.with("headers", headers)
+		code += indent + "await call(" + scriptPath(step.items[0].text) + ", " + script(init) + ");\n"
 		captures := step.get("capture")
 		for i, name := range captures.keys {
 			code += indent + "values." + name + " = " + botCapture(captures.items[i].text) + ";\n"
@@ -145,11 +208,7 @@ func botCapture(place string) string {
 func (r *reading) botJoined() string {
 	var tests []string
 	for _, m := range r.joined {
-		test := "String(data).includes(" + toJSON(m.kind.name) + ")"
-		if m.event.Binary || m.kind.name == "text" || m.kind.name == "json" {
-			test = "true"
-		}
-		if !slices.Contains(tests, test) {
+		if test := botTest(m); !slices.Contains(tests, test) {
 			tests = append(tests, test)
 		}
 	}
@@ -159,83 +218,10 @@ func (r *reading) botJoined() string {
 	return "  await next((data) => " + strings.Join(tests, " || ") + ");\n"
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
-
-// script writes a value as JavaScript.
-func script(n node) string {
-	var parts []string
-	for i, item := range n.items {
-		switch {
-		case n.sort == listNode:
-			parts = append(parts, script(item))
-		case identifier.MatchString(n.keys[i]):
-			parts = append(parts, n.keys[i]+": "+script(item))
-		case scriptPlaceholder.MatchString(n.keys[i]):
-			parts = append(parts, "["+script(text(n.keys[i]))+"]: "+script(item))
-		default:
-			parts = append(parts, toJSON(n.keys[i])+": "+script(item))
-		}
+// botTest is true of the messages of a kind, which it calls data.
+func botTest(m *message) string {
+	if m.event.Binary || m.kind.name == "text" || m.kind.name == "json" {
+		return "true"
 	}
-	switch n.sort {
-	case listNode:
-		return "[" + strings.Join(parts, ", ") + "]"
-	case mapNode:
-		return "{ " + strings.Join(parts, ", ") + " }"
-	case textNode:
-		return scriptText(n.text)
-	}
-	return n.text
-}
-
-var scriptPlaceholder = regexp.MustCompile(`\{\{|\{(\w+)(?: ([\w ]+))?\}`)
-
-// scriptText joins the parts of a text, each of which is quoted, so that nothing recorded can become code.
-func scriptText(value string) string {
-	var parts []string
-	var plain strings.Builder
-	flush := func() {
-		if plain.Len() > 0 {
-			parts = append(parts, toJSON(plain.String()))
-			plain.Reset()
-		}
-	}
-	found := scriptPlaceholder.FindAllStringSubmatch(value, -1)
-	for i, between := range scriptPlaceholder.Split(value, -1) {
-		plain.WriteString(between)
-		if i < len(found) && found[i][0] == "{{" {
-			plain.WriteString("{")
-		} else if i < len(found) {
-			flush()
-			parts = append(parts, scriptValue(found[i][1], found[i][2]))
-		}
-	}
-	flush()
-	if parts == nil {
-		return `""`
-	}
-	return strings.Join(parts, " + ")
-}
-
-func scriptValue(name, argument string) string {
-	switch name {
-	case "player":
-		return "player.id"
-	case "room", "seat":
-		return "player." + name
-	case "uuid":
-		return "crypto.randomUUID()"
-	case "time", "id":
-		return "Date.now()"
-	case "env":
-		return "process.env." + argument
-	case "int":
-		return "Number(\"1\" + random(\"0123456789\", " + fmt.Sprint(strings.Index(argument, " ")-1) + "))"
-	case "hex":
-		return `random("0123456789abcdef", ` + argument + ")"
-	case "digits":
-		return `random("0123456789", ` + argument + ")"
-	case "letters":
-		return `random("ABCDEFGHIJKLMNOPQRSTUVWXYZ", ` + argument + ")"
-	}
-	return "values." + name
+	return "String(data).includes(" + toJSON(m.kind.name) + ")"
 }

@@ -15,6 +15,7 @@ func (r *reading) madeUp(m *message, l leaf, value string, isRoom bool) *variabl
 	isOwn := !r.othersSend(m.player, value)
 	isID := looksLikeID(value) && !strings.Contains(r.code, value) && !isTime(value, m.event.At) &&
 		(l.isText() || playerKey.MatchString(key))
+	isLong := isID && len(value) >= longSecret
 	isSecret := isCredential(m, l, value, isID)
 	mayBeMade := isID && isOwn && !signed.MatchString(value) && !given &&
 		(len(r.players) > 1 || uuid.MatchString(value)) && l.steps[0] != "headers"
@@ -31,7 +32,7 @@ func (r *reading) madeUp(m *message, l leaf, value string, isRoom bool) *variabl
 	case given && namesAccount(m, l):
 		v.builtIn = r.fromEnv(v.name, value)
 		r.hasAccounts = true
-	case isSecret, isID && len(value) >= longSecret && (!isOwn || given), given && mayBeChecked(m, l, isID):
+	case isSecret, isLong && (!isOwn || given && !uuid.MatchString(value)), given && mayBeChecked(m, l, isID):
 		v.builtIn = r.fromEnv(v.name, value)
 	case !isOwn || m.event.Page || inPath(m, l) && !isID:
 		return nil

@@ -168,7 +168,7 @@ func (r *reading) explainInPlay(m *message, l leaf) {
 	if !l.isText() || inPath(m, l) || r.variableOf(m.player, value) != nil {
 		return
 	}
-	isFirstWord := joinKind.MatchString(m.kind.name) || strings.Contains(strings.ToLower(m.kind.name), "create")
+	isFirstWord := isJoining(m)
 	// In a move, a word under such a name may be a piece or a riddle's answer.
 	isSecret := credentialKey.MatchString(key) && (looksLikeID(value) || isFirstWord) || password.MatchString(key)
 	switch {
@@ -179,6 +179,11 @@ func (r *reading) explainInPlay(m *message, l leaf) {
 	case playerKey.MatchString(key) && (isFirstWord || key == "name" || key == "nickname") && !r.wasHeard(m, value):
 		r.explain(m, l, nil)
 	}
+}
+
+// isJoining is true of a send that makes a room or enters one, by its name.
+func isJoining(m *message) bool {
+	return joinKind.MatchString(m.kind.name) || strings.Contains(strings.ToLower(m.kind.name), "create")
 }
 
 // wasHeard reports whether a message's player had been told a value by then.

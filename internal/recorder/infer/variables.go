@@ -167,7 +167,7 @@ var notInEnv = regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`)
 // fromEnv returns the placeholder of a credential that cannot be derived.
 func (r *reading) fromEnv(key, value string) string {
 	wish := strings.Trim(strings.ToUpper(notInEnv.ReplaceAllString(key, "${1}_${2}")), "_")
-	wish = "GAME_" + cmp.Or(wish, "SECRET")
+	wish = "GAME_" + cmp.Or(strings.TrimPrefix(wish, "GAME_"), "SECRET")
 	name := wish
 	for n := 2; r.env[name] != "" && r.env[name] != value; n++ {
 		name = fmt.Sprint(wish, "_", n)
