@@ -25,6 +25,7 @@ type landmarks struct {
 const soon = time.Second
 
 func (r *Recording) findLandmarks() {
+	r.noteLobbyPolls()
 	r.findTicks()
 	r.dropRefused()
 	r.findEnd()

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,14 +11,20 @@ import (
 
 // findMoves sorts what the players sent in play into a keepalive, rules, actions and a replay.
 func (r *reading) findMoves() {
-	replayed := map[*message]bool{}
-	for _, sends := range groupBy(r.all((*player).sends), (*message).shape) {
-		for _, send := range r.generalise(sends) {
-			replayed[send] = true
-		}
+	all := r.all((*player).sends)
+	// Edits depend on each other, whatever their shapes, so all of their kind stay together.
+	isEdit := map[string]bool{}
+	for _, send := range all {
+		isEdit[send.kind.name] = isEdit[send.kind.name] || r.end == nil && hasIDAsKey(send, r)
 	}
+	left := filter(all, func(m *message) bool { return isEdit[m.kind.name] })
+	for _, sends := range groupBy(filter(all, func(m *message) bool { return !isEdit[m.kind.name] }), (*message).shape) {
+		left = append(left, r.generalise(sends)...)
+	}
+	slices.SortStableFunc(left, func(a, b *message) int { return cmp.Compare(a.at, b.at) })
+	left = r.asLoop(left)
 	for _, p := range r.players {
-		r.replay(p, filter(p.sends(), func(m *message) bool { return replayed[m] }))
+		r.replay(p, filter(p.sends(), func(m *message) bool { return slices.Contains(left, m) }))
 	}
 }
 
@@ -146,11 +153,7 @@ func (r *reading) asAction(sends []*message, usual time.Duration, steady bool) b
 	}
 	bySender := groupBy(sends, playerOf)
 	// A steady send may come in bursts, so its rate too is over the whole of the play.
-	var played time.Duration
-	for _, own := range bySender {
-		played += max(r.players[0].inAt()+r.length-max(own[0].player.inAt(), r.lastIn()), own[len(own)-1].at-own[0].at+usual)
-	}
-	perSecond := float64(len(sends)) / played.Seconds()
+	perSecond := r.rateOver(bySender, usual)
 	if steady && usual > 0 && perSecond*usual.Seconds() > 0.5 {
 		perSecond = 1 / usual.Seconds()
 	}
@@ -164,6 +167,18 @@ func (r *reading) asAction(sends []*message, usual time.Duration, steady bool) b
 	}
 	r.markNoise(sends)
 	return true
+}
+
+// rateOver is how many of some sends a player made in a second of play. usual is the gap between two.
+func (r *Recording) rateOver(bySender [][]*message, usual time.Duration) (perSecond float64) {
+	together := r.players[0].inAt() + r.length - r.lastIn()
+	var played time.Duration
+	sends := 0
+	for _, own := range bySender {
+		played += max(together, own[len(own)-1].at-own[0].at+usual, time.Millisecond)
+		sends += len(own)
+	}
+	return float64(sends) / played.Seconds()
 }
 
 // lastIn is when the last player came.
@@ -228,8 +243,9 @@ func (r *reading) replay(p *player, sends []*message) {
 			causes = []*message{cause}
 			waited, last = at, max(last, cause.at)
 		}
+		sets := r.nameMadeIDs(send)
 		f := &filling{reading: r, sends: []*message{send}, causes: causes, exact: true}
-		step = step.with("after", thinkingTime(send.at-last)).merged(f.step())
+		step = step.with("after", thinkingTime(send.at-last)).with("set", sets).merged(f.step())
 		alike := filter(r.all((*player).sends), func(m *message) bool { return m.shape() == send.shape() })
 		r.roles[p.seat].replay = append(r.roles[p.seat].replay, step.with("reply", r.replyTo(alike, "")))
 		last = send.at

@@ -37,6 +37,8 @@ type player struct {
 	// entry is its requests before it played, pages included. socket is nil if it played over HTTP.
 	entry  []*message
 	socket *message
+	// firstPoll is when one with no socket began to play.
+	firstPoll time.Duration
 	// opening is what it sent as soon as its socket was open, and talk all else in both directions.
 	opening, talk []*message
 }
@@ -96,7 +98,7 @@ func (p *player) inAt() time.Duration {
 	if p.socket != nil {
 		return p.socket.at
 	}
-	return p.talk[0].at
+	return p.firstPoll
 }
 
 // readPlayer returns nil for one who did not play.
@@ -204,6 +206,7 @@ func (p *player) splitAtPolling(all []*message) bool {
 		return false
 	}
 	p.entry = all[:at]
+	p.firstPoll = all[at].at
 	for _, m := range all[at:] {
 		if !m.event.Page && (m.event.Method != http.MethodGet || times[m.shape()] >= fewestPolls) {
 			p.talk = append(p.talk, m)

@@ -72,6 +72,9 @@ func (r *reading) replyTo(sends []*message, idSlot string) node {
 	if path := r.echoOf(sends, idSlot); path != "" {
 		return node{}.with("idAt", text(path))
 	}
+	if pattern := r.echoInList(sends, idSlot); pattern.sort != absent {
+		return node{}.with("when", pattern)
+	}
 	answers := r.answersTo(sends)
 	if answers == nil {
 		return node{}
@@ -89,27 +92,58 @@ func (r *reading) replyTo(sends []*message, idSlot string) node {
 
 // echoOf returns the path at which the room repeats the number of each send, or "".
 func (r *reading) echoOf(sends []*message, idSlot string) string {
-	var common []string
+	echo, _ := r.commonEcho(sends, idSlot, func(l leaf) bool { return !l.inList() }, func(l leaf) string { return l.path })
+	return echo.path
+}
+
+// echoInList returns a pattern for a room that answers several sends in one message, each in an item of a list.
+func (r *reading) echoInList(sends []*message, idSlot string) node {
+	isInItem := func(l leaf) bool { return l.inList() && l.firstList == l.lastList && l.lastList < len(l.steps)-1 }
+	around := func(l leaf) string { return pathOf(l.steps[:l.lastList]) + " " + pathOf(l.steps[l.lastList+1:]) }
+	echo, found := r.commonEcho(sends, idSlot, isInItem, around)
+	id, _ := sends[0].leafAt(idSlot)
+	if !found {
+		return node{}
+	}
+	item := node{}.withAt(echo.steps[echo.lastList+1:], text(counterIn([]sample{{sends[0], id, 0}})))
+	return node{}.withAt(echo.steps[:echo.lastList], list(item))
+}
+
+// commonEcho returns a leaf, of those that fit, at whose place the room repeated the number of every send.
+func (r *reading) commonEcho(sends []*message, idSlot string, fits func(leaf) bool, place func(leaf) string) (leaf, bool) {
+	var common []leaf
 	for i, send := range filter(sends, func(m *message) bool { return !r.isLast(m) }) {
 		id, has := send.leafAt(idSlot)
 		if !has {
-			return ""
+			return leaf{}, false
 		}
-		var paths []string
-		for _, m := range r.heardAfter(send) {
-			for _, l := range m.leaves {
-				if m.form == asJSON && l.text() == id.text() && !l.isSize && (l.key() == id.key() || echoKey.MatchString(l.key())) {
-					paths = append(paths, l.path)
-				}
-			}
-		}
+		echoes := filter(r.echoesOf(send, id), fits)
 		if i == 0 {
-			common = paths
+			common = echoes
 		}
-		common = filter(common, func(path string) bool { return slices.Contains(paths, path) })
+		common = filter(common, func(l leaf) bool {
+			return slices.ContainsFunc(echoes, func(echo leaf) bool { return place(echo) == place(l) })
+		})
 	}
 	if len(common) == 0 {
-		return ""
+		return leaf{}, false
 	}
-	return common[0]
+	return common[0], true
+}
+
+// echoesOf returns the leaves that repeat a send's number in what its player heard next. A number tells an answer from
+// other messages, so it may come later than one that has none.
+func (r *Recording) echoesOf(send *message, id leaf) (echoes []leaf) {
+	talk := send.player.talk
+	for _, m := range talk[slices.Index(talk, send)+1:] {
+		if m.at-send.at > 2*soon {
+			break
+		}
+		if !m.sent && m.form == asJSON && m.kind.name != r.tickKind {
+			echoes = append(echoes, filter(m.leaves, func(l leaf) bool {
+				return l.text() == id.text() && !l.isSize && (l.key() == id.key() || echoKey.MatchString(l.key()))
+			})...)
+		}
+	}
+	return echoes
 }

@@ -90,6 +90,9 @@ func (f *filling) value(l leaf) node {
 			samples = append(samples, sample{send, l, i})
 		}
 	}
+	if f.exact && f.idSlot != "" && l.slot() == f.idSlot {
+		return text(counterIn(samples))
+	}
 	plain := f.fillLeaf(first, l)
 	isFixed := every(samples, func(s sample) bool { return f.fillLeaf(s.message, s.leaf).flow() == plain.flow() })
 	isVariable := plain.flow() != literal(l.value).flow()
@@ -102,7 +105,7 @@ func (f *filling) value(l leaf) node {
 	if derived, found := f.derive(samples, isFixed); found {
 		return derived
 	}
-	if counter := f.counter(samples); counter != "" && !f.exact {
+	if counter := counterIn(samples); counter != "" && !f.exact {
 		f.idSlot = l.slot()
 		return text(counter)
 	}
@@ -226,6 +229,13 @@ func (r *reading) keep(from *message, path string) (name string) {
 	if len(steps) > 0 {
 		wish = nameFor(steps[len(steps)-1])
 	}
+	name = r.freeName(wish)
+	r.keepings = append(r.keepings, keeping{from, name, path})
+	return name
+}
+
+// freeName returns a name that no variable or capture has yet.
+func (r *reading) freeName(wish string) (name string) {
 	isTaken := func(name string) bool {
 		isVariable := func(p *player) bool {
 			return slices.ContainsFunc(r.variables[p], func(v *variable) bool { return v.name == name })
@@ -237,7 +247,6 @@ func (r *reading) keep(from *message, path string) (name string) {
 	for n := 2; isTaken(name); n++ {
 		name = fmt.Sprint(wish, n)
 	}
-	r.keepings = append(r.keepings, keeping{from, name, path})
 	return name
 }
 
@@ -322,8 +331,8 @@ func (f *filling) spellings(m *message, l leaf) (all [][]string) {
 
 var numbered = regexp.MustCompile(`^([A-Za-z_:-]{0,8})(\d{1,9})$`)
 
-// counter returns {id}, with whatever stands before it, for a value that rises with each of a player's sends.
-func (f *filling) counter(samples []sample) string {
+// counterIn returns {id}, with whatever stands before it, for a value that rises with each of a player's sends.
+func counterIn(samples []sample) string {
 	first := numbered.FindStringSubmatch(samples[0].text())
 	if first == nil || !counterKey.MatchString(samples[0].key()) || samples[0].isText() && first[1] == "" {
 		return ""

@@ -35,7 +35,7 @@ func (r *reading) findWayIn() {
 	}
 	for _, p := range r.players {
 		r.captureFromSocket(p, kept)
-		r.writeSetup(p, filter(p.entry, func(m *message) bool { return kept[m] }), kept)
+		r.writeSetup(p, r.deferStart(p, filter(p.entry, func(m *message) bool { return kept[m] })), kept)
 	}
 	r.hostFirst = r.wasHostFirst()
 	r.noteOneRoom()

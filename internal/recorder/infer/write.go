@@ -49,8 +49,8 @@ func (p *page) steps(indent int, name string, steps []node, comment string) {
 			p.line(indent+1, "- *"+anchor, "")
 			continue
 		}
-		if name == "replay" {
-			p.line(indent+1, "- "+flow, "")
+		if name == "replay" || name == "inOrder" {
+			p.line(indent+1, "- "+flow, step.comment)
 			continue
 		}
 		bullet := "- "
@@ -60,6 +60,10 @@ func (p *page) steps(indent int, name string, steps []node, comment string) {
 			bullet = "  "
 		}
 		for i, key := range step.keys {
+			if key == "inOrder" {
+				p.steps(indent+2, key, step.items[i].items, "")
+				continue
+			}
 			p.line(indent+1, bullet+key+": "+step.items[i].flow(), step.comment)
 			bullet = "  "
 			step.comment = ""
@@ -180,10 +184,8 @@ func (r *reading) hoist(key string, playOnly bool) node {
 			for _, s := range sections {
 				steps := *s.of(&r.roles[i])
 				for j := range steps {
-					send := steps[j].get("send")
-					isSend := send.sort != absent && (playOnly || send.sort != textNode) || playOnly && steps[j].get("sendHex").sort != absent
-					if isSend && (!playOnly || s.name != "onOpen") {
-						change(&steps[j])
+					if !playOnly || s.name != "onOpen" {
+						steps[j] = changeSends(steps[j], playOnly, change)
 					}
 				}
 			}
@@ -196,6 +198,23 @@ func (r *reading) hoist(key string, playOnly bool) node {
 	}
 	each(func(step *node) { *step = step.without(key) })
 	return common
+}
+
+// changeSends returns a step with each send in it changed: those of JSON, or with ofAnyForm texts and bytes too.
+func changeSends(step node, ofAnyForm bool, change func(step *node)) node {
+	if round := step.get("inOrder"); round.sort != absent {
+		var changed []node
+		for _, inner := range round.items {
+			changed = append(changed, changeSends(inner, ofAnyForm, change))
+		}
+		return step.with("inOrder", list(changed...))
+	}
+	send := step.get("send")
+	isJSON := send.sort != absent && send.sort != textNode
+	if isJSON || ofAnyForm && (send.sort != absent || step.get("sendHex").sort != absent) {
+		change(&step)
+	}
+	return step
 }
 
 // groups returns the roles that need one: all up to the last that differs from the usual, since groups sit in order.
