@@ -4,6 +4,7 @@
 package recorder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -86,12 +87,16 @@ func (p Prover) play(ctx context.Context, draft infer.Draft) (infer.Comparison, 
 	rehearsal.FastLength = rehearsal.Length
 	if recording.Ends() {
 		rehearsal.FastLength = muchLonger*recording.Length() + 10*margin
+	} else if draft.Random {
+		// A random move may be refused only once the board has filled.
+		rehearsal.FastLength = max(rehearsal.Length, infer.UsualDuration)
 	}
 	var plays []tape.Play
 	began := time.Now()
 	rehearsal.Another = func(play tape.Play) bool {
+		play.Trouble = cmp.Or(play.Trouble, recording.Shortfall(draft, play))
 		plays = append(plays, play)
-		mayBeLuck := draft.Random && recording.Ends() && len(plays) < randomRooms && time.Since(began) < timeForMore
+		mayBeLuck := draft.Random && len(plays) < randomRooms && time.Since(began) < timeForMore
 		return (len(plays) < usualRooms || mayBeLuck) && recording.Compare(play).Difference == ""
 	}
 	err := p.Theatre.Rehearse(ctx, rehearsal)

@@ -67,6 +67,29 @@ func (r *Recording) Compare(plays ...tape.Play) (c Comparison) {
 	return c
 }
 
+// Shortfall says how a play with no end fell far short of the recording, or returns "". Players who have come to a stop
+// send nothing that could be answered otherwise.
+func (r *Recording) Shortfall(draft Draft, play tape.Play) string {
+	const fewest, leastShare = 12, 4
+	isMove := func(m *message) bool {
+		return m.sent && m.event.Method != http.MethodGet && !passingKind.MatchString(m.kind.name)
+	}
+	if r.end != nil || play.Refusal != "" {
+		return ""
+	}
+	opening := r.all(func(p *player) []*message { return filter(p.opening, isMove) })
+	messages := r.parsePlay(play)
+	made := max(0, len(filter(messages, isMove))-len(opening))
+	recorded := filter(r.all((*player).sends), isMove)
+	sent := len(filter(messages, func(m *message) bool { return m.sent })) - len(opening)
+	isSlow := draft.Replayed == 0 && len(recorded) >= fewest && made < len(recorded)/leastShare
+	if sent < draft.Replayed || isSlow && !r.isKeepalive(recorded[0]) {
+		return fmt.Sprintf("play stopped after %s, where the recording had %d: %s",
+			format.Plural(made, "move"), len(recorded), r.lastWords(messages))
+	}
+	return ""
+}
+
 func (r *Recording) parsePlay(play tape.Play) (messages []*message) {
 	for _, event := range play.Events {
 		m := parse(event.Data, event.Binary, event.Kind == tape.Send, r.decoder)

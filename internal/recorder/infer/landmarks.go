@@ -153,6 +153,7 @@ func (r *Recording) dropRefused() {
 
 // findEnd looks for the first message that sounds like an end, and after which nobody played on.
 func (r *Recording) findEnd() {
+	const lastWordsEach = 2
 	moves := filter(r.all((*player).sends), func(m *message) bool {
 		return !passingKind.MatchString(m.kind.name) && m.event.Method != "GET"
 	})
@@ -170,6 +171,8 @@ func (r *Recording) findEnd() {
 				isAlike := func(other *message) bool { return other.shape() == move.shape() }
 				return move.at-m.at > soon/10 && slices.ContainsFunc(earlier, isAlike)
 			})
+			// A word such as "draw" may also be a part of each turn, and then much follows it.
+			playsOn = playsOn || len(later) > lastWordsEach*len(r.players)
 			isGame := sign == nil && len(m.kind.name) > 4 && slices.Contains([]string{"game", "Game", "GAME"}, m.kind.name[:4])
 			isAnswer := sign == nil && r.comesAgain(m)
 			if !seen[id] && len(earlier) > 0 && (isGame || !playsOn && !isAnswer) {

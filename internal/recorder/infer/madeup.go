@@ -93,7 +93,7 @@ func mayBeChecked(m *message, l leaf, isID bool) bool {
 
 func (r *reading) othersSend(p *player, value string) bool {
 	isIt := func(l leaf) bool { return scheme.ReplaceAllString(l.text(), "") == value }
-	hasIt := func(m *message) bool { return slices.ContainsFunc(m.leaves, isIt) }
+	hasIt := func(m *message) bool { return slices.ContainsFunc(m.leaves, isIt) && !r.wasHeard(m, value) }
 	return slices.ContainsFunc(r.players, func(other *player) bool {
 		return other != p && slices.ContainsFunc(slices.Concat(other.wayIn(), other.sends()), hasIt)
 	})

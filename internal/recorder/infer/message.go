@@ -6,19 +6,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/roomscope/roomscope/internal/recorder/tape"
-)
-
-// Of one message, only so much is looked at.
-const (
-	mostLeaves = 600
-	deepest    = 12
 )
 
 // form is how a message is written.
@@ -54,110 +47,6 @@ type kind struct {
 	name string
 	// path is the leaf that has the name. It is empty for one that is named after its first key, or in another way.
 	path string
-}
-
-// leaf is one value in a message, or the size of a list.
-type leaf struct {
-	steps []string
-	path  string
-	// firstList and lastList are the steps that are places in a list, or -1. A whole message that is a list is none.
-	firstList, lastList int
-	value               gjson.Result
-	isSize              bool
-}
-
-func (l leaf) text() string {
-	if l.value.Type == gjson.String {
-		return l.value.Str
-	}
-	return l.value.Raw
-}
-
-func (l leaf) isText() bool   { return l.value.Type == gjson.String }
-func (l leaf) isNumber() bool { return l.value.Type == gjson.Number && !l.isSize }
-func (l leaf) inList() bool   { return l.firstList >= 0 }
-
-// key is the last step that is a name.
-func (l leaf) key() string {
-	for _, step := range slices.Backward(l.steps) {
-		if _, err := strconv.Atoi(step); err != nil && step != "#" {
-			return step
-		}
-	}
-	return ""
-}
-
-// slot is the path, with each key that is an id left out, so that it is the same in messages of one shape.
-func (l leaf) slot() string {
-	steps := slices.Clone(l.steps)
-	for i, step := range steps {
-		if looksLikeID(step) {
-			steps[i] = "*"
-		}
-	}
-	return strings.Join(steps, ".")
-}
-
-func pathOf(steps []string) string {
-	escaped := make([]string, len(steps))
-	for i, step := range steps {
-		escaped[i] = step
-		if step != "#" {
-			escaped[i] = gjson.Escape(step)
-		}
-	}
-	return strings.Join(escaped, ".")
-}
-
-func (m *message) walk(value gjson.Result, at leaf) {
-	if len(m.leaves) >= mostLeaves || len(at.steps) > deepest {
-		return
-	}
-	at.path = pathOf(at.steps)
-	if value.Type != gjson.JSON {
-		at.value = value
-		m.leaves = append(m.leaves, at)
-		return
-	}
-	isList := value.IsArray() && len(at.steps) > 0
-	if isList && !m.sent {
-		size := at
-		size.steps = append(slices.Clone(at.steps), "#")
-		size.path = pathOf(size.steps)
-		size.value = value.Get("#")
-		size.isSize = true
-		m.leaves = append(m.leaves, size)
-	}
-	// Single values come first, so that a long list cannot crowd them out.
-	for _, nested := range []bool{false, true} {
-		value.ForEach(func(key, child gjson.Result) bool {
-			next := at
-			next.steps = append(slices.Clone(at.steps), key.String())
-			if isList {
-				next.lastList = len(at.steps)
-				if next.firstList < 0 {
-					next.firstList = next.lastList
-				}
-			}
-			if (child.Type == gjson.JSON) == nested {
-				m.walk(child, next)
-			}
-			return len(m.leaves) < mostLeaves
-		})
-	}
-}
-
-func (m *message) takeApart(document string) {
-	m.document = gjson.Parse(document)
-	m.walk(m.document, leaf{firstList: -1, lastList: -1})
-}
-
-func (m *message) leafAt(slot string) (leaf, bool) {
-	i := slices.IndexFunc(m.leaves, func(l leaf) bool { return l.slot() == slot })
-	if i < 0 {
-		return leaf{}, false
-	}
-	return m.leaves[i], true
 }
 
 var (

@@ -143,7 +143,12 @@ func (r *reading) narrow(wanted, unwanted []*message, least trust) (chosen []con
 		ids := filter(slices.Sorted(maps.Keys(common)), func(id string) bool { return common[id].trust == level })
 		for len(ids) > 0 && len(left) > 0 {
 			best := slices.MinFunc(ids, func(a, b string) int {
-				return cmp.Or(cmp.Compare(len(meeting(a, left)), len(meeting(b, left))), cmp.Compare(isSeat(a), isSeat(b)))
+				return cmp.Or(
+					cmp.Compare(len(meeting(a, left)), len(meeting(b, left))),
+					cmp.Compare(isSeat(a), isSeat(b)),
+					// A flag such as isYourTurn needs no capture.
+					cmp.Compare(strings.Count(a, "{"), strings.Count(b, "{")),
+				)
 			})
 			if len(meeting(best, left)) == len(left) {
 				break

@@ -2,9 +2,9 @@ package infer
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 )
 
 // trigger is the message that makes players send something.
@@ -43,6 +43,63 @@ func (r *reading) findTrigger(sends []*message) (best trigger, found bool) {
 	return slices.MinFunc(candidates, func(a, b trigger) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.causes[0].at, a.causes[0].at))
 	}), true
+}
+
+// findOwnTrigger is findTrigger for one that singles the player out, which is unlikely to be a coincidence.
+func (r *reading) findOwnTrigger(sends []*message) (t trigger, found bool) {
+	if len(sends) == 0 {
+		return t, false
+	}
+	t, found = r.findTrigger(sends)
+	return t, found && t.isPersonal()
+}
+
+// withoutStrays leaves out of some equal sends those that nothing prompted and the room ignored, as after a double
+// click or a client's timer. It returns nil if the others have no prompt in common.
+func (r *reading) withoutStrays(sends []*message) (prompted []*message) {
+	const fewest, leastShare = 3, 4
+	if !every(sends, func(m *message) bool { return string(m.event.Data) == string(sends[0].event.Data) }) {
+		return nil
+	}
+	byCondition := map[string][]*message{}
+	for i, send := range sends {
+		heard := since(sends, i)
+		if len(heard) == 0 || len(r.heardAfter(send)) == 0 {
+			continue
+		}
+		for id, c := range r.conditionsOf(heard[len(heard)-1]) {
+			if c.trust == personal {
+				byCondition[id] = append(byCondition[id], send)
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(byCondition)) {
+		meeting := byCondition[id]
+		if len(meeting) < max(fewest, len(sends)/leastShare, len(prompted)+1) {
+			continue
+		}
+		if _, found := r.findOwnTrigger(meeting); found {
+			prompted = meeting
+		}
+	}
+	return prompted
+}
+
+// firstToSay returns the message at which a player began to think about one of some sends. A state that is polled, or
+// sent again, says the same several times.
+func (r *reading) firstToSay(t trigger, index int, sends []*message) *message {
+	first := t.causes[index]
+	for _, m := range slices.Backward(since(sends, index)) {
+		if m.kind != first.kind || m.at >= first.at {
+			continue
+		}
+		isSameRound := t.oncePer == "" || m.document.Get(t.oncePer).Raw == first.document.Get(t.oncePer).Raw
+		if !r.meets(m, t.conditions) || !isSameRound {
+			break
+		}
+		first = m
+	}
+	return first
 }
 
 // since returns what the player of one of some sends heard before it, and after its last one.
@@ -142,25 +199,4 @@ func roundOf(causes, others []*message) string {
 		}
 	}
 	return ""
-}
-
-// thinkingTime writes the range of some waits, and is absent for an answer that a program gave at once.
-func thinkingTime(waits ...time.Duration) node {
-	const atOnce = 30 * time.Millisecond
-	least, most := lengthOf(slices.Min(waits)), lengthOf(slices.Max(waits))
-	switch {
-	case slices.Max(waits) < atOnce:
-		return node{}
-	case least == most:
-		return raw(most)
-	}
-	return raw(least + ".." + most)
-}
-
-// lengthOf writes a time with two digits.
-func lengthOf(length time.Duration) string {
-	if length >= time.Minute {
-		return strings.TrimSuffix(length.Round(time.Minute).String(), "0s")
-	}
-	return (time.Duration(roundTo(float64(max(length.Milliseconds(), 1)), 2)) * time.Millisecond).String()
 }

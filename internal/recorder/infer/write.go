@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// UsualDuration is that of a scenario whose matches are short, or have no end.
+const UsualDuration = 30 * time.Second
+
 // page is a YAML file that is being written.
 type page struct {
 	strings.Builder
@@ -131,14 +134,13 @@ func (r *reading) write(name string) string {
 }
 
 func (r *reading) writeHead(p *page, name string) {
-	const usualWindow = 30 * time.Second
 	p.line(0, "# Written by roomscope record. Play it with: roomscope measure", "")
 	p.key("name", text(name), "")
 	p.key("rooms", raw("2"), "at a time")
 	p.key("players", raw(strconv.Itoa(len(r.players))), "in each, as recorded")
-	window := usualWindow
+	window := UsualDuration
 	if r.end != nil {
-		window = min(max(window, 2*r.length), 4*usualWindow)
+		window = min(max(window, 2*r.length), 4*UsualDuration)
 	}
 	p.key("duration", raw(lengthOf(window)), "")
 }
