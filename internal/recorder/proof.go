@@ -7,16 +7,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/job"
 	"github.com/roomscope/roomscope/internal/recorder/infer"
 	"github.com/roomscope/roomscope/internal/recorder/tape"
 )
 
 const (
-	// usualRooms is how many fresh rooms a draft must play. Random moves can end a match or two by luck, so they play
-	// more where that takes little time.
+	// usualRooms is how many fresh rooms a draft must play. Random moves can end a match or two by luck, and so can
+	// a replay if the game deals or draws lots, so those play more where that takes little time.
 	usualRooms, randomRooms = 2, 12
 	timeForMore             = 10 * time.Second
 )
@@ -67,7 +69,23 @@ func (p Prover) Search(ctx context.Context) (best Proof, err error) {
 			choice.WayIn++
 		}
 	}
-	return best, nil
+	return p.tryRetrying(ctx, best)
+}
+
+// tryRetrying is the last resort, for random moves that were refused. It returns the nearest proof if that fails too.
+func (p Prover) tryRetrying(ctx context.Context, nearest Proof) (_ Proof, err error) {
+	p.Recording = p.Recording.Retrying(nearest.Refusal)
+	if !nearest.Random || p.Recording == nil {
+		return nearest, nil
+	}
+	p.Say("Trying another reading of the recording")
+	proof := Proof{Draft: p.Recording.Read(nearest.Choice, p.Name), Choice: nearest.Choice}
+	if proof.Comparison, err = p.play(ctx, proof.Draft); err != nil || !proof.Holds() {
+		return nearest, err
+	}
+	proof.Notes = append(proof.Notes, fmt.Sprintf("Its moves are random. Another %s were refused and made again, "+
+		"so a match takes more messages than a person's. A bot can choose better.", format.Count(proof.Retried)))
+	return proof, nil
 }
 
 func (p Prover) play(ctx context.Context, draft infer.Draft) (infer.Comparison, error) {
@@ -96,7 +114,7 @@ func (p Prover) play(ctx context.Context, draft infer.Draft) (infer.Comparison, 
 	rehearsal.Another = func(play tape.Play) bool {
 		play.Trouble = cmp.Or(play.Trouble, recording.Shortfall(draft, play))
 		plays = append(plays, play)
-		mayBeLuck := draft.Random && len(plays) < randomRooms && time.Since(began) < timeForMore
+		mayBeLuck := (draft.Random || draft.Replayed > 0) && len(plays) < randomRooms && time.Since(began) < timeForMore
 		return (len(plays) < usualRooms || mayBeLuck) && recording.Compare(play).Difference == ""
 	}
 	err := p.Theatre.Rehearse(ctx, rehearsal)

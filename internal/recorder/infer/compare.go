@@ -18,6 +18,10 @@ type Comparison struct {
 	Rooms, Sends, Alike int
 	// Difference is the first step that went otherwise, or empty.
 	Difference string
+	// Refusal is the room's message, if that step was refused.
+	Refusal string
+	// Retried counts the random moves that were refused and made again. They are not among the Sends.
+	Retried int
 }
 
 // Ends reports whether the recorded match came to an end.
@@ -60,6 +64,10 @@ func (r *Recording) Compare(plays ...tape.Play) (c Comparison) {
 		if r.end != nil && !play.Ended {
 			c.Difference = cmp.Or(c.Difference, "the match did not end: "+r.lastWords(messages))
 		}
+	}
+	const mostTries = 4
+	if c.Retried > mostTries*c.Sends {
+		c.Difference = cmp.Or(c.Difference, "nearly every random move was refused")
 	}
 	if r.end == nil {
 		c.Difference = cmp.Or(c.Difference, r.missing(sent, heard))
@@ -120,9 +128,16 @@ func (r *Recording) compareSends(messages []*message, c *Comparison) {
 		if !send.sent {
 			continue
 		}
-		c.Sends++
 		numbers[send.event.Player]++
-		got := r.otherwise(send, messages[i+1:], expected[send.kind.name])
+		got, refusal := r.otherwise(send, messages[i+1:], expected[send.kind.name])
+		if refusal != nil && r.isRetried(refusal) {
+			c.Retried++
+			continue
+		}
+		c.Sends++
+		if refusal != nil && c.Difference == "" {
+			c.Refusal = refusal.document.Raw
+		}
 		if got == "" {
 			c.Alike++
 		} else if c.Difference == "" && send.form == asRequest {
@@ -135,13 +150,13 @@ func (r *Recording) compareSends(messages []*message, c *Comparison) {
 }
 
 // otherwise says how a send was answered, if that was not as in the recording, where it got the kind expected or none.
-func (r *Recording) otherwise(send *message, later []*message, expected string) string {
+func (r *Recording) otherwise(send *message, later []*message, expected string) (got string, refusal *message) {
 	const patience = 5 * time.Second
 	if send.form == asRequest {
 		if status := send.event.Status; status == 0 || status >= http.StatusBadRequest {
-			return fmt.Sprintf("got HTTP %d %.120s", status, send.event.Answer)
+			return fmt.Sprintf("got HTTP %d %.120s", status, send.event.Answer), nil
 		}
-		return ""
+		return "", nil
 	}
 	recorded := "where the recording had no refusal"
 	if expected != "" {
@@ -153,24 +168,24 @@ func (r *Recording) otherwise(send *message, later []*message, expected string) 
 	for _, m := range later {
 		switch {
 		case m.at-send.at > patience && !answered:
-			return "got no answer, " + recorded
+			return "got no answer, " + recorded, nil
 		case m.at-send.at > patience:
-			return ""
+			return "", nil
 		case m.event.Player != send.event.Player || m.form == asRequest:
 		case m.sent && answered:
-			return ""
+			return "", nil
 		case m.sent:
 			isLatest = false
 		case m.isError() && (isLatest || !answered):
-			return "got " + excerpt(m) + ", " + recorded
+			return "got " + excerpt(m) + ", " + recorded, m
 		case m.kind.name == expected:
 			answered = true
 		}
 	}
 	if last := len(later) - 1; answered || last >= 0 && r.isEnd(later[last]) {
-		return ""
+		return "", nil
 	}
-	return "got no answer, " + recorded
+	return "got no answer, " + recorded, nil
 }
 
 func (r *Recording) lastWords(messages []*message) string {

@@ -19,6 +19,8 @@ type landmarks struct {
 	tickKind, tickAt string
 	tickRate         float64
 	length           time.Duration
+	// retried is a refusal after which a random move is made again, or nil.
+	retried *message
 }
 
 // soon is the longest that a room takes to answer.

@@ -116,18 +116,18 @@ func (r *reading) asKeepalive(sends []*message) bool {
 }
 
 // fill returns the keys of a step for some sends, unless it takes a guess that this reading does not allow.
-func (r *reading) fill(sends, causes []*message, mayGuess bool) (step node, ok bool) {
+func (r *reading) fill(sends, causes []*message, mayGuess bool) (step node, guessed, ok bool) {
 	f := &filling{reading: r, sends: sends, causes: causes}
 	step = f.step()
 	if f.guessed && !mayGuess {
-		return step, false
+		return step, true, false
 	}
 	r.guessed = r.guessed || f.guessed
-	return step.with("reply", r.replyTo(sends, f.idSlot)), true
+	return step.with("reply", r.replyTo(sends, f.idSlot)), f.guessed, true
 }
 
 func (r *reading) asRule(sends []*message, t trigger, waits []time.Duration) bool {
-	step, ok := r.fill(sends, t.causes, r.choice.Moves == generalised)
+	step, guessed, ok := r.fill(sends, t.causes, r.choice.Moves == generalised)
 	isVaried := sends[0].form == asBytes && !every(sends, func(m *message) bool {
 		return string(m.event.Data) == string(sends[0].event.Data)
 	})
@@ -142,16 +142,20 @@ func (r *reading) asRule(sends []*message, t trigger, waits []time.Duration) boo
 	if t.isPersonal() && len(sends) > len(r.players) {
 		rule.comment = "its own turn"
 	}
+	rules := []node{rule}
+	if guessed {
+		rules = r.withRetry(rule)
+	}
 	for _, p := range r.players {
 		if t.forAll || slices.ContainsFunc(sends, func(m *message) bool { return m.player == p }) {
-			r.roles[p.seat].rules = append(r.roles[p.seat].rules, rule)
+			r.roles[p.seat].rules = append(r.roles[p.seat].rules, rules...)
 		}
 	}
 	return true
 }
 
 func (r *reading) asAction(sends []*message, usual time.Duration, steady bool) bool {
-	step, ok := r.fill(sends, nil, r.choice.Moves == generalised || steady && r.choice.Moves == unguessed)
+	step, _, ok := r.fill(sends, nil, r.choice.Moves == generalised || steady && r.choice.Moves == unguessed)
 	if !ok || sends[0].form == asBytes && r.choice.Moves != generalised {
 		return false
 	}

@@ -372,6 +372,9 @@ func (f *filling) guess(samples []sample) node {
 		return text(generatorOf(first.leaf, first.text()))
 	}
 	f.guessed = true
+	if side := f.sideOf(most); f.retried != nil && side > 0 && least >= 0 {
+		least, most = 0, side-1
+	}
 	switch {
 	case every(samples, sample.isNumber) && isWhole:
 		return text(fmt.Sprintf("{int %.0f %.0f}", least, most))

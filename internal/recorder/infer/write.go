@@ -176,6 +176,9 @@ func (r *reading) writeLandmarks(p *page, reply node) {
 		p.key("tickRate", raw(strconv.FormatFloat(r.tickRate, 'f', -1, 64)), "as recorded")
 	}
 	p.key("keepalive", r.keepalive, "")
+	if r.retried != nil {
+		p.key("accept", list(text("error-answers")), "the refusals of random moves")
+	}
 }
 
 // hoist takes a key out of the sends, and returns its value, if all of them have the same one.
