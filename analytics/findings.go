@@ -151,6 +151,9 @@ func money(warning runs.Finding, how string) string {
 	if warning.MonthlyUSD == 0 {
 		return format.USD(warning.CostUSD)
 	}
+	if warning.CostUSD < format.HalfCent {
+		return format.USD(warning.MonthlyUSD) + " a month " + how
+	}
 	return fmt.Sprintf("%s; %s a month %s", format.USD(warning.CostUSD), format.USD(warning.MonthlyUSD), how)
 }
 

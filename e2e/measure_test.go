@@ -7,19 +7,19 @@ import (
 	"testing"
 )
 
-func TestMeasureFindsTheGameInItsFolderAndEndsInPlainSentences(t *testing.T) {
+func TestMeasureFindsTheGameInItsFolderAndPrintsItsCard(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	if err := os.CopyFS(u.dir, os.DirFS("../examples/arena")); err != nil {
 		t.Fatal(err)
 	}
 	out := u.run("roomscope measure --duration 1s --max-players 8 --out run")
-	_, ending, _ := strings.Cut(strings.Join(strings.Fields(out.stdout.String()), " "), "In short")
-	for _, text := range []string{"A room ", "in the soak", "A match costs", "The report is run/report.html"} {
-		equal(t, text+" in "+ending, strings.Contains(ending, text), true)
-	}
+	out.says("Holds ", "Survives hibernation", "Costs ", "The report is run/report.html")
+	equal(t, "one screen", strings.Count(out.stdout.String(), "\n") <= 24, true)
+	all := u.run("roomscope report run").exits(0).says("Holds ", "How rooms ended").stdout.String()
 	// So light a room may run no tick that a sample falls in.
-	equal(t, "a profile, or why there is none", strings.Contains(ending, "the hottest function") || strings.Contains(out.stdout.String(), "profile-failed"), true)
+	hasProfile := strings.Contains(all, "CPU profile") || strings.Contains(all, "profile-failed")
+	equal(t, "a profile, or why there is none", hasProfile, true)
 	report, _ := os.ReadFile(filepath.Join(u.dir, "run", "report.html"))
 	for _, chart := range []string{"Ticks held", "by percentile", "over time", "Time awake", "by kind of frame", "monthly bill"} {
 		equal(t, "the report has "+chart, strings.Contains(string(report), chart), true)

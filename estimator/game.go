@@ -112,8 +112,10 @@ func (g Game) check() error {
 
 func (g Game) assumptions() []string {
 	said := []string{
-		fmt.Sprintf("%g %s matches a day, of %g players for %s, each sending %g messages a minute.",
-			g.MatchesPerDay, g.Mode, g.Players, length(g.MatchSeconds), g.MessagesPerMinute),
+		fmt.Sprintf("%g %s %s a day, of %g %s for %s, each sending %g %s a minute.",
+			g.MatchesPerDay, g.Mode, noun(g.MatchesPerDay, "match", "matches"),
+			g.Players, noun(g.Players, "player", "players"), length(g.MatchSeconds),
+			g.MessagesPerMinute, noun(g.MessagesPerMinute, "message", "messages")),
 		"A player costs one room request, three Worker requests and two rows.",
 	}
 	if g.Mode == Event {

@@ -120,7 +120,7 @@ func (m Measured) tooShort() []string {
 }
 
 func (m Measured) assumptions(played Played) []string {
-	said := []string{fmt.Sprintf("%g matches a day, of %.3g players for %s.", played.MatchesPerDay, m.Players, length(m.seconds(played)))}
+	said := []string{describeDay(played.MatchesPerDay, m.Players, m.seconds(played))}
 	if m.EndsByItself {
 		said = append(said, "Each match uses what the run's completed matches did, on average.")
 	} else {
@@ -175,4 +175,16 @@ func (m Measured) levers(played Played) (changes []change) {
 		changes = append(changes, change{fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*m.Players), fuller.month(played)})
 	}
 	return changes
+}
+
+func describeDay(matches, players, seconds float64) string {
+	return fmt.Sprintf("%g %s a day, of %.3g %s for %s.",
+		matches, noun(matches, "match", "matches"), players, noun(players, "player", "players"), length(seconds))
+}
+
+func noun(count float64, one, many string) string {
+	if count == 1 {
+		return one
+	}
+	return many
 }

@@ -195,7 +195,7 @@ func (m Measured) basis(played Played) string {
 
 func (l ledger) assumptions(m Measured, played Played) []string {
 	said := []string{
-		fmt.Sprintf("%g matches a day, of %.3g players for %s.", played.MatchesPerDay, m.Players, length(l.seconds)),
+		describeDay(played.MatchesPerDay, m.Players, l.seconds),
 		"Each match uses what the one that was played did, with all that followed it.",
 	}
 	if m.Whole.Matches > 1 {

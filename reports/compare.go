@@ -19,6 +19,9 @@ func Comparison(c runs.Comparison, gate string) Page {
 	for _, result := range c.Results {
 		prefix := format.Either(len(c.Results) > 1, result.Name+": ", "")
 		for _, figure := range result.Figures {
+			if figure.Old == 0 && figure.New == 0 {
+				continue
+			}
 			moved := optional(figure.Percent, func(change float64) string { return signed(change, percent) })
 			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), moved, figure.Verdict))
 			if figure.Verdict != "within noise" {
@@ -46,17 +49,26 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 		notable = append(notable, prefix+money.Doubt+": a fall in it is no saving.")
 	}
 	for _, meter := range money.Meters {
+		if meter.Old == 0 && meter.New == 0 {
+			continue
+		}
 		name, verdict := inSentence(meter.Meter, meter.Label)+" for each "+money.Each, ""
 		if meter.Notable {
 			verdict = format.Either(meter.New > meter.Old, "rose", "fell")
 			notable = append(notable, fmt.Sprintf("%s%s %s from %s to %s: %s.",
 				prefix, name, verdict, format.Number(meter.Old), format.Number(meter.New), priceOfChange(meter, money.Each)))
 		}
-		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), signed(meter.ListChangeUSD, format.USD), verdict))
+		change := missing
+		if meter.Old > 0 {
+			change = signed(100*(meter.New/meter.Old-1), percent)
+		}
+		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), change, verdict))
 	}
+	listCost := prefix + "list cost of a thousand " + format.Nouns(money.Each)
+	before, after := forAThousand(money.OldUSD), forAThousand(money.NewUSD)
 	// Other prices move the cost and no meter.
-	if len(notable) == 0 && math.Abs(money.Percent) > 5 {
-		notable = append(notable, fmt.Sprintf("%slist cost for each %s went from %s to %s.", prefix, money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD)))
+	if len(notable) == 0 && math.Abs(money.Percent) > 5 && before != after {
+		notable = append(notable, fmt.Sprintf("%s went from %s to %s.", listCost, before, after))
 	}
 	// So does usage that belongs to the month and to no match.
 	monthMoved := money.MonthlyChangeUSD != nil && math.Abs(*money.MonthlyChangeUSD) > *money.OldMonthlyUSD/20
@@ -64,13 +76,13 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 		notable = append(notable, fmt.Sprintf("%sthe month went from %s to %s.",
 			prefix, format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD)))
 	}
-	t.add(cells(prefix+"list cost for each "+money.Each, format.USD(money.OldUSD), format.USD(money.NewUSD), signed(money.Percent, percent), ""))
+	t.add(cells(listCost, before, after, signed(money.Percent, percent), ""))
 	if money.MonthlyChangeUSD != nil {
-		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD), signed(*money.MonthlyChangeUSD, format.USD), ""))
+		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD), signedUSD(*money.MonthlyChangeUSD), ""))
 	}
 	if old, current := money.OldTwelfthMonthUSD, money.NewTwelfthMonthUSD; old != nil && current != nil {
 		change := *current - *old
-		t.add(cells(prefix+"twelfthMonthUsd", format.USD(*old), format.USD(*current), signed(change, format.USD), ""))
+		t.add(cells(prefix+"twelfthMonthUsd", format.USD(*old), format.USD(*current), signedUSD(change), ""))
 		if math.Abs(change-*money.MonthlyChangeUSD) > *old/20 {
 			notable = append(notable, fmt.Sprintf("%sthe twelfth month went from %s to %s.",
 				prefix, format.USD(*old), format.USD(*current)))
@@ -80,9 +92,9 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 }
 
 func priceOfChange(meter runs.MeterChange, each string) string {
-	text := signed(meter.ListChangeUSD, format.USD) + " for each " + each + " at list price"
+	text := signedUSD(1000*meter.ListChangeUSD) + " for a thousand " + format.Nouns(each) + " at list price"
 	if monthly := meter.MonthlyChangeUSD; monthly != nil && *monthly != 0 {
-		text = signed(*monthly, format.USD) + " a month"
+		text = signedUSD(*monthly) + " a month"
 	} else if monthly != nil {
 		text += ", within the month's allowance"
 	}

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -87,12 +88,15 @@ func bytesCharts(results []runs.Result) []chart {
 		sortedBars("Bytes by encoding, in "+result.Name, axis{"KB a second for each player", format.Number}, encoded))
 }
 
-func meterChart(title, unit string, charges []estimator.Charge) []chart {
+// meterChart shows what some charges come to so many times over, without those that are under a cent.
+func meterChart(title, unit string, charges []estimator.Charge, times float64) []chart {
 	var bars []bar
 	for _, charge := range charges {
-		bars = append(bars, bar{label: charge.Label, value: &charge.ListUSD})
+		if usd := times * charge.ListUSD; usd >= format.HalfCent {
+			bars = append(bars, bar{label: charge.Label, value: new(math.Round(100*usd) / 100)})
+		}
 	}
-	return sortedBars(title, axis{unit, format.USD}, bars)
+	return sortedBars(title, axis{unit, format.Price}, bars)
 }
 
 func billCharts(e estimator.Estimate) []chart {
@@ -100,7 +104,7 @@ func billCharts(e estimator.Estimate) []chart {
 	for _, line := range e.Lines {
 		charges = append(charges, line.Charge)
 	}
-	byMeter := meterChart("A month's cost by meter", "List cost, before allowances (USD)", charges)
+	byMeter := meterChart("A month's cost by meter", "List cost, before allowances (USD)", charges, 1)
 	return slices.Concat(byMeter, monthChart(e), dollarsChart(e.CostLines))
 }
 
@@ -139,6 +143,7 @@ func addRunCharts(p *Page, run *runs.Run) {
 	if result := leading(run.Results); result.Estimate != nil {
 		p.addCharts("Cost", billCharts(estimateOf(result)))
 	} else {
-		p.addCharts("Cost", meterChart("Cost by meter, in "+result.Name, "List cost of the run (USD)", result.CostByMeter))
+		const unit = "List cost of a thousand such runs (USD)"
+		p.addCharts("Cost", meterChart("Cost by meter, in "+result.Name, unit, result.CostByMeter, 1000))
 	}
 }

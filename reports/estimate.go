@@ -14,18 +14,22 @@ import (
 // Estimate lays out a month's bill.
 func Estimate(e estimator.Estimate) Page {
 	p := Page{
-		title:   fmt.Sprintf("Roomscope estimate: %s a month as Cloudflare bills it, %s before rounding", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)),
+		title:   "Roomscope estimate: " + format.USD(e.TotalUSD) + " a month",
 		summary: []string{"An estimate for the paid plan at the prices of " + e.PricesAsOf + ", not an invoice."},
+	}
+	if unrounded := format.USD(e.UnroundedUSD); unrounded != format.USD(e.TotalUSD) {
+		p.title += " as Cloudflare bills it, " + unrounded + " before rounding"
 	}
 	if e.Basis != "" {
 		p.summary = append(p.summary, e.Basis)
 	}
 	p.summary = append(p.summary, describeTwelfthMonth(e)...)
-	if r := e.RangeUSD; r != nil {
+	if r := e.RangeUSD; r != nil && format.USD(r[0]) != format.USD(r[1]) {
 		p.summary = append(p.summary, fmt.Sprintf("From %s to %s before rounding, by the run's cheapest and dearest room.", format.USD(r[0]), format.USD(r[1])))
 	}
 	if m := e.Match; m != nil {
-		p.summary = append(p.summary, fmt.Sprintf("At list price a match costs %s, and a player-hour %s.", format.USD(m.ListUSD), format.USD(m.PlayerHourUSD)))
+		p.summary = append(p.summary, fmt.Sprintf("At list price a thousand matches cost %s, and a thousand player-hours %s.",
+			forAThousand(m.ListUSD), forAThousand(m.PlayerHourUSD)))
 	}
 	p.summary = append(p.summary, describeLogSizes(e)...)
 	p.summary = append(p.summary, describeFreePlan(e.FreePlan)+describeDroppedLogs(e.FreePlan), describeNotPriced(e.NotPriced))
@@ -52,7 +56,7 @@ func describeFreePlan(free estimator.FreePlan) string {
 	case free.MatchesPerDay != nil && *free.MatchesPerDay == 0:
 		return fmt.Sprintf("%s The limit on %s goes first, at under one match a day.", text, label)
 	case free.MatchesPerDay != nil:
-		matches := format.Count(*free.MatchesPerDay) + format.Either(*free.MatchesPerDay == 1, " match", " matches")
+		matches := format.Plural(*free.MatchesPerDay, "match")
 		return fmt.Sprintf("%s The limit on %s goes first, at %s a day.", text, label, matches)
 	case free.Label != "":
 		return fmt.Sprintf("%s The limit on %s goes first: this uses %s of it.", text, label, format.Percent(free.Share))
@@ -86,7 +90,7 @@ func billTable(bill estimator.Bill) *table {
 				per = strings.TrimSuffix(line.Unit, "s")
 			}
 			t.add(cells(line.Label, format.Number(line.Quantity), line.Unit, format.Count(line.Included),
-				format.USD(line.PriceUSD)+"/"+per, format.USD(line.UnroundedUSD), format.USD(line.USD)))
+				format.Price(line.PriceUSD)+"/"+per, format.USD(line.UnroundedUSD), format.USD(line.USD)))
 		}
 	}
 	t.add(cells("Total", "", "", "", "", format.USD(bill.UnroundedUSD), format.USD(bill.TotalUSD)))

@@ -56,10 +56,10 @@ func addClasses(p *Page, results []runs.Result) {
 func addWorker(p *Page, run *runs.Run) {
 	var items []string
 	if names := run.Target.StandIns; len(names) > 0 {
-		items = append(items, "Local stand-ins: "+strings.Join(names, "; "))
+		items = append(items, "Local stand-ins: "+listBindings(names))
 	}
 	if names := run.Target.Unavailable; len(names) > 0 {
-		items = append(items, "Not available locally, and throws if used: "+strings.Join(names, "; "))
+		items = append(items, "Not available locally, and throws if used: "+listBindings(names))
 	}
 	for _, result := range run.Results {
 		for _, cron := range result.Crons {
@@ -75,8 +75,8 @@ func addWorker(p *Page, run *runs.Run) {
 			counts map[string]int64
 		}{
 			{"Threw", result.Worker.Exceptions}, {"Printed", result.Worker.Console},
-			{"Was blocked", result.Worker.Blocked}, {"Had no stand-in", result.Worker.Unavailable},
-			{"Mocked", result.Worker.Mocked},
+			{"Was blocked", result.Worker.Blocked}, {"Had no stand-in", byBinding(result.Worker.Unavailable)},
+			{"Mocked", byBinding(result.Worker.Mocked)},
 		} {
 			for _, text := range format.ByCount(said.counts)[:min(len(said.counts), mostListed)] {
 				items = append(items, said.verb+" "+format.Count(said.counts[text])+" × "+text)
@@ -87,6 +87,30 @@ func addWorker(p *Page, run *runs.Run) {
 		}
 	}
 	p.addItems("The Worker", items)
+}
+
+func listBindings(labels []string) string {
+	var shown []string
+	for _, label := range labels {
+		shown = append(shown, withoutEcho(label))
+	}
+	return strings.Join(shown, "; ")
+}
+
+func byBinding(counts map[string]int64) map[string]int64 {
+	shown := map[string]int64{}
+	for label, count := range counts {
+		shown[withoutEcho(label)] += count
+	}
+	return shown
+}
+
+// withoutEcho names a binding once where its kind and its name are the same, as in "AI AI".
+func withoutEcho(label string) string {
+	if words := strings.SplitN(label, " ", 3); len(words) > 1 && words[0] == words[1] {
+		return strings.Join(words[1:], " ")
+	}
+	return label
 }
 
 // describeCron is empty for a cron that has no part in a result.

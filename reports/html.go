@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/roomscope/roomscope/internal/format"
-	"github.com/roomscope/roomscope/internal/view/card"
 )
 
 //go:embed templates
@@ -23,7 +22,7 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // htmlPage is a page as a template reads it. Each format has its own kind of chart and table.
 type htmlPage[Chart, Table any] struct {
-	Card       *card.Card
+	Card       *htmlCard
 	Title      string
 	Summary    []string
 	Highlights []highlight
@@ -31,22 +30,24 @@ type htmlPage[Chart, Table any] struct {
 }
 
 type htmlSection[Chart, Table any] struct {
-	Title        string
-	Charts       []Chart
-	Table        *Table
-	Folded       bool
-	Items, Notes []string
-	Commands     map[int]string
+	Title          string
+	Charts         []Chart
+	Table          *Table
+	Folded, Tucked bool
+	Items, Notes   []string
+	Commands       map[int]string
 }
 
 func layOutHTML[Chart, Table any](p Page, drawChart func(chart) (Chart, error), layOutTable func(*table) *Table) (htmlPage[Chart, Table], error) {
 	page := htmlPage[Chart, Table]{Title: p.title, Summary: slices.Concat(p.summary, p.inShort), Highlights: p.highlights}
-	if page.Card = p.card; p.card != nil {
+	if p.card != nil {
+		page.Card = layOutCard(*p.card)
 		page.Title = p.card.Title()
 	}
 	for _, s := range p.sections {
 		shown := htmlSection[Chart, Table]{Title: s.title, Folded: s.folded && len(s.charts) > 0, Items: s.items, Notes: s.notes}
 		shown.Commands = s.commands
+		shown.Tucked = s.tucked
 		for _, c := range s.charts {
 			drawn, err := drawChart(c)
 			if err != nil {
@@ -93,6 +94,8 @@ type grid struct {
 	Groups []gridGroup
 	Titles []gridCell
 	Rows   []gridRow
+	// OfCode is set where each remark is a line of source.
+	OfCode bool
 }
 
 type gridGroup struct {
@@ -120,8 +123,8 @@ func (t *table) classOf(i int) string {
 }
 
 func layOutGrid(t *table) *grid {
+	g := &grid{OfCode: t.columns[len(t.columns)-1].code}
 	t, remarks := t.withoutRemarks()
-	g := &grid{}
 	if slices.ContainsFunc(t.columns, func(c column) bool { return c.group != "" }) {
 		for _, span := range t.groups() {
 			g.Groups = append(g.Groups, gridGroup{t.columns[span[0]].group, span[1] - span[0]})

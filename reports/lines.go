@@ -15,6 +15,9 @@ import (
 )
 
 const (
+	linesTitle  = "The dearest lines"
+	leversTitle = "What saves the most"
+
 	mostLines = 8
 	// longestWhat keeps a long statement from burying the figures.
 	longestWhat = 120
@@ -26,30 +29,43 @@ func shortWhat(place estimator.Place) string {
 
 // addLines lists the dearest lines of code. The twelfth month has a column only where it differs from the first.
 func addLines(p *Page, e estimator.Estimate) {
+	isBilled := e.UnroundedUSD-e.PlanUSD >= format.HalfCent
 	t := newTable(words("Where"), words("What"), words("Cause"), words("Meter"), leadFigure("A month"),
-		figures("", "Twelfth", "List cost"))
+		figures("", "Twelfth", "List cost"), sourceCode("Source"))
 	pilesUp := curve.PilesUp(e)
+	quoted := map[string]bool{}
 	for _, line := range curve.Dearest(e.CostLines, mostLines) {
+		if max(line.MonthlyUSD, line.TwelfthMonthUSD, line.ListUSD) < format.HalfCent {
+			continue
+		}
+		source := format.Either(line.Source == "" || quoted[line.Where()], missing, line.Source)
+		quoted[line.Where()] = true
 		where := format.Either(line.Meter == "", "", line.Where())
 		what := shortWhat(line.Place)
 		if line.Trend != "" {
 			what += " (" + string(line.Trend) + ")"
 		}
-		t.add(cells(where, what, line.Cause, line.Meter.Label(), format.USD(line.MonthlyUSD),
+		t.add(cells(where, what, line.Cause, line.Meter.Label(),
+			format.Either(isBilled, format.USD(line.MonthlyUSD), missing),
 			format.Either(pilesUp, format.USD(line.TwelfthMonthUSD), missing),
-			format.Either(e.UnroundedUSD < e.PlanUSD+1, format.USD(line.ListUSD), missing)))
+			format.Either(e.UnroundedUSD < e.PlanUSD+1, format.USD(line.ListUSD), missing), source))
 	}
-	p.addTable("The dearest lines", t,
-		"Each has its share of what its meter is billed, so they add up to the month less the plan.")
+	p.addTable(linesTitle, t, format.Either(isBilled,
+		"Each has its share of what its meter is billed, so they add up to the month less the plan.",
+		"The plan's allowances cover all of the first month. List cost is what that month would be without them."))
 }
 
 func addLevers(p *Page, e estimator.Estimate, most int) {
 	t := newTable(words("Change"), leadFigure("Saves a month"), figures("", "In the twelfth"))
 	for _, lever := range e.Levers[:min(most, len(e.Levers))] {
 		twelfth := format.Either(curve.PilesUp(e), format.USD(lever.TwelfthMonthUSD), missing)
-		t.add(cells(lever.Change, format.USD(lever.SavesUSD), twelfth))
+		if lever.TwelfthMonthUSD < format.HalfCent {
+			twelfth = missing
+		}
+		first := format.Either(lever.SavesUSD >= format.HalfCent, format.USD(lever.SavesUSD), missing)
+		t.add(cells(lever.Change, first, twelfth))
 	}
-	p.addTable("What saves the most", t, "Each is by itself, off the unrounded bill.")
+	p.addTable(leversTitle, t, "Each is by itself, off the unrounded bill.")
 }
 
 // describeTwelfthMonth is empty unless the bill rises from month to month.
@@ -108,7 +124,7 @@ func addLineChanges(p *Page, results []runs.ResultChange) (moved bool) {
 	for _, change := range changes[:min(2*mostLines, len(changes))] {
 		t.add(cells(change.Where()+format.Either(change.Gone, " (gone)", ""), shortWhat(change.Place), change.Cause,
 			change.Meter.Label(), format.USD(change.OldMonthlyUSD), format.USD(change.NewMonthlyUSD),
-			signed(change.ListChangeUSD, format.USD)))
+			signedUSD(change.ListChangeUSD)))
 	}
 	var notes []string
 	if more := len(changes) - len(t.rows); more > 0 {

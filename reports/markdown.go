@@ -18,9 +18,15 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 	for _, line := range slices.Concat(p.summary, p.inShort) {
 		blocks = append(blocks, markdownParagraph(line))
 	}
+	var isTucked bool
 	for _, section := range p.sections {
 		if section.onlyPictures() {
 			continue
+		}
+		// The tucked sections are the last, and share one fold.
+		if section.tucked && !isTucked {
+			isTucked = true
+			blocks = append(blocks, "<details><summary>All the figures</summary>")
 		}
 		blocks = append(blocks, "## "+markdownText(section.title))
 		if section.table != nil {
@@ -41,6 +47,9 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 			blocks = append(blocks, markdownParagraph(note))
 		}
 	}
+	if isTucked {
+		blocks = append(blocks, "</details>")
+	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
 	return err
 }
@@ -53,7 +62,13 @@ func (t *table) markdown() string {
 	}
 	lines := []string{markdownRow(titles), markdownRow(rules)}
 	for _, row := range t.rows {
-		lines = append(lines, markdownRow(row))
+		last := len(row) - 1
+		if t.columns[last].code && row[last] != missing {
+			// Backticks could be ended by what is in them.
+			lines = append(lines, markdownRow(row[:last])+" <code>"+markdownText(row[last])+"</code> |")
+		} else {
+			lines = append(lines, markdownRow(row))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -4,6 +4,8 @@
 package reports
 
 import (
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +38,8 @@ type section struct {
 	table  *table
 	// folded is set for a long table that the charts can stand in for.
 	folded bool
+	// tucked is set for what a document shows only when it is opened.
+	tucked bool
 	// notOnTerminal is set for what only a document needs.
 	notOnTerminal bool
 	// items are listed, and notes follow as paragraphs.
@@ -57,6 +61,8 @@ type column struct {
 	text bool
 	// remark is set for a last column that goes under its row, where it has the whole width.
 	remark bool
+	// code is set for a remark that is source code.
+	code bool
 	// lead marks the figure that stands beside a row's name where there is no room for columns.
 	lead bool
 }
@@ -64,6 +70,10 @@ type column struct {
 func words(title string) []column { return []column{{title: title, text: true}} }
 
 func remarks(title string) []column { return []column{{title: title, text: true, remark: true}} }
+
+func sourceCode(title string) []column {
+	return []column{{title: title, text: true, remark: true, code: true}}
+}
 
 func leadFigure(title string) []column { return []column{{title: title, lead: true}} }
 
@@ -83,7 +93,10 @@ func cells(texts ...string) []string { return texts }
 
 func blanks(count int) []string { return slices.Repeat([]string{missing}, count) }
 
-// trimmed drops the columns, and then the rows, in which nothing was measured. It is nil if that is all of them.
+var zero = regexp.MustCompile(`^\$?0(\.0+)?( ?[A-Za-z%]+)?$`)
+
+// trimmed drops the columns in which nothing was measured, and then the rows that have only that or zeros.
+// It is nil if that is all of them.
 func (t *table) trimmed() *table {
 	kept := &table{rows: make([][]string, len(t.rows))}
 	for i, column := range t.columns {
@@ -95,7 +108,7 @@ func (t *table) trimmed() *table {
 		}
 	}
 	kept.rows = slices.DeleteFunc(kept.rows, func(row []string) bool {
-		return !slices.ContainsFunc(row[1:], func(cell string) bool { return cell != missing })
+		return !slices.ContainsFunc(row[1:], func(cell string) bool { return cell != missing && !zero.MatchString(cell) })
 	})
 	if len(kept.rows) == 0 {
 		return nil
@@ -143,6 +156,20 @@ func (p *Page) addTable(title string, t *table, notes ...string) {
 	p.addSection(section{title: title, table: t, notes: notes})
 }
 
+// leadWith moves the sections with some titles to the front, in that order, and tucks the others away.
+func (p *Page) leadWith(titles ...string) {
+	rank := func(s section) int {
+		if i := slices.Index(titles, s.title); i >= 0 {
+			return i
+		}
+		return len(titles)
+	}
+	slices.SortStableFunc(p.sections, func(a, b section) int { return rank(a) - rank(b) })
+	for i, s := range p.sections {
+		p.sections[i].tucked = rank(s) == len(titles)
+	}
+}
+
 // onlyPictures reports whether the formats without charts have nothing to show of the section.
 func (s section) onlyPictures() bool { return s.table == nil && len(s.items)+len(s.notes) == 0 }
 
@@ -158,6 +185,17 @@ func optional[N any](value *N, write func(N) string) string {
 		return missing
 	}
 	return write(*value)
+}
+
+// forAThousand is for a cell whose heading says so.
+func forAThousand(usd float64) string { return format.USD(1000 * usd) }
+
+// signedUSD writes a change in an amount.
+func signedUSD(usd float64) string {
+	if math.Abs(usd) < format.HalfCent {
+		return format.USD(usd)
+	}
+	return signed(usd, format.USD)
 }
 
 func percentOfCore(percent float64) string { return format.Count(percent) + "%" }

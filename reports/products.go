@@ -16,10 +16,10 @@ func addProducts(p *Page, run *runs.Run) {
 		return
 	}
 	result := leading(run.Results)
-	t := newTable(words("Meter"), figures("", "Quantity"), words("Unit"), figures("", "List cost"))
+	t := newTable(words("Meter"), figures("", "Quantity"), words("Unit"), figures("", "List cost of 1,000 such runs"))
 	for _, charge := range result.CostByMeter {
 		if product := charge.Meter.Product(); product != "Durable Objects" && product != "Workers" {
-			t.add(cells(charge.Label, quantityOf(charge), charge.Unit, format.USD(charge.ListUSD)))
+			t.add(cells(charge.Label, quantityOf(charge), charge.Unit, forAThousand(charge.ListUSD)))
 		}
 	}
 	var notes []string

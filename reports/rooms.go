@@ -15,7 +15,7 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-var listCostAxis = axis{"List cost (USD)", format.USD}
+var listCostAxis = axis{"List cost (USD)", format.Price}
 
 // Rooms lays out what rooms used and cost, and lists the top dearest of them.
 func Rooms(r *analytics.Report, top int) Page {

@@ -53,6 +53,9 @@ func Run(run *runs.Run) Page {
 	addProfiles(&p, run.Results)
 	addMethod(&p, run)
 	addMachine(&p, run)
+	if p.card != nil {
+		p.leadWith(linesTitle, leversTitle, "Survival", "Cost", "Speed", "Findings", "Budgets")
+	}
 	return p
 }
 

@@ -13,9 +13,10 @@ import (
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func addSoaks(p *Page, results []runs.Result) {
-	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost in all"))
+	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost of 1,000 rooms"))
 	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Players back in, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
 	var endingNotes, restartNotes []string
+	var untimed bool
 	for _, result := range results {
 		if result.Soak == nil {
 			continue
@@ -25,8 +26,9 @@ func addSoaks(p *Page, results []runs.Result) {
 			if name == "silent" {
 				endingNotes = []string{"A silent socket may hold a room until the room's own timeout."}
 			}
+			ofAThousandRooms := func(usd float64) string { return forAThousand(usd / float64(max(1, ending.Rooms))) }
 			endings.add(cells(name, format.Count(ending.Rooms), format.Seconds(ending.PlayedSeconds), optional(ending.AwakeSeconds, format.Seconds),
-				optional(ending.LongestAloneSeconds, format.Seconds), optional(ending.AloneCostUSD, format.USD)))
+				optional(ending.LongestAloneSeconds, format.Seconds), optional(ending.AloneCostUSD, ofAThousandRooms)))
 		}
 		for _, kind := range sortedKeys(result.Soak.Restarts) {
 			all := result.Soak.Restarts[kind]
@@ -35,8 +37,13 @@ func addSoaks(p *Page, results []runs.Result) {
 			} else if restartNotes == nil {
 				restartNotes = []string{"This shows only that players got back in, not that their match was kept."}
 			}
+			untimed = untimed || all.RecoveryMs == nil
 			restarts.add(cells(kind, format.Count(all.Count)), p50p99Max(all.RecoveryMs), cells(optional(all.LostCommands, format.Count)))
 		}
+	}
+	if untimed {
+		restartNotes = append(restartNotes, "There is no time where players left or did not all come back, "+
+			"or where a bot did not reconnect by itself and was started over after a wait.")
 	}
 	p.addTable("How rooms ended", endings, endingNotes...)
 	p.addTable("Restarts", restarts, restartNotes...)

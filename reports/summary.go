@@ -71,15 +71,18 @@ func describeSoak(result runs.Result) string {
 func describeCost(result runs.Result) string {
 	switch e := result.Estimate; {
 	case e != nil:
-		month := fmt.Sprintf("A match costs %s at list price; %s a day come to %s a month, or %s as Cloudflare rounds it.",
-			format.USD(e.Match.ListUSD), plain(e.Match.PerDay), format.USD(e.UnroundedUSD), format.USD(e.TotalUSD))
+		billed, unrounded := format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)
+		month := fmt.Sprintf("A thousand matches cost %s at list price. At %s a day the bill is %s a month%s.",
+			forAThousand(e.Match.ListUSD), plain(e.Match.PerDay), unrounded,
+			format.Either(billed == unrounded, "", ", or "+billed+" as Cloudflare rounds it"))
 		more := slices.Concat(describeTwelfthMonth(*e), describeDearestLine(estimateOf(result)))
 		return strings.Join(slices.Insert(more, 0, month), " ")
 	case result.Refused:
 		return "The play that was meant did not happen, so there is no bill."
 	case result.RoomHourUSD != nil:
-		return fmt.Sprintf("A room of %s costs %s an hour at list price, or %s for each player.",
-			format.Plural(result.Players/result.Rooms, "player"), format.USD(*result.RoomHourUSD), format.USD(*result.PlayerHourUSD))
+		return fmt.Sprintf("A room of %s costs %s at list price, or %s for each player.",
+			format.Plural(result.Players/result.Rooms, "player"), format.Thousand(*result.RoomHourUSD, "hours"),
+			forAThousand(*result.PlayerHourUSD))
 	}
 	return "There is no usage of steady play, so no cost."
 }
@@ -93,13 +96,11 @@ func highlightsOf(run *runs.Run) (highlights []highlight) {
 		return highlights
 	}
 	result := leading(run.Results)
-	for _, figure := range []struct {
-		label string
-		usd   *float64
-	}{{"A room-hour", result.RoomHourUSD}, {"A month, unrounded", result.MonthlyUSD}} {
-		if figure.usd != nil {
-			highlights = append(highlights, highlight{figure.label, format.USD(*figure.usd)})
-		}
+	if result.RoomHourUSD != nil {
+		highlights = append(highlights, highlight{"A thousand room-hours", forAThousand(*result.RoomHourUSD)})
+	}
+	if result.MonthlyUSD != nil {
+		highlights = append(highlights, highlight{"A month, unrounded", format.USD(*result.MonthlyUSD)})
 	}
 	if result.Estimate != nil && curve.PilesUp(*result.Estimate) {
 		// Cents would not fit beside so many dollars.
@@ -119,7 +120,7 @@ func describeRoom(result runs.Result) string {
 
 // addLimitsTable is for pasting into a team's own docs. A terminal has the same figures in its other tables.
 func addLimitsTable(p *Page, run *runs.Run) {
-	t := newTable(words("Room"), figures("", "Players", "Ticks/s", "Frames/s", "p99 ms", "KB/s each", "An hour"), words("Keeps up"))
+	t := newTable(words("Room"), figures("", "Players", "Ticks/s", "Frames/s", "p99 ms", "KB/s each", "1,000 hours"), words("Keeps up"))
 	results := slices.Clone(run.Results)
 	slices.SortStableFunc(results, func(a, b runs.Result) int {
 		return cmp.Or(cmp.Compare(describeRoom(a), describeRoom(b)), curve.PlayersInRoom(a)-curve.PlayersInRoom(b))
@@ -138,7 +139,7 @@ func addLimitsTable(p *Page, run *runs.Run) {
 			medianAndWorst(result.FramesPerSecond)[:1],
 			p50p99Max(curve.RoundTrips(result))[1:2],
 			cells(optional(result.WireKBPerSecond, func(rate runs.Rate) string { return format.Number(rate.Median) })),
-			cells(optional(result.RoomHourUSD, format.USD)),
+			cells(optional(result.RoomHourUSD, forAThousand)),
 			cells(optional(result.KeptUp, func(kept bool) string { return format.Either(kept, "yes", "no") })))
 	}
 	p.addSection(section{title: "Limits", table: t, notOnTerminal: true, notes: []string{

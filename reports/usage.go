@@ -27,17 +27,24 @@ var sources = map[estimator.Source]string{
 }
 
 func addUsage(p *Page, run *runs.Run) {
-	t := newTable(words("Result"), usageColumns(), figures("List cost", "this run", "room-hour", "player-hour"))
+	t := newTable(words("Result"), usageColumns(), figures("List cost of 1,000", "room-hours", "player-hours"))
 	var source string
+	var spent float64
 	for _, result := range run.Results {
 		if result.Usage != nil {
 			source = sources[result.Usage.Source]
 		}
 		t.add(nameOf(result), usageCells(result.Usage),
-			cells(optional(result.ListCostUSD, format.USD), optional(result.RoomHourUSD, format.USD), optional(result.PlayerHourUSD, format.USD)))
+			cells(optional(result.RoomHourUSD, forAThousand), optional(result.PlayerHourUSD, forAThousand)))
+		if result.ListCostUSD != nil {
+			spent += *result.ListCostUSD
+		}
 	}
 	notes := []string{
 		"Usage is " + source + ". Costs are estimates at the list prices of " + run.Versions.Prices + ", before allowances.",
+	}
+	if spent >= format.HalfCent {
+		notes[0] += " The run itself comes to " + format.USD(spent) + "."
 	}
 	// A month's bill has this note beneath it instead.
 	if len(run.Results) > 0 {
@@ -59,7 +66,7 @@ func addMonth(p *Page, run *runs.Run) {
 		e := estimateOf(result)
 		e.NotPriced = run.NotPriced(result)
 		month := Estimate(e)
-		if p.inShort == nil {
+		if p.inShort == nil && (p.card == nil || len(billed) > 1) {
 			p.summary = append(p.summary, describeCost(result))
 		}
 		p.addTable("A month of "+result.Name, billTable(e.Bill),

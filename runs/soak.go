@@ -7,7 +7,8 @@ type Restart struct {
 	// EventMode is set for a room that saves before each ack, and so may lose nothing.
 	EventMode bool    `json:"eventMode,omitempty"`
 	AtSeconds float64 `json:"atSeconds"`
-	// RecoveryMs runs until every player was ticking again. It is nil if they left, or some never were.
+	// RecoveryMs runs until every player was ticking again. It is nil if they left, if some never were, or if a
+	// bot that did not reconnect by itself was waited for.
 	RecoveryMs *float64 `json:"recoveryMs,omitempty"`
 	// LostCommands were acknowledged and then gone. It is nil where that cannot be told.
 	LostCommands *int64 `json:"lostCommands,omitempty"`

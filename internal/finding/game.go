@@ -71,7 +71,8 @@ var (
 			"that the game refuses whole, while most players get in, is taken to be meant so and raises nothing.").symptom()
 	IgnoredCommands = declare("ignored-commands", Warning, Game,
 		"Commands had no answer after 5 s on a live connection. Look for a handler that throws, returns early or "+
-			"has fallen behind, or check the scenario's `reply` against `--trace`.").symptom()
+			"has fallen behind, or check the scenario's `reply`, or the answer that a bot waits for, against "+
+			"`--trace`.").symptom()
 	WorkerExceptions = declare("worker-exceptions", Warning, Game,
 		"The Worker threw exceptions that nothing caught. The message counts the commonest. An alarm that throws "+
 			"is named with its line: Cloudflare retries it six times at most, so it is no leak.")

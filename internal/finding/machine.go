@@ -22,8 +22,8 @@ var (
 			"ended. It holds every object in one process, which Cloudflare does not.").spoilsTiming()
 	RecoveryUnknown = declare("recovery-unknown", Warning, Machine,
 		"Nobody came back to a match that was under way when Roomscope killed the local runtime. The kill may have "+
-			"swallowed its `until`. If that happens to most of several rooms, it is `no-recovery`. Also raised "+
-			"where a player who came back was sent the game but never answered, as a spectator would be.")
+			"swallowed the message that ends it. If that happens to most of several rooms, it is `no-recovery`. "+
+			"Also raised where a player who came back was sent the game but never answered, as a spectator would be.")
 	MachineLimit = declare("machine-limit", Inconclusive, Machine,
 		"In a search this machine gave way before the room did, so the room may hold more players.")
 	RunStopped = declare("run-stopped", Inconclusive, Machine,

@@ -11,7 +11,7 @@ var (
 			"refused or cut off is counted as that instead.").spoilsTiming()
 	RoomsClosed = declare("rooms-closed", Inconclusive, Scenario,
 		"The rooms closed all their players on purpose, as with 1000 or 1001, and the scenario did not know that "+
-			"the match was over. Set `until` to the message that ends it.").spoilsTiming()
+			"the match was over. Set `until` to the message that ends it, or have a bot return then.").spoilsTiming()
 	PlayStuck = declare("play-stuck", Inconclusive, Scenario,
 		"Nothing was sent either way for most of the run, though the scenario has rules. The game has deadlocked, "+
 			"or no rule answers its last message, which the finding shows.")
@@ -28,8 +28,8 @@ var (
 		"Over half of the joins or of the commands were refused, or no command was answered. That is not the play "+
 			"that was meant, so it gets no bill. Check the scenario against `--trace`.").spoilsTiming()
 	NoMatchEnded = declare("no-match-ended", Inconclusive, Scenario,
-		"No match reached the scenario's `until`, so there is none to price. Play for longer, or check `until` "+
-			"against `--trace`.")
+		"No match reached the scenario's `until`, or the return of its bots, so there is none to price. Play for "+
+			"longer, or check that end against `--trace`.")
 	ReturnRefused = declare("return-refused", Inconclusive, Scenario,
 		"Players were refused after a restart, by a rate limit or in the same way as one who returned without any, "+
 			"so the room's recovery is not judged. Most often a token works only once: `capture` the next one in a "+

@@ -31,17 +31,32 @@ func small(value float64, digits int) string {
 	return strconv.FormatFloat(value, 'f', min(digits-1-int(math.Floor(math.Log10(math.Abs(value)))), 12), 64)
 }
 
-// USD writes cents from ten cents up, and three significant digits below.
+// HalfCent is the least amount that USD writes as a figure.
+const HalfCent = 0.005
+
+// USD writes an amount to the cent. What one match or room-hour costs is too little for that: see Thousand.
 func USD(usd float64) string {
 	switch {
+	case usd != 0 && math.Abs(usd) < HalfCent:
+		return "under $0.01"
 	case usd < 0:
 		return "-" + USD(-usd)
-	case usd > 0 && usd < 0.1:
-		digits := strings.TrimRight(small(usd, 3), "0")
-		return "$" + digits + strings.Repeat("0", max(0, len("0.00")-len(digits)))
 	}
 	cents := math.Round(usd * 100)
 	return fmt.Sprintf("$%s.%02.0f", Count(math.Floor(cents/100)), math.Mod(cents, 100))
+}
+
+// Thousand writes what a thousand things cost, given the cost of one, as "$5.76 for a thousand room-hours".
+func Thousand(usd float64, things string) string { return USD(1000*usd) + " for a thousand " + things }
+
+// Price writes a figure that must not be rounded to the cent, such as a unit's price, a user's bound or a mark on
+// an axis. Below ten cents it has three significant digits.
+func Price(usd float64) string {
+	if usd <= 0 || usd >= 0.1 {
+		return USD(usd)
+	}
+	digits := strings.TrimRight(small(usd, 3), "0")
+	return "$" + digits + strings.Repeat("0", max(0, len("0.00")-len(digits)))
 }
 
 // Seconds writes a length of time in the unit that suits it.
@@ -67,12 +82,17 @@ func Percent(share float64) string {
 	return Count(share*100) + "%"
 }
 
-// Plural writes a count with its noun, which takes a plain s.
+// Plural writes a count with its noun, which takes s, or es as "match" does.
 func Plural[N int | int64 | float64](n N, noun string) string {
 	if math.Round(float64(n)) == 1 {
 		return "1 " + noun
 	}
-	return Count(n) + " " + noun + "s"
+	return Count(n) + " " + Nouns(noun)
+}
+
+// Nouns is the plural of a regular noun.
+func Nouns(noun string) string {
+	return noun + Either(strings.HasSuffix(noun, "ch") || strings.HasSuffix(noun, "ss"), "es", "s")
 }
 
 // ByCount returns the keys of counts, the commonest first.

@@ -4,12 +4,23 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 )
 
 // CI runners obey a line that begins with ::, and ##[ or ##vso[ anywhere in a line.
 var inlineCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
+
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;:]*m`)
+
+// WithoutColours removes a terminal's codes for colour and style.
+func WithoutColours(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colourCode.ReplaceAllString(text, "")
+}
 
 // Text makes text from a room or a player safe to show on one line of a terminal or of a CI log.
 // Text that is then wrapped needs it again for each line.
@@ -22,7 +33,7 @@ func Text(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, WithoutColours(text))
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
 		text = strings.Replace(text, "::", ": :", 1)
 	}

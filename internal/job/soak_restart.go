@@ -115,7 +115,7 @@ func (r *soakRoom) expectRestart(kind string, all *comeback) func(ctx context.Co
 		restart.Delay = r.trial.Site.Meter().Delay(lastSave)
 		restart.EventMode = r.game.SavesEveryCommand()
 		restart.AtSeconds = r.trial.run.Since(at.Time())
-		if restart.Recovery.Missing == 0 {
+		if restart.Recovery.Missing == 0 && !restart.Recovery.HeldBack {
 			restart.RecoveryMs = new(float64(max(0, restart.Recovery.At.Sub(at).Milliseconds())))
 		}
 		if loss := losses(); loss != nil {

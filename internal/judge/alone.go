@@ -91,11 +91,11 @@ var curesForAwake = map[string]string{
 
 func (j *Judgement) awakeAlone(s Stay, how string, prices estimator.Prices) {
 	cost := prices.ListCost(s.Alone)
-	money := format.USD(cost)
+	money := format.Thousand(cost, "such rooms")
 	var monthly float64
 	if s.Awake {
 		monthly = cost / s.Watched.Seconds() * estimator.MonthSeconds
-		money += "; " + format.USD(monthly) + " a month if it goes on"
+		money = format.USD(monthly) + " a month if it goes on"
 	}
 	found := j.raise(finding.AwakeAlone, "%s was awake for %s after %s, where %s is allowed (%s). %s%s",
 		describe(s.Object), format.Seconds(s.Alone.AwakeSeconds), how, format.Seconds(s.Linger.Seconds()), money,

@@ -18,11 +18,11 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 	switch {
 	case count.AloneSeconds > room.Linger.Seconds():
 		cost := awakeCost(prices, count.AloneSeconds)
-		money := format.USD(cost)
+		money := format.Thousand(cost, "such rooms")
 		var monthly float64
 		if count.StillAwake {
 			monthly = awakeCost(prices, estimator.MonthSeconds)
-			money += "; " + format.USD(monthly) + " a month if it goes on"
+			money = format.USD(monthly) + " a month if it goes on"
 		}
 		found := j.raise(finding.AwakeAlone, "By Cloudflare's count, %s was awake for at least %s after %s, "+
 			"where %s is allowed (%s). Stop its timers and its alarm when the last player leaves; "+
@@ -36,7 +36,8 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 		cost := prices.ListCost(estimator.Usage{Requests: alarms})
 		found := j.raise(finding.AwakeAlone, "By Cloudflare's count, %s was woken by at least %s after %s (%s). "+
 			"Stop setting the alarm when the last player leaves.%s",
-			room.Name, format.Plural(alarms, "alarm"), how, format.USD(cost), format.Either(alarms > 1+mostRetries, "",
+			room.Name, format.Plural(alarms, "alarm"), how, format.Thousand(cost, "such rooms"),
+			format.Either(alarms > 1+mostRetries, "",
 				" So few may also be one alarm that throws and is retried; a local run tells which."))
 		found.Room = room.Name
 		found.Cause = "alarm"

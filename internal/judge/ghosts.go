@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -59,10 +58,10 @@ func (j *Judgement) ghostLeak(leak Leak, name string, prices estimator.Prices) {
 	}
 	const day = 24 * 60 * 60
 	cost := leak.costPerSecond(prices) * day
-	money := format.USD(cost) + " a day"
+	money := format.USD(1000*cost) + " a day for a thousand such rooms"
 	if !leak.IsEndless() {
 		cost = leak.costPerSecond(prices) * leak.EvictedAfter.Seconds()
-		money = fmt.Sprintf("%s until it is evicted", format.USD(cost))
+		money = format.Thousand(cost, "such rooms") + ", until they are evicted"
 	}
 	found := j.raise(finding.AwakeAlone, "%s %s after the last player left, for as long as a client that it had refused "+
 		"or sent away did not answer the close. Other rooms came to rest. Cloudflare keeps such a socket, as CLOSING, "+

@@ -16,10 +16,11 @@ func Growth(taken []profiles.Taken, largest string, prices estimator.Prices) (j 
 	growths, _ := profiles.FasterThanPlayers(taken)
 	for _, growth := range growths {
 		found := j.raise(finding.Superlinear, "%s grows faster than the players: from %s to %s a tick between %d and %d "+
-			"players, about their number to the power %.1f. It limits how many share a room's %s an hour. "+
+			"players, about their number to the power %.1f. It limits how many share a room, at %s. "+
 			"Look for a search through all players that is made for each player.",
 			locate(growth.Function), format.Seconds(growth.MsPerTick[0]/1000), format.Seconds(growth.MsPerTick[1]/1000),
-			growth.Players[0], growth.Players[1], growth.Exponent, format.USD(awakeCost(prices, time.Hour.Seconds())))
+			growth.Players[0], growth.Players[1], growth.Exponent,
+			format.Thousand(awakeCost(prices, time.Hour.Seconds()), "room-hours"))
 		found.Result = largest
 	}
 	return j

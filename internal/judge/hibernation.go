@@ -38,9 +38,9 @@ func Hibernation(object meter.Object, room string, report swarm.Report, prices e
 	}
 	wasted := awakeCost(prices, awake-needed)
 	found := j.raise(finding.NotHibernating,
-		"%s was awake for %s, where its %s needed about %s (%s for each hour that a room is open). %s",
+		"%s was awake for %s, where its %s needed about %s (%s). %s",
 		describe(object), format.Seconds(awake), format.Plural(object.Events, "event"), format.Seconds(needed),
-		format.USD(wasted/awake*3600), cure)
+		format.Thousand(wasted/awake*3600, "room-hours"), cure)
 	found.Room = cmp.Or(room, object.Name)
 	found.Cause = object.Class + ": " + object.AwakeBecause
 	found.CostUSD = wasted

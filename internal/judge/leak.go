@@ -103,7 +103,7 @@ func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Jud
 		money = format.USD(monthly) + " a month" + pileUp(leak, monthly, played)
 	} else {
 		once = leak.costPerSecond(prices) * leak.EvictedAfter.Seconds()
-		money = format.USD(once) + format.Either(leak.Shared, " each time", " for each such room")
+		money = format.Thousand(once, format.Either(leak.Shared, "such times", "such rooms"))
 	}
 	found := j.raise(finding.AwakeAlone, "%s %s. At list price that is %s. %s", name, what, money, cure)
 	found.Room = cmp.Or(leak.Room, leak.Name)

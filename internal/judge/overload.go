@@ -35,12 +35,12 @@ func (j *Judgement) sharedOverloads(loads []estimator.SharedLoad, perDay float64
 			subject = fmt.Sprintf("The busiest of the %d objects of %s that rooms share", load.Objects, load.Class)
 			cure = "Spread the rooms evenly over more objects, or call them less often, in batches."
 		}
-		found := j.raise(finding.ObjectOverloaded, "%s would get %s requests and messages a second at %s matches a "+
+		found := j.raise(finding.ObjectOverloaded, "%s would get %s requests and messages a second at %s a "+
 			"day, and %s at a peak of %d times that. Cloudflare answers \"overloaded\" from about %s. The average "+
-			"reaches that at %s matches a day, and the peak at %s. %s",
-			subject, format.Count(load.RequestsPerSecond), format.Count(perDay),
+			"reaches that at %s a day, and the peak at %s. %s",
+			subject, format.Count(load.RequestsPerSecond), format.Plural(perDay, "match"),
 			format.Count(load.PeakRequestsPerSecond), estimator.DefaultPeak, format.Count(requestLimit),
-			format.Count(load.FullAtPerDay), format.Count(load.PeakFullAtPerDay), cure)
+			format.Plural(load.FullAtPerDay, "match"), format.Count(load.PeakFullAtPerDay), cure)
 		found.Cause = load.Class
 		if load.RequestsPerSecond <= requestLimit {
 			found.Severity = runs.SeverityWarning

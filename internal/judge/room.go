@@ -113,7 +113,7 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 		j.Findings[i].Room = report.Name
 		j.Findings[i].Cause = cmp.Or(j.Findings[i].Cause, j.Findings[i].Code)
 		if usage != nil {
-			j.Findings[i].Message += " The room cost " + format.USD(prices.ListCost(*usage)) + " in all."
+			j.Findings[i].Message += " A thousand such rooms cost " + format.USD(1000*prices.ListCost(*usage)) + "."
 		}
 	}
 	return j

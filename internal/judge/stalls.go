@@ -20,6 +20,8 @@ type Stalled struct {
 	Stalls []runs.Stall
 	// SharedThread is set where several local rooms ran at once.
 	SharedThread bool
+	// Starved is set where the local runtime had to wait for a core.
+	Starved bool
 	// Timeline is nil without a local CPU profile. It began ProfiledAtSeconds into the run, and lasted ProfiledFor.
 	Timeline          *profiles.V8
 	ProfiledAtSeconds float64
@@ -36,7 +38,9 @@ func Stalls(seen Stalled, prices estimator.Prices) (j Judgement) {
 		format.Plural(longest.Players, "player"), format.Seconds(longest.Ms/1000), format.Seconds(longest.AtSeconds))
 	if starts := distinctStarts(seen.Stalls); len(starts) > 1 {
 		message += fmt.Sprintf(" It was the longest of %d stalls", len(starts))
-		if period := periodOf(starts); period > 0 {
+		if period := periodOf(starts); period > 0 && seen.Starved {
+			message += ", which recur every " + format.Seconds(period) + "."
+		} else if period > 0 {
 			message += ", which recur every " + format.Seconds(period) +
 				": look for a save, an alarm or a clean-up with that period."
 		} else {
@@ -51,8 +55,11 @@ func Stalls(seen Stalled, prices estimator.Prices) (j Judgement) {
 	for _, stall := range seen.Stalls {
 		cost += awakeCost(prices, stall.Ms/1000)
 	}
-	found := j.raise(finding.Stall, "%s The time stalled cost %s. Break up or move the work that blocks the room.",
-		message, format.USD(cost))
+	cure := format.Either(seen.Starved,
+		"This machine was short of CPU, so the game may not be the cause: play again on a quiet one.",
+		"Break up or move the work that blocks the room.")
+	found := j.raise(finding.Stall, "%s %s Time stalled is billed, at %s.",
+		message, cure, format.Thousand(awakeCost(prices, time.Hour.Seconds()), "hours"))
 	found.Room = longest.Room
 	found.CostUSD = cost
 	return j

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/meter"
@@ -79,7 +80,8 @@ func (t *Trial) judgeLimits(window []judge.Watched) {
 	t.keep(judgement)
 	if t.Site.Platform() != nil && !t.Spec.Probe && t.Spec.Whole == nil &&
 		t.result.Checks[finding.LimitCrossed.Code] == runs.NotChecked {
-		t.Say("%s is not checked beyond what was played: a whole match needs match: {length: 10m, perDay: 100} "+
-			"in the scenario, and some --match-time", finding.LimitCrossed.Code)
+		t.Say("%s is not checked beyond what was played: a whole match needs %s", finding.LimitCrossed.Code,
+			format.Either(t.Spec.Played != nil || t.Spec.Traffic != nil, "a --match-time above 0",
+				"match: {length: 10m, perDay: 100} in the scenario"))
 	}
 }

@@ -104,11 +104,14 @@ func (t *Trial) finish(ctx context.Context, cutShort bool) (result runs.Result, 
 	t.doubtJoinsInWindow(&result)
 	// A whole match may have ended where none of the window's did.
 	play = judge.Play(result, t.recorder.Accept)
-	t.keep(judge.Stalls(t.stalled(result.Stalls), prices))
+	machine := judge.Machine(result, t.askedTicks, t.Spec.RoomsAtOnce)
+	stalled := t.stalled(result.Stalls)
+	stalled.Starved = judge.Has(machine.Findings, finding.RuntimeStarved)
+	t.keep(judge.Stalls(stalled, prices))
 	if !result.Refused {
 		t.keep(judge.Unanswered(result.Worker))
 	}
-	t.keep(judge.Machine(result, t.askedTicks, t.Spec.RoomsAtOnce))
+	t.keep(machine)
 	t.keep(play)
 	t.sayRefusedGroups(result)
 

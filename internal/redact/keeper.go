@@ -40,13 +40,14 @@ func (l *List) Keeper(room string) *Keeper { return &Keeper{list: l, room: room}
 // Traced says that all of the player's messages are printed, the binary ones too.
 func (k *Keeper) Traced() { k.traced = true }
 
-// Capture hides whatever in a captured value could be a token, and shows it as {name}. It keeps a room's name.
+// Capture hides whatever in a captured value could be a token, and shows it as [secret:name].
+// It keeps a room's name.
 func (k *Keeper) Capture(name, value string) {
 	// Such a name may also be given to a whole address or object, with a token in it.
 	if roomName.MatchString(name) && !strings.ContainsAny(value, "?{[") {
 		return
 	}
-	k.keep(name, "{"+name+"}", value, func(value string) []string { return secretsIn(name, value) })
+	k.keep(name, "[secret:"+name+"]", value, func(value string) []string { return secretsIn(name, value) })
 }
 
 // Cookie hides a cookie's value, unless it is a setting.

@@ -64,7 +64,7 @@ var (
 	secretQuery    = regexp.MustCompile(`(?i)(\b(?:\w*` + secretWord + `\w*|key)=)([^&\s"';]+)`)
 	signedToken    = regexp.MustCompile(`\b(?:v1|eyJ[\w-]+)\.[\w-]{8,}\.[\w-]{16,}`)
 	// shownByName is a value that is hidden already, or a placeholder.
-	shownByName = regexp.MustCompile(`^(Bearer )?\{[\w-]+\}\W*$`)
+	shownByName = regexp.MustCompile(`^(Bearer )?(\{[\w-]+\}|\[secret:[\w-]+\])\W*$`)
 )
 
 // hideNamed hides the values that a pattern finds. Its first group is the name, and its second the value.

@@ -15,6 +15,8 @@ type Recovery struct {
 	Players, Missing int
 	// Refusals has, for each missing player whom the room has not let in, the reason.
 	Refusals []string
+	// HeldBack is set if a bot was waited for in vain, so that At tells of that wait and not of the room.
+	HeldBack bool
 }
 
 // ExpectRestart must come before a restart. Until AwaitRecovery ends, no wait counts as a stall.
@@ -48,6 +50,13 @@ func (r *Room) AwaitRecovery(ctx context.Context, timeout time.Duration) (recove
 		}
 	})
 	return recovery
+}
+
+// WaitedInVain records that the player's bot was given OwnReturn to reconnect by itself, and did not.
+func (p *Player) WaitedInVain() {
+	if p.restart != notRestarting {
+		p.room.recovery.HeldBack = true
+	}
 }
 
 type restartStep uint8

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -81,9 +82,11 @@ func (c *Cloudflare) Approve(forecast Forecast, prices estimator.Prices) error {
 	}
 	cost := prices.ListCost(forecast.Usage)
 	if cost > c.options.MaxCostUSD {
-		return fmt.Errorf("this run could cost %s at list price, and --max-cost is %s; play less, or raise it", format.USD(cost), format.USD(c.options.MaxCostUSD))
+		return fmt.Errorf("this run could cost %s at list price, and --max-cost is %s; play less, or raise it",
+			format.USD(cost), format.Price(c.options.MaxCostUSD))
 	}
-	c.options.Say(fmt.Sprintf("This run should cost no more than %s at list price; --max-cost is %s.", format.USD(cost), format.USD(c.options.MaxCostUSD)))
+	c.options.Say(fmt.Sprintf("This run should cost no more than %s at list price; --max-cost is %s.",
+		format.USD(math.Ceil(100*cost)/100), format.Price(c.options.MaxCostUSD)))
 	// A bench that stopped before its analytics were read would hide a leak.
 	const spare = 30 * time.Minute
 	c.bench.Deadline = time.Now().Add(2*forecast.Length + deploy.LongestSettling + spare)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/redact"
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/internal/target/workerd"
@@ -64,7 +65,7 @@ func (c *console) add(line string) {
 	const mostLines, longestLine = 50, 300
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	line = strings.TrimSpace(line)
+	line = strings.TrimSpace(format.WithoutColours(line))
 	// workerd marks its own notes so.
 	if line == "" || strings.Contains(line, "NOSENTRY") {
 		return

@@ -85,7 +85,7 @@ func resultsTable(results []runs.Result) draw.Table {
 			{Title: "Result"}, {Title: "Rooms", Width: 6, Right: true, From: 100}, {Title: "In room", Width: 7, Right: true},
 			{Title: "Ticks/s", Width: 7, Right: true}, {Title: "Frames/s", Width: 8, Right: true}, {Title: "Worst", Width: 6, Right: true, From: 70},
 			{Title: "p50 ms", Width: 7, Right: true, From: 100}, {Title: "p99 ms", Width: 7, Right: true},
-			{Title: "Room-hour", Width: 11, Right: true, From: 100}, {Title: "Kept up", Width: 7, From: 70},
+			{Title: "1,000 hours", Width: 11, Right: true, From: 100}, {Title: "Kept up", Width: 7, From: 70},
 		},
 		Rows: len(results),
 		Cells: func(row int) []string {
@@ -107,7 +107,7 @@ func resultsTable(results []runs.Result) draw.Table {
 				draw.Optional(result.FramesPerSecond, func(rate runs.Rate) string { return format.Number(rate.Worst) }),
 				draw.Optional(curve.RoundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P50) }),
 				draw.Optional(curve.RoundTrips(result), func(ms runs.Distribution) string { return format.Number(ms.P99) }),
-				draw.Optional(result.RoomHourUSD, format.USD), keptUp,
+				draw.Optional(result.RoomHourUSD, func(usd float64) string { return format.USD(1000 * usd) }), keptUp,
 			}
 		},
 	}

@@ -127,14 +127,14 @@ func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string
 		return "", result.Name + " has no monthly bill in both runs, which takes match in the scenario"
 	case !g.percent && *money.MonthlyChangeUSD > g.limit:
 		return fmt.Sprintf("the month of %s rose by %s, past %s",
-			result.Name, format.USD(*money.MonthlyChangeUSD), format.USD(g.limit)), ""
+			result.Name, format.USD(*money.MonthlyChangeUSD), format.Price(g.limit)), ""
 	case !g.percent && money.Doubt != "":
 		return "", "in " + result.Name + ", " + money.Doubt
 	case !g.percent:
 		return "", ""
 	case money != nil && (money.Percent > g.limit || money.OldUSD == 0 && money.NewUSD > 0):
-		return fmt.Sprintf("the list cost of %s rose from %s to %s, past %g%%",
-			result.Name, format.USD(money.OldUSD), format.USD(money.NewUSD), g.limit), ""
+		return fmt.Sprintf("the list cost of %s rose from %s to %s, past %g%%", result.Name,
+			format.USD(1000*money.OldUSD), format.Thousand(money.NewUSD, format.Nouns(money.Each)), g.limit), ""
 	case !sound:
 		return "", "the timings of " + result.Name + " cannot be trusted"
 	}

@@ -175,7 +175,7 @@ func (p *progress) Status(status record.Status) {
 	if point := status.Point; point.PlayerSeconds > 0 {
 		line += fmt.Sprintf("; %.1f frames/s each", float64(point.Frames)/point.PlayerSeconds)
 	}
-	if status.CostUSD != nil {
+	if status.CostUSD != nil && *status.CostUSD >= format.HalfCent {
 		line += "; " + format.USD(*status.CostUSD) + " so far"
 	}
 	p.mutex.Lock()

@@ -130,7 +130,12 @@ func (b *pilot) awaitOwnReturn(otherwise func()) {
 		case !r.stirred:
 			giveUp()
 		case r.joined && !b.waiting.Pending():
-			b.waiting = b.host.At(b.host.Now().Add(swarm.OwnReturn), func(netloop.Instant) { giveUp() })
+			b.waiting = b.host.At(b.host.Now().Add(swarm.OwnReturn), func(netloop.Instant) {
+				if b.run == r && r.socketsOpened == opened {
+					b.player.WaitedInVain()
+				}
+				giveUp()
+			})
 		}
 	})
 }

@@ -59,7 +59,12 @@ type RefusedError struct {
 	Body string
 }
 
-func (e *RefusedError) Error() string { return fmt.Sprintf("HTTP %d", e.Status) }
+func (e *RefusedError) Error() string {
+	if e.Status/100 == 2 {
+		return fmt.Sprintf("HTTP %d (no WebSocket was offered)", e.Status)
+	}
+	return fmt.Sprintf("HTTP %d", e.Status)
+}
 
 const (
 	deflateExtension  = "permessage-deflate"
