@@ -18,7 +18,7 @@ func TestMeasureFindsTheGameInItsFolderAndPrintsItsCard(t *testing.T) {
 	equal(t, "one screen", strings.Count(out.stdout.String(), "\n") <= 24, true)
 	all := u.run("roomscope report run").exits(0).says("Holds ", "How rooms ended").stdout.String()
 	// So light a room may run no tick that a sample falls in.
-	hasProfile := strings.Contains(all, "CPU profile") || strings.Contains(all, "profile-failed")
+	hasProfile := strings.Contains(all, "Most in:") || strings.Contains(all, "profile-failed")
 	equal(t, "a profile, or why there is none", hasProfile, true)
 	report, _ := os.ReadFile(filepath.Join(u.dir, "run", "report.html"))
 	for _, chart := range []string{"Ticks held", "by percentile", "over time", "Time awake", "by kind of frame", "monthly bill"} {

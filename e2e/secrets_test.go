@@ -57,7 +57,8 @@ setup: {player: [{post: /login, json: {x: SEKRETpw5, name: Ann}, capture: {first
 rules: [{when: {type: hi}, capture: {second: b}, send: {again: "{second}"}}]
 `)
 	out := u.run("roomscope play s.yaml --trace --out run --url", server.URL)
-	out.says(`{"a":"{first}","code":"XK4P9Q"}`, `"b":"{second}"`, `"name":"Ann"`, "/XK4P9Q?a={first}", "bad {second}")
+	out.says(`{"a":"[secret:first]","code":"XK4P9Q"}`, `"b":"[secret:second]"`, `"name":"Ann"`,
+		"/XK4P9Q?a=[secret:first]", "bad [secret:second]")
 	u.showsNoSecret(out)
 
 	for _, shard := range []string{"1", "2"} {

@@ -33,9 +33,12 @@ func addLines(p *Page, e estimator.Estimate) {
 	t := newTable(words("Where"), words("What"), words("Cause"), words("Meter"), leadFigure("A month"),
 		figures("", "Twelfth", "List cost"), sourceCode("Source"))
 	pilesUp := curve.PilesUp(e)
+	nearPlan := e.UnroundedUSD < e.PlanUSD+1
 	quoted := map[string]bool{}
 	for _, line := range curve.Dearest(e.CostLines, mostLines) {
-		if max(line.MonthlyUSD, line.TwelfthMonthUSD, line.ListUSD) < format.HalfCent {
+		showsTwelfth := pilesUp && line.TwelfthMonthUSD > 0
+		showsList := nearPlan && line.ListUSD >= format.HalfCent
+		if line.MonthlyUSD == 0 && !showsTwelfth && !showsList {
 			continue
 		}
 		source := format.Either(line.Source == "" || quoted[line.Where()], missing, line.Source)
@@ -48,7 +51,7 @@ func addLines(p *Page, e estimator.Estimate) {
 		t.add(cells(where, what, line.Cause, line.Meter.Label(),
 			format.Either(isBilled, format.USD(line.MonthlyUSD), missing),
 			format.Either(pilesUp, format.USD(line.TwelfthMonthUSD), missing),
-			format.Either(e.UnroundedUSD < e.PlanUSD+1, format.USD(line.ListUSD), missing), source))
+			format.Either(nearPlan, format.USD(line.ListUSD), missing), source))
 	}
 	p.addTable(linesTitle, t, format.Either(isBilled,
 		"Each has its share of what its meter is billed, so they add up to the month less the plan.",

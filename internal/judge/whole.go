@@ -27,9 +27,10 @@ func Whole(model estimator.Measured, played estimator.Played, prices estimator.P
 		found.MonthlyUSD = line.MonthlyUSD
 	}
 	for _, line := range withTrend(estimate.CostLines, estimator.PilesUp) {
+		first := format.Either(line.MonthlyUSD < format.HalfCent, "at no cost", "for "+format.USD(line.MonthlyUSD))
 		found := j.raise(finding.StoragePilesUp, "Nothing deletes %s, so each match adds to it. That is %s GB on "+
-			"average in the first month, for %s, and %s in the twelfth. %s",
-			line.What, format.Number(line.Quantity), format.USD(line.MonthlyUSD), format.USD(line.TwelfthMonthUSD),
+			"average in the first month, %s, and %s in the twelfth. %s",
+			line.What, format.Number(line.Quantity), first, format.USD(line.TwelfthMonthUSD),
 			howToDelete(line.Meter))
 		found.MonthlyUSD = line.MonthlyUSD
 	}

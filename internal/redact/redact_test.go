@@ -88,10 +88,10 @@ func TestWhatAPlayerIsHandedIsHiddenIfItCouldBeAToken(t *testing.T) {
 	keeper.Header("Authorization", "Bearer r4nd0m")
 	keeper.Header("Origin", "http://127.0.0.1:8787")
 	expect(t, &list, map[string]string{
-		`{"a":"SEKRETjwt333","token":"t0k3"}`:             `{"a":"{a}","token":"{token}"}`,
-		"/tables/XK4P9Q?t=Mn3Bv4Cx5Za6&token=t0k3":        "/tables/XK4P9Q?t={url}&token={token}",
-		"Ann is Lk1Jh2Gf3Ds4":                             "Ann is {all}",
-		"abc123-g1.Qw7Er8Ty9Ui0":                          "abc123-g1{pass}",
+		`{"a":"SEKRETjwt333","token":"t0k3"}`:             `{"a":"[secret:a]","token":"[secret:token]"}`,
+		"/tables/XK4P9Q?t=Mn3Bv4Cx5Za6&token=t0k3":        "/tables/XK4P9Q?t=[secret:url]&token=[secret:token]",
+		"Ann is Lk1Jh2Gf3Ds4":                             "Ann is [secret:all]",
+		"abc123-g1.Qw7Er8Ty9Ui0":                          "abc123-g1[secret:pass]",
 		"sid=abcdefghij; theme=dark; Bearer r4nd0m":       "sid=[secret]; theme=dark; Bearer [secret]",
 		"XK4P9Q waitingForPlayers 1767225600000":          "",
 		"9f8e7d6c5b4a39281706 match:abc123-g1 abc123-g1":  "",
@@ -120,7 +120,7 @@ func TestOnlyPlayersWhoHaveGoneAreForgotten(t *testing.T) {
 		changing.Capture("thrown", token(-n-1))
 		list.Keeper("r").Capture("jwt", token(n))
 		if n%1000 == 0 {
-			expect(t, &list, map[string]string{"Lk1Jh2Gf3Ds4": "{thrown}"})
+			expect(t, &list, map[string]string{"Lk1Jh2Gf3Ds4": "[secret:thrown]"})
 		}
 	}
 	const most = mostRetired + 20
@@ -129,7 +129,7 @@ func TestOnlyPlayersWhoHaveGoneAreForgotten(t *testing.T) {
 			t.Fatalf("%d spellings are kept, want at most %d", list.size(), most)
 		}
 	}
-	expect(t, &list, map[string]string{"Qw7Er8Ty9Ui0": "{mine}"})
+	expect(t, &list, map[string]string{"Qw7Er8Ty9Ui0": "[secret:mine]"})
 	runtime.KeepAlive(staying)
 }
 
