@@ -101,7 +101,36 @@ func addLimit(p *Page, limit *runs.Limit) {
 }
 
 func describeLimit(limit *runs.Limit) string {
+	sentences := []string{describeSeats(limit), describeHeld(limit), limit.Unjudged}
+	if spread := limit.Spread; spread != nil {
+		sentences = append(sentences, fmt.Sprintf("The game spread %s over %s.",
+			format.Plural(spread.Players, "player"), format.Plural(spread.Objects, "object")))
+	}
+	if limit.TrafficPower > 0 {
+		sentences = append(sentences,
+			fmt.Sprintf("What a room sends grows as its players to the power of %g.", limit.TrafficPower))
+	}
+	return strings.Join(slices.DeleteFunc(sentences, func(text string) bool { return text == "" }), " ")
+}
+
+func describeSeats(limit *runs.Limit) string {
+	if limit.Seats == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The game seats %s in a room.", format.Plural(limit.Seats, "player"))
+}
+
+func describeHeld(limit *runs.Limit) string {
 	switch {
+	case limit.Unjudged != "" && limit.Holds == 0:
+		return "No size could be judged."
+	case limit.Unjudged != "":
+		return fmt.Sprintf("A room holds at least %s within %s.", format.Plural(limit.Holds, "player"), limit.Target)
+	case limit.GaveWay == "seats":
+		return fmt.Sprintf("A full room stays within %s.", limit.Target)
+	case limit.FailsAt == 0 && limit.TimeWasUp:
+		return fmt.Sprintf("A room holds at least %s within %s: there was no time to try more.",
+			format.Plural(limit.Holds, "player"), limit.Target)
 	case limit.FailsAt == 0:
 		return fmt.Sprintf("A room holds at least %s within %s: the search went no higher.", format.Plural(limit.Holds, "player"), limit.Target)
 	case limit.GaveWay == "machine" && limit.Holds == 0:

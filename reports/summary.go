@@ -89,7 +89,7 @@ func describeCost(result runs.Result) string {
 
 func highlightsOf(run *runs.Run) (highlights []highlight) {
 	highlights = append(highlights, highlight{"Verdict", string(run.Verdict)}, highlight{"Findings", format.Count(len(run.Findings))})
-	if run.Limit != nil {
+	if run.Limit != nil && (run.Limit.Holds > 0 || run.Limit.Unjudged == "") {
 		highlights = append(highlights, highlight{"Players that a room holds", format.Count(run.Limit.Holds)})
 	}
 	if len(run.Results) == 0 {

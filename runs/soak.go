@@ -117,12 +117,30 @@ type Limit struct {
 	Holds int `json:"holds"`
 	// FailsAt is the fewest that did not. It is left out if none was found.
 	FailsAt int `json:"failsAt,omitempty"`
-	// GaveWay is "room", "machine", or "nothing" when the search reached its bound.
+	// GaveWay is "room", "machine", "seats" when the game takes no more, or "nothing" when the search reached its bound.
 	GaveWay string `json:"gaveWay"`
 	Reason  string `json:"reason,omitempty"`
-	// Seats is set for a game that refuses every player past so many.
-	Seats int `json:"seats,omitempty"`
+	// Unjudged says why sizes above Holds that did not give way were not held either.
+	Unjudged string `json:"unjudged,omitempty"`
+	// TimeWasUp is set if measure ended the search early.
+	TimeWasUp bool `json:"timeWasUp,omitempty"`
+	// Seats is set for a game that lets only so many play in one room. It refuses the rest, lets them watch, or gives
+	// them another room. SeatsByGroup is set if the scenario has several kinds of player.
+	Seats        int            `json:"seats,omitempty"`
+	SeatsByGroup map[string]int `json:"seatsByGroup,omitempty"`
+	// Spread is set if the game put the players of one of the search's rooms in several objects.
+	Spread *SpreadOver `json:"spread,omitempty"`
+	// TrafficPower is 1 if what a room sends grows as its players do, and 2 if with their square. It is 0 if not known.
+	TrafficPower float64 `json:"trafficPower,omitempty"`
 	// ThreadPercent and MemoryMB are what one room took with Holds players, where that is known.
 	ThreadPercent *float64 `json:"threadPercent,omitempty"`
 	MemoryMB      float64  `json:"memoryMb,omitempty"`
+	// TakesTurns is set if ThreadPercent depends on how fast the scenario's players think.
+	TakesTurns bool `json:"takesTurns,omitempty"`
+}
+
+// SpreadOver is how many objects so many players played in.
+type SpreadOver struct {
+	Players int `json:"players"`
+	Objects int `json:"objects"`
 }

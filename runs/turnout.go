@@ -13,6 +13,8 @@ type Turnout struct {
 	// RoomsPlayed had a player, and Players got into them.
 	RoomsPlayed int `json:"roomsPlayed"`
 	Players     int `json:"players"`
+	// RoomsNotBegun never sent the message that the scenario gives as playing.
+	RoomsNotBegun int `json:"roomsNotBegun,omitempty"`
 	// RoomsWithoutMove reached the end of their match before any rule or action had sent anything.
 	RoomsWithoutMove int `json:"roomsWithoutMove,omitempty"`
 	// QueuedSeconds is the time that rooms of a game with until waited for their turn to be filled.
@@ -35,6 +37,7 @@ func (t Turnout) Plus(other Turnout) Turnout {
 	t.RoomsUnfilled += other.RoomsUnfilled
 	t.RoomsPlayed += other.RoomsPlayed
 	t.Players += other.Players
+	t.RoomsNotBegun += other.RoomsNotBegun
 	t.RoomsWithoutMove += other.RoomsWithoutMove
 	t.QueuedSeconds += other.QueuedSeconds
 	t.AwaySeconds += other.AwaySeconds

@@ -37,6 +37,7 @@ type Scenario struct {
 
 	Joined   json.RawMessage `json:"joined,omitempty" doc:"The pattern of the message that means: you are in. Without it, the upgrade does"`
 	Rejected json.RawMessage `json:"rejected,omitempty" doc:"The pattern of a message that means no"`
+	Playing  json.RawMessage `json:"playing,omitempty" doc:"The pattern of the message that means: play has begun. The window opens only then"`
 	Until    json.RawMessage `json:"until,omitempty" doc:"The pattern of the message that ends a match, after which the next begins"`
 	Reply    *Reply          `json:"reply,omitempty" doc:"How to tell the answer to a send that has no reply of its own"`
 

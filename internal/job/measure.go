@@ -3,9 +3,10 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/judge"
-	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -16,22 +17,32 @@ type measurePlan struct {
 	Game   *playPlan  `json:"game,omitempty"`
 	Search searchPlan `json:"sweep"`
 	Soak   soakPlan   `json:"soak"`
+
+	// window is that of a step, and allowed the time for everything. Both are 0 for the bench.
+	window, allowed time.Duration
 }
 
 const heaviest = "heaviest room"
 
 func (m measurePlan) play(ctx context.Context, run *running) error {
+	began := time.Now()
 	budgetsOn := heaviest
+	var disturbed *inquest
+	survival := m.Soak.survival
 	if m.Game != nil {
 		budgetsOn = m.Game.scenario.Name
 		run.beginPart("Playing it as written, and pricing a whole match")
-		if err := m.Game.play(ctx, run); err != nil {
+		// Neither is timed, so the two that use the fast clock share the machine.
+		asWritten := *m.Game
+		asWritten.besideWhole = func(ctx context.Context) { disturbed = survival.inquire(ctx, run) }
+		if err := asWritten.play(ctx, run); err != nil {
 			return err
 		}
 		if run.sofar().Results[0].Refused {
 			run.Watcher.Say("The game could not be played as written, so there is no search and no soak.")
 			return nil
 		}
+		m.Search.allowed = m.timeForSearch(time.Since(began), disturbed != nil)
 	}
 	run.beginPart("Finding how many players a room holds")
 	if judge.CrossedMemory(run.sofar().Findings) {
@@ -39,17 +50,44 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 	} else if err := m.Search.play(ctx, run); err != nil {
 		return err
 	}
-	run.Amend(func(saved *runs.Run) { saved.BudgetsOn = budgetsOn })
+	run.Amend(func(saved *runs.Run) {
+		saved.BudgetsOn = budgetsOn
+		if m.Game != nil && saved.Limit != nil && saved.Limit.Holds == m.Search.Written && saved.Limit.Holds > 0 {
+			saved.Limit.MemoryMB = saved.Results[0].RoomMemoryMB
+		}
+	})
 	if limit := run.sofar().Limit; limit != nil {
 		// A room of its own, so that profiling does not lower the limit.
-		spec := record.TrialSpec{Name: heaviest, Probe: true, Profile: cmp.Or(run.Profile, "cpu")}
-		if _, err := m.Search.Room.probe(ctx, run, spec, cmp.Or(limit.Holds, limit.FailsAt)); err != nil {
+		players := m.Search.fullest(*limit)
+		spec := m.Search.spec(heaviest, players)
+		spec.Profile = cmp.Or(run.Profile, "cpu")
+		if _, err := m.Search.Room.probe(ctx, run, spec, players); err != nil {
 			return err
 		}
 		weighCompression(ctx, run, m.Search.Room, heaviest)
 	}
 	run.beginPart("Restarting, hibernating and leaving its rooms")
-	return m.Soak.play(ctx, run)
+	if disturbed == nil {
+		return m.Soak.play(ctx, run)
+	}
+	m.Soak.survival = nil
+	// What was found stands even if the soak breaks off.
+	return errors.Join(m.Soak.play(ctx, run), survival.record(ctx, run, disturbed))
+}
+
+// timeForSearch is what is left when the parts after the search have theirs.
+func (m measurePlan) timeForSearch(spent time.Duration, survivalIsDone bool) time.Duration {
+	// A room takes this on top of its window to start, fill and empty, and a soak to watch its last rooms.
+	const eachRoom, lastWatch = 2 * time.Second, 6 * time.Second
+	// The heaviest room is played under the profiler, and without compression.
+	const laterRooms = 2
+	// Less would not get past a small room.
+	const least = 22 * time.Second
+	later := laterRooms*(m.window+eachRoom) + m.Soak.length() + m.Soak.Game.Traits().SilenceTimeout + lastWatch
+	if survival := m.Soak.survival; !survivalIsDone && survival.whyNot == nil {
+		later += survival.allowed
+	}
+	return max(least, m.allowed-spent-later)
 }
 
 func (m measurePlan) forecast() target.Forecast {

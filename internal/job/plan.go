@@ -16,6 +16,10 @@ import (
 const (
 	soakWindows = 5
 	gameWindows = 8
+	// briefWindows is for both where the fast clock plays whole matches, which show more than a longer window would.
+	briefWindows = 3
+	// allWindows and the match time are what a game's measure may take in all.
+	allWindows = 18
 )
 
 func builtInNames() []string { return slices.Sorted(maps.Keys(builtIns)) }
@@ -40,13 +44,26 @@ func (s Spec) plan(scenario *scenarios.Scenario, budgets budgetPlan, hooks Hooks
 	if scenario == nil {
 		return s.benchPlan(), nil
 	}
+	compiled, err := s.compile(scenario, hooks, secrets)
+	if err != nil {
+		return nil, err
+	}
+	planned := s.gamePlan(newPlayPlan(scenario, compiled, s.MatchTime), budgets)
+	if measure, is := planned.(measurePlan); is && compiled.NeedsPreparing() {
+		// A game keeps what setup.run captured on its latest site, so two that play at once need one each.
+		measure.Soak.survival.Game, err = s.compile(scenario, hooks, secrets)
+	}
+	return planned, err
+}
+
+func (s Spec) compile(scenario *scenarios.Scenario, hooks Hooks, secrets *redact.List) (*script.Game, error) {
 	compiled, err := script.Compile(scenario, hooks.LookupEnv, secrets)
 	if err != nil {
 		return nil, err
 	}
 	compiled.Trace = hooks.Trace
 	compiled.UseBots(s.Bots, hooks.LookupEnv, hooks.Watcher.Say)
-	return s.gamePlan(newPlayPlan(scenario, compiled, s.MatchTime), budgets), nil
+	return compiled, nil
 }
 
 func (s Spec) benchPlan() plan {
@@ -88,25 +105,46 @@ func (s Spec) gamePlan(play playPlan, budgets budgetPlan) plan {
 		search.budgets = budgets.ofScenario
 		return search
 	case KindMeasure:
-		// A game's rooms start small, so the sweep takes longer strides.
-		sweep := s.searchGame(play.lasting(window))
-		sweep.Stride = 4
-		sweep.Gap = 1.5
-		sweep.Repeat = 1
-		const lanes = 4
-		return measurePlan{
-			Game:   new(play.lasting(s.measuredWindow(written))),
-			Search: sweep,
-			Soak:   s.soak(play.game, lanes, soakWindows*window, written),
-		}
+		return s.measureGame(play, window)
 	}
 	return play.lasting(window)
+}
+
+func (s Spec) measureGame(play playPlan, window time.Duration) measurePlan {
+	written := play.scenario
+	soaked := soakWindows * window
+	if s.playsWhole(written) {
+		soaked = briefWindows * window
+	}
+	probed := play.lasting(window)
+	probed.brisk = true
+	// A game's rooms start small, so the sweep takes longer strides.
+	sweep := s.searchGame(probed)
+	sweep.Stride = 4
+	sweep.Gap = 1.5
+	sweep.Repeat = 1
+	const lanes = 4
+	return measurePlan{
+		Game:    new(play.lasting(s.measuredWindow(written))),
+		Search:  sweep,
+		Soak:    s.soak(play.game, lanes, soaked, written),
+		window:  window,
+		allowed: allWindows*window + s.MatchTime,
+	}
 }
 
 // measuredWindow is how long measure plays a scenario as it was written.
 func (s Spec) measuredWindow(written *scenarios.Scenario) time.Duration {
 	own := time.Duration(written.Duration)
+	if s.playsWhole(written) {
+		return min(own, briefWindows*s.window(own))
+	}
 	return min(own, gameWindows*s.window(own))
+}
+
+// playsWhole reports whether the fast clock will play the scenario's whole matches.
+func (s Spec) playsWhole(written *scenarios.Scenario) bool {
+	return written.Match != nil && s.whyNotDisturb() == nil
 }
 
 // soak lets a room stay awake for at least the game's own linger, unless the spec has one.
@@ -136,6 +174,7 @@ func (s Spec) soak(soaked game.Game, lanes int, length time.Duration, written *s
 func (s Spec) searchGame(play playPlan) searchPlan {
 	search := s.search(play, play.scenario.Players, play.scenario.Groups())
 	search.Written = play.scenario.Players
+	search.takesTurns = play.game.Traits().TakesTurns
 	return search
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/target"
+	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -28,10 +29,14 @@ type playPlan struct {
 	matchTime time.Duration
 	// matchesEnd is set once they are known to end by themselves. Whether a bot ever returns shows only in play.
 	matchesEnd *atomic.Bool
+	// brisk is for the probes of measure, whose players join quickly and whose empty rooms are not watched.
+	brisk bool
+	// besideWhole, which may be nil, runs while the whole matches do.
+	besideWhole func(context.Context)
 }
 
 func newPlayPlan(scenario *scenarios.Scenario, played game.Game, matchTime time.Duration) playPlan {
-	p := playPlan{scenario, played, matchTime, &atomic.Bool{}}
+	p := playPlan{scenario: scenario, game: played, matchTime: matchTime, matchesEnd: &atomic.Bool{}}
 	p.matchesEnd.Store(scenario.Until != nil || scenario.Match != nil && scenario.Match.Length == 0)
 	return p
 }
@@ -95,7 +100,7 @@ func (p playPlan) playRooms(
 	}
 	spec.RoomsAtOnce = len(mine)
 	spec.PlayersAtOnce = len(mine) * players
-	spec.JoinsPerSecond = part * p.game.Traits().JoinsPerSecond
+	spec.JoinsPerSecond = part * p.joinsPerSecond(players) * float64(max(1, spec.Rush))
 	spec.Rolling = p.matchesEnd.Load()
 	spec.CountsMatches = spec.Rolling
 	spec.Linger = time.Duration(*p.scenario.Linger)
@@ -117,7 +122,7 @@ func (p playPlan) playRooms(
 			p.playWholeAfter(trial)
 		}
 		t.Say("%s of %s joining", format.Plural(len(mine), "room"), format.Plural(players, "player"))
-		if spec.Rolling {
+		if spec.Rolling && !spec.Probe {
 			t.playMatches(ctx)
 		} else {
 			t.playTogether(ctx)
@@ -127,10 +132,28 @@ func (p playPlan) playRooms(
 	})
 }
 
+// joinsPerSecond is 0 for all at once.
+func (p playPlan) joinsPerSecond(players int) float64 {
+	const longestJoiningSeconds = 1.5
+	usual := p.game.Traits().JoinsPerSecond
+	if p.brisk && p.scenario.JoinRate == 0 {
+		return max(usual, float64(players)/longestJoiningSeconds)
+	}
+	return usual
+}
+
 // playWholeAfter has a trial end with the scenario's whole matches, if it has any. p may be nil.
 func (p *playPlan) playWholeAfter(trial playing) {
-	if p != nil && p.scenario.Match != nil && p.matchTime > 0 {
-		trial.Spec.Whole = matchPlan{*p, trial}.play
+	if p == nil || p.scenario.Match == nil || p.matchTime == 0 {
+		return
+	}
+	trial.Spec.Whole = func(ctx context.Context, window runs.Result) record.Whole {
+		var beside sync.WaitGroup
+		defer beside.Wait()
+		if p.besideWhole != nil {
+			beside.Go(func() { p.besideWhole(ctx) })
+		}
+		return matchPlan{*p, trial}.play(ctx, window)
 	}
 }
 
@@ -151,6 +174,9 @@ func (t scenarioTrial) openRoom(ctx context.Context, number int) room {
 func (t scenarioTrial) staged() bool { return len(t.scenario.Stages) > 0 && !t.Spec.Probe }
 
 func (t scenarioTrial) departure() record.Departure {
+	if t.brisk {
+		return record.Departure{}
+	}
 	return record.Departure{How: "the last player left", Linger: t.Spec.Linger}
 }
 
@@ -171,29 +197,41 @@ func (t scenarioTrial) playTogether(ctx context.Context) {
 	_ = opening.Wait()
 	var anyStarted atomic.Bool
 	sideBySide(rooms, func(r room) { anyStarted.CompareAndSwap(false, r.start(ctx)) })
+	joined := time.Now()
+	sideBySide(rooms, func(r room) { t.awaitPlay(ctx, r) })
+	t.run.waited += time.Since(joined)
 	if (anyStarted.Load() || t.staged()) && ctx.Err() == nil {
 		t.Say("playing for %s", t.length())
 		// The last joins' traffic is let pass first.
 		start := netloop.Now().Add(250 * time.Millisecond)
-		t.Steady(ctx, start, t.length(), func() {
-			rooms = t.playWindow(ctx, rooms, start)
-		})
+		if t.Spec.Probe && t.Spec.Profile == "" {
+			rooms = t.playProbe(ctx, rooms[0], start)
+		} else {
+			inTime, stop := context.WithDeadline(ctx, start.Add(t.length()).Time())
+			defer stop()
+			t.Steady(ctx, start, t.length(), func() { rooms = t.playWindow(ctx, inTime, rooms, start, t.length()) })
+		}
 	}
 	sideBySide(rooms, func(r room) { r.AwaitAnswers(ctx) })
 	occupied := t.Occupied()
 	sideBySide(rooms, func(r room) { r.Finish(ctx, t.departure()) })
-	t.CheckTheRest(ctx, occupied)
+	if !t.brisk {
+		t.CheckTheRest(ctx, occupied)
+	}
 }
 
-// playWindow returns the rooms that are still in play afterwards. One whose bots end their match makes way for others.
-func (t scenarioTrial) playWindow(ctx context.Context, rooms []room, start netloop.Instant) []room {
-	inTime, stop := context.WithDeadline(ctx, start.Add(t.length()).Time())
-	defer stop()
+// playWindow returns the rooms that are still in play afterwards. One whose match ends makes way for others.
+func (t scenarioTrial) playWindow(
+	ctx, inTime context.Context, rooms []room, start netloop.Instant, length time.Duration,
+) []room {
 	door := t.newDoor()
 	var lanes sync.WaitGroup
 	for i, r := range rooms {
 		lanes.Go(func() {
-			r.Play(ctx, start, t.length())
+			r.Play(inTime, start, length)
+			if t.Spec.Probe {
+				t.CountObjects()
+			}
 			if !r.Completed() || t.staged() {
 				return
 			}

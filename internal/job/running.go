@@ -30,6 +30,8 @@ type running struct {
 	beginPart func(what string)
 	// These count what has been named so far.
 	series, rooms, players int
+	// waited is the time that windows have waited for their game: to begin, or to show enough.
+	waited time.Duration
 }
 
 // roomName names a room that no other run has used. Unlike the rest, it may be called at any time.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"time"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge"
@@ -43,13 +43,14 @@ type searchPlan struct {
 	fewest int
 	// budgets are the scenario's. A room that breaks one does not hold.
 	budgets []budget.Budget
+	// allowed bounds the search's time, unless it is 0.
+	allowed time.Duration
+	// takesTurns is set if the players move when the game lets them, and not at a rate.
+	takesTurns bool
 }
 
 // errUnplayable ends a search whose game could not be played. A finding has said why.
 var errUnplayable = errors.New("the game could not be played")
-
-// closeEnough is the gap at which runs of the same room differ by more than the search would gain.
-const closeEnough = 1.12
 
 // play runs the search, and leaves its answer in the run.
 func (s searchPlan) play(ctx context.Context, run *running) error {
@@ -57,33 +58,71 @@ func (s searchPlan) play(ctx context.Context, run *running) error {
 		return err
 	}
 	capacity := &judge.Capacity{Share: s.Share, CommandMs: s.CommandMs, Budgets: s.budgets}
-	limit, err := s.find(func(players int) (*judge.Shortfall, error) {
-		if err := run.checkRoomFor(players); err != nil {
-			return &judge.Shortfall{GaveWay: judge.GaveMachine, Reason: err.Error()}, nil //nolint:nilerr // an answer
-		}
-		spec := record.TrialSpec{Name: format.Plural(players, "player"), Probe: true}
-		spec.Decisive = players <= max(s.Written, 1)
-		outcome, err := s.Room.probe(ctx, run, spec, players)
-		if err != nil {
-			return nil, err
-		}
-		if spec.Decisive && outcome.Refused {
-			return nil, errUnplayable
-		}
-		return capacity.Weigh(outcome.Result, outcome.Findings), nil
-	})
+	// A game that is slow to begin gets no fewer sizes for that.
+	spent := func() time.Time { return time.Now().Add(-run.waited) }
+	began := spent()
+	var lastTook time.Duration
+	try := func(players, rush int) (judge.Step, error) {
+		before := spent()
+		defer func() { lastTook = spent().Sub(before) }()
+		return s.step(ctx, run, capacity, players, rush)
+	}
+	limit, err := s.find(try, func() bool { return s.allowed > 0 && spent().Sub(began)+lastTook > s.allowed })
 	if errors.Is(err, errUnplayable) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	limit.Target = capacity.Target
+	limit.TakesTurns = s.takesTurns
 	run.Amend(func(saved *runs.Run) {
 		saved.Limit = &limit
-		saved.BudgetsOn = format.Plural(cmp.Or(limit.Holds, limit.FailsAt), "player")
+		saved.BudgetsOn = format.Plural(s.fullest(limit), "player")
 	})
 	run.Find(judge.Limit(limit).Findings...)
 	return nil
+}
+
+// fullest is the size that stands for a search's answer.
+func (s searchPlan) fullest(limit runs.Limit) int {
+	if limit.Holds == 0 && limit.Unjudged != "" {
+		return cmp.Or(limit.Seats, s.Least)
+	}
+	return cmp.Or(limit.Holds, limit.FailsAt)
+}
+
+// spec is that of a probe of so many players.
+func (s searchPlan) spec(name string, players int) record.TrialSpec {
+	return record.TrialSpec{Name: name, Probe: true, Oversized: s.Written > 0 && players > s.Written}
+}
+
+// step plays and weighs one size.
+func (s searchPlan) step(
+	ctx context.Context, run *running, capacity *judge.Capacity, players, rush int,
+) (judge.Step, error) {
+	gaveWay := func(who, reason string) (judge.Step, error) {
+		return judge.Step{Players: players, Failed: &judge.Shortfall{GaveWay: who, Reason: reason}}, nil
+	}
+	if err := run.checkRoomFor(players); err != nil {
+		return gaveWay(judge.GaveMachine, err.Error())
+	}
+	spec := s.spec(format.Plural(players, "player"), players)
+	spec.Decisive = players <= max(s.Written, 1)
+	spec.Rush = rush
+	outcome, err := s.Room.probe(ctx, run, spec, players)
+	switch {
+	case err != nil:
+		return judge.Step{}, err
+	case outcome.BrokeDown != nil:
+		return gaveWay(judge.GaveRoom, "It broke its runtime ("+outcome.BrokeDown.Code+").")
+	case spec.Decisive && outcome.Refused:
+		return judge.Step{}, errUnplayable
+	}
+	if s.Written == 0 {
+		// The bench seats everyone.
+		outcome.Seating = judge.Seating{}
+	}
+	return capacity.Step(players, outcome.Result, outcome.Seating, outcome.Findings), nil
 }
 
 // forecast is for a search that doubles all the way, and finds its edge near the top.
@@ -95,46 +134,4 @@ func (s searchPlan) forecast() target.Forecast {
 		forecast = forecast.Plus(s.Room.forecastProbe(players))
 	}
 	return forecast
-}
-
-func (s searchPlan) find(probe func(players int) (*judge.Shortfall, error)) (runs.Limit, error) {
-	limit := runs.Limit{GaveWay: judge.GaveNothing}
-	// held lists the sizes that have held, with one entry for each time, in rising order.
-	var held []int
-	for players := s.Least; players > 0; players = s.next(held, limit.FailsAt) {
-		failed, err := probe(players)
-		if err != nil {
-			return limit, err
-		}
-		if failed == nil {
-			held = append(held, players)
-			continue
-		}
-		limit = runs.Limit{FailsAt: players, GaveWay: failed.GaveWay, Reason: failed.Reason}
-		held = slices.DeleteFunc(held, func(size int) bool { return size >= players })
-	}
-	if len(held) > 0 {
-		limit.Holds = held[len(held)-1]
-	}
-	return limit, nil
-}
-
-// next returns the size to try, or 0 when the search is over.
-func (s searchPlan) next(held []int, failsAt int) int {
-	if len(held) == 0 && failsAt <= s.fewest {
-		return 0
-	}
-	if len(held) == 0 {
-		return max(s.fewest, failsAt/2)
-	}
-	best := held[len(held)-1]
-	switch {
-	case failsAt == 0 && best < s.Most:
-		return min(cmp.Or(s.Stride, 2)*best, s.Most)
-	case failsAt > best+1 && float64(failsAt) > cmp.Or(s.Gap, closeEnough)*float64(best):
-		return (best + failsAt) / 2
-	case len(held)-slices.Index(held, best) < s.Repeat:
-		return best
-	}
-	return 0
 }

@@ -28,6 +28,14 @@ type survivalPlan struct {
 	whyNot error
 }
 
+// inquest is what came of a survivalPlan, and has yet to be recorded.
+type inquest struct {
+	kept     record.Survival
+	outcomes []survival.Outcome
+	// err is why nothing could be examined.
+	err error
+}
+
 var errTimeUp = errors.New("the time was up. Allow a longer --match-time")
 
 func (s Spec) survival(played game.Game) *survivalPlan {
@@ -52,6 +60,11 @@ func (p survivalPlan) forecast() target.Forecast { return target.Forecast{} }
 
 // play adds to the soak's result, which may have been played already.
 func (p survivalPlan) play(ctx context.Context, run *running) error {
+	return p.record(ctx, run, p.inquire(ctx, run))
+}
+
+// inquire may run beside a trial. It returns nil if there is nothing to record.
+func (p survivalPlan) inquire(ctx context.Context, run *running) *inquest {
 	if run.Shard != nil && run.Shard.Index > 1 || ctx.Err() != nil {
 		return nil
 	}
@@ -77,19 +90,23 @@ func (p survivalPlan) play(ctx context.Context, run *running) error {
 		run.Watcher.Say(soakName + ": disturbing matches on a fast clock")
 		err = inquiry.Scout()
 	}
-	outcomes := p.examine(inquiry, err)
-	if ctx.Err() != nil {
+	return &inquest{kept, p.examine(inquiry, err), err}
+}
+
+func (p survivalPlan) record(ctx context.Context, run *running, found *inquest) error {
+	if found == nil || ctx.Err() != nil {
 		return nil
 	}
+	outcomes := found.outcomes
 	if p.Only != "" && outcomes[0].Row.Outcome == runs.SurvivalNotChecked {
 		if !run.IsSaving() {
-			return err
+			return found.err
 		}
 		// With nothing else played, a pass would rest on nothing.
 		outcomes[0].Findings = append(outcomes[0].Findings, judge.New(finding.LittlePlayed,
 			"The %s was not checked. %s", p.Only, outcomes[0].Row.Note))
 	}
-	kept.End(outcomes)
+	found.kept.End(outcomes)
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 const (
 	GaveRoom    = "room"
 	GaveMachine = "machine"
+	GaveSeats   = "seats"
 	GaveNothing = "nothing"
 )
 
@@ -40,7 +41,11 @@ type Capacity struct {
 	guessed bool
 	// refused names the groups that the first room refused whole. One that only a larger room refuses found it full.
 	refused []string
-	weighed bool
+	// audience names those that it only let watch, and known the codes of its findings.
+	audience, known []string
+	weighed         bool
+	// players is the size that is being weighed.
+	players int
 }
 
 func (c *Capacity) learn(result runs.Result) {
@@ -112,10 +117,7 @@ func Limit(limit runs.Limit) (j Judgement) {
 }
 
 func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string {
-	delay := result.CommandMs
-	if result.Relay != nil {
-		delay = result.Relay.DelayMs
-	}
+	delay := delayOf(result.Play)
 	// Without a dropped connection, the rest went to churn or to the end of a match.
 	unanswered := result.Commands.Ignored
 	if result.Joins.Reconnects > 0 {
@@ -138,8 +140,11 @@ func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string
 		return fmt.Sprintf("It sent %.1f frames a second", result.FramesPerSecond.Median)
 	case c.CommandMs > 0 && unanswered > 0:
 		return fmt.Sprintf("It left %s unanswered", format.Plural(unanswered, "command"))
-	case c.CommandMs > 0 && delay != nil && delay.P99 > c.CommandMs:
+	case c.CommandMs > 0 && delay != nil && delay.Count >= EnoughSamples(c.players) && delay.P99 > c.CommandMs:
 		return fmt.Sprintf("Its p99 round trip was %s ms", format.Number(delay.P99))
+	}
+	if code := c.newFault(findings); code != "" {
+		return "It had the fault " + code
 	}
 	for _, bound := range c.Budgets {
 		if judged := bound.Judge(result); judged.Outcome == runs.BudgetBroken {

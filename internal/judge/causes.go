@@ -132,6 +132,13 @@ func roomsUnfilled(j *Judgement, result runs.Result) {
 	}
 }
 
+func neverBegan(j *Judgement, result runs.Result) {
+	if turnout := result.Turnout; most(turnout.RoomsNotBegun, turnout.RoomsPlayed) && !result.Partial {
+		j.raise(finding.LittlePlayed, "In %s of %s, no message matched playing, so play never began. "+
+			"Check playing against --trace.", format.Count(turnout.RoomsNotBegun), format.Plural(turnout.RoomsPlayed, "room"))
+	}
+}
+
 // roomsQueued is for matches that end sooner than new ones can be filled, so that few are ever played at once.
 func roomsQueued(j *Judgement, result runs.Result) {
 	planned := float64(result.Turnout.RoomsPlanned)
@@ -246,6 +253,9 @@ func Turnout(report swarm.Report, story Story, occupied []meter.Object, now time
 	turnout.QueuedSeconds = story.Queued.Round(time.Millisecond).Seconds()
 	if report.Joined > 0 {
 		turnout.RoomsPlayed = 1
+	}
+	if story.NeverBegan {
+		turnout.RoomsNotBegun = 1
 	}
 	if story.Unfilled {
 		turnout.RoomsUnfilled = 1

@@ -12,8 +12,9 @@ import (
 // causes are the ways in which play can fail to happen. Each can bring about those after it, so only the first that
 // applies is raised: a room that closes every player also leaves commands unanswered and ends no match.
 var causes = []func(*Judgement, runs.Result){
-	outOfFiles, botsFailed, handlersThrow, playersCutOff, joinsMostlyRefused, commandsMostlyRefused, errorAnswers, roomsClosed,
-	roomsUnfilled, roomsQueued, stepsFailed, endedWithoutMove, noAnswers, noTicks, playStuck, playersAway,
+	outOfFiles, botsFailed, handlersThrow, playersCutOff, joinsMostlyRefused, neverBegan, commandsMostlyRefused,
+	errorAnswers, roomsClosed, roomsUnfilled, roomsQueued, stepsFailed, endedWithoutMove, noAnswers, noTicks, playStuck,
+	playersAway,
 }
 
 // unplayed are the findings of those causes.

@@ -19,6 +19,8 @@ type Story struct {
 	SetupErr error
 	// Unfilled is set for one of the first rooms whose players were still joining when the time was up.
 	Unfilled bool
+	// NeverBegan is set if its players waited in vain for the scenario's playing.
+	NeverBegan bool
 	// Queued is how long the room waited for its turn to be filled.
 	Queued time.Duration
 	// TakesTurns is set if its players send only in answer to the room, so that a silence may be a deadlock.

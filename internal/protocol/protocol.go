@@ -76,7 +76,7 @@ type Seat struct {
 	Group  scenarios.Group
 	// Witness asks the player to check the room's state, if the protocol can, whatever its number.
 	Witness bool
-	// Listens is set if the player has rules, or the scenario has until, rejected or invariants.
+	// Listens is set if the player has rules, or the scenario has playing, until, rejected or invariants.
 	Listens bool
 	// ReadsBinary is set if any pattern looks into binary messages, which costs a copy of each.
 	ReadsBinary bool

@@ -165,6 +165,9 @@ func (r *Room) save(report swarm.Report, departure Departure, stays []judge.Stay
 		result.Turnout = result.Turnout.Plus(turnout)
 		result.Steady.PlayerSeconds += report.Steady.PlayerSeconds
 		result.Steady.Ticks += report.Steady.Ticks
+		if report.Name == t.firstRoom {
+			t.seating.Groups = report.Attendance
+		}
 		t.askedTicks = max(t.askedTicks, report.AskedTicks)
 		if report.Joined > 0 {
 			// A room that had no player would make the others look cheap.

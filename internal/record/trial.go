@@ -31,6 +31,8 @@ type TrialSpec struct {
 	// The most rooms and players that there will be at one time.
 	RoomsAtOnce, PlayersAtOnce int
 	JoinsPerSecond             float64
+	// Rush asks a probe's players to join so many times faster than the scenario says.
+	Rush int
 	// Profile is "cpu" or "heap", in place of the run's own choice.
 	Profile string
 	// Uncompressed keeps every player from offering compression.
@@ -53,6 +55,8 @@ type TrialSpec struct {
 	Probe bool
 	// Decisive marks a probe of a size that is meant to be played. If its play fails, that counts in full.
 	Decisive bool
+	// Oversized marks a probe with more players than the scenario has. All that it finds is only a warning.
+	Oversized bool
 	// TickAt is where the scenario says that a message has its tick.
 	TickAt string
 	// Rolling marks rooms that come and go all through the window, whose usage has no phases.
@@ -68,6 +72,10 @@ type Outcome struct {
 	runs.Result
 	// Findings are kept only for a probe.
 	Findings []runs.Finding
+	// Seating is that of the first room.
+	Seating judge.Seating
+	// BrokeDown is the finding of an Oversized room that made its runtime unusable, or nil.
+	BrokeDown *runs.Finding
 }
 
 // Trial is one swarm playing on one site.
@@ -106,6 +114,8 @@ type Trial struct {
 	captured   *captured
 	askedTicks float64
 	firstRoom  string
+	seating    judge.Seating
+	breakdown  *runs.Finding
 	// lastPlayed is the report of a room that had players, by which the objects that rooms share are judged.
 	lastPlayed swarm.Report
 	// notHibernating holds the classes that have that finding, which is raised once for each.
@@ -151,7 +161,11 @@ func (r *Recorder) Trial(
 	result, meterErr := trial.finish(ctx, playErr != nil)
 	r.Amend(func(run *runs.Run) { run.Results = runs.With(run.Results, result) })
 	result.Derive(r.Prices)
-	return Outcome{result, trial.findings}, cmp.Or(playErr, meterErr)
+	outcome := Outcome{result, trial.findings, trial.seating, trial.breakdown}
+	if outcome.BrokeDown != nil {
+		return outcome, ctx.Err()
+	}
+	return outcome, cmp.Or(playErr, meterErr)
 }
 
 func (r *Recorder) newTrial(spec TrialSpec, site target.Site) *Trial {
@@ -245,14 +259,6 @@ func (t *Trial) keep(judgement judge.Judgement) {
 		t.setCheck(found.Code, runs.Found)
 		t.recorder.Find(found)
 	}
-}
-
-// isOnlyAStep reports whether a probe's finding says no more than that the search has gone too far.
-func (t *Trial) isOnlyAStep(found runs.Finding) bool {
-	if judge.IsUnplayed(found) {
-		return !t.Spec.Decisive
-	}
-	return found.Severity == runs.SeverityInconclusive
 }
 
 func (t *Trial) setCheck(code string, outcome runs.Check) {

@@ -11,6 +11,7 @@ import (
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/internal/target/workerd"
+	"github.com/roomscope/roomscope/runs"
 )
 
 const (
@@ -120,6 +121,10 @@ func (t *Trial) breakDown(cause judge.Judgement) error {
 	// It is not kept like the rest, since it stands even in a probe.
 	found := cause.Findings[0]
 	found.Result = t.Spec.Name
+	if t.survivesBreakdown(found) {
+		found.Severity = runs.SeverityWarning
+		t.breakdown = &found
+	}
 	t.recorder.Find(found)
 	return fmt.Errorf("%w: see its finding %s", errBrokeDown, found.Code)
 }

@@ -35,6 +35,10 @@ func (p *Player) startActions(start netloop.Instant) {
 	if p.Role.Churn > 0 {
 		p.startChurn(start)
 	}
+	p.scheduleActions(start)
+}
+
+func (p *Player) scheduleActions(start netloop.Instant) {
 	for i, action := range p.Role.Actions {
 		random := p.stream(firstActionStream + uint64(i))
 		// elapsed is counted in periods, so that rounding does not add up.

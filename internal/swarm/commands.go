@@ -155,6 +155,7 @@ func (p *Player) answer(id uint64, answer Answer) bool {
 		p.tally.commands.Acked++
 		p.tellOfAck(command)
 	} else {
+		p.effort.rejected++
 		p.tally.commands.Rejected++
 		p.tally.count(p.tally.commands.Rejections, answer.Reason)
 	}
@@ -192,13 +193,14 @@ func (p *Player) giveUp(command pendingCommand) {
 	}
 	p.tally.commands.Unanswered++
 	if p.wasIgnored(command) {
+		p.effort.ignored++
 		p.tally.commands.Ignored++
 		p.room.report.Ignored++
 	}
 }
 
 // wasIgnored tells a command that the room had time to answer from one that was
-// lost to a restart, a bad link, the player's leaving or the end of the match.
+// lost to a countdown, a restart, a bad link, the player's leaving or the end of the match.
 func (p *Player) wasIgnored(command pendingCommand) bool {
 	until := p.Loop().Now()
 	if p.leaving {
@@ -208,5 +210,6 @@ func (p *Player) wasIgnored(command pendingCommand) bool {
 		until = min(until, p.room.endedAt)
 	}
 	restarted := p.room.excusedUntil > max(0, command.due)
-	return until.Sub(command.due) >= Patience && !restarted && p.Role.Link == nil
+	early := p.room.beginning.at > max(0, command.due)
+	return until.Sub(command.due) >= Patience && !restarted && !early && p.Role.Link == nil
 }

@@ -240,6 +240,7 @@ func (p *Player) joinFailed(reason string, mayRetry bool) {
 	case p.state == stateAway:
 		p.Flag(finding.PlayersLost, reason)
 	default:
+		p.effort.refused = true
 		p.tally.joins.Failed++
 		p.room.loop.census.Failed++
 		p.tally.count(p.tally.joins.Refusals, reason)

@@ -7,7 +7,11 @@ import (
 )
 
 // Moved records that the player has made a move.
-func (p *Player) Moved() { p.room.report.Moved = true }
+func (p *Player) Moved() {
+	p.room.report.Moved = true
+	p.effort.moves++
+	p.room.changed()
+}
 
 // SawEnd records that the player was told that the match is over.
 func (p *Player) SawEnd() {

@@ -44,6 +44,7 @@ type Player struct {
 	joining attempt
 	loss    loss
 	flight  flight
+	effort  effort
 
 	keepalive *netloop.Timer
 	actions   []*netloop.Timer

@@ -23,6 +23,8 @@ type Report struct {
 	Completed bool
 	// Moved is set once any player has made a move, as against finding its way in.
 	Moved bool
+	// Attendance is by group.
+	Attendance map[string]Attendance
 	// LastExchange and Silence say where play stood when the window ended, if there were players and no result yet.
 	LastExchange string
 	Silence      time.Duration

@@ -54,6 +54,7 @@ type Room struct {
 	recovery   Recovery
 	steering   steering
 	invitation invitation
+	beginning  beginning
 	// excusedUntil is the end of the last restart.
 	excusedUntil netloop.Instant
 
@@ -247,6 +248,7 @@ func (r *Room) Finish() (report Report) {
 		r.reportRulings()
 		r.reportRudeness()
 		report = r.report
+		report.Attendance = r.attendance()
 		report.AskedTicks = r.spec.TicksPerSecond
 		// Stalls are found in waits that ended, so a room that ignored commands cannot be judged by its answers.
 		report.JudgedWaits = report.JudgedWaits && (r.spec.FrameEveryTick || report.Ignored == 0)

@@ -48,6 +48,8 @@ type Role struct {
 	Link *badlink.Profile
 	// Churn, if set, is how long a player stays on average before leaving and joining again.
 	Churn time.Duration
+	// Moves is set for players who are meant to make moves, and tell of them with Moved.
+	Moves bool
 	// Bot is set for players whom a bot plays.
 	Bot bool
 	// Uncounted keeps a visitor, who only checks on the room, out of the results.

@@ -92,6 +92,10 @@ func (p *Player) SawTick(tick uint64) {
 		if p.room.window.holds(p.heardAt) {
 			p.seen.ticks += ticks
 		}
+		if !p.room.beginning.ticked {
+			p.room.beginning.ticked = true
+			p.room.changed()
+		}
 		if p.restart == awaitingTick {
 			p.recovered()
 		}

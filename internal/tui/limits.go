@@ -69,6 +69,10 @@ func describeLimit(limit *runs.Limit) string {
 	switch {
 	case limit == nil:
 		return "What the rooms held"
+	case limit.GaveWay == "seats":
+		return "A room seats " + format.Plural(limit.Seats, "player")
+	case limit.Unjudged != "" && limit.Holds == 0:
+		return "No size could be judged"
 	case limit.GaveWay == "room" && limit.Holds == 0:
 		return "A room fails even with " + format.Plural(limit.FailsAt, "player")
 	case limit.GaveWay == "room":

@@ -25,8 +25,8 @@ type actor struct {
 	// It stands beside the other fields that every frame touches.
 	sync.Mutex
 	*room
-	part   *part
-	sawEnd bool
+	part            *part
+	sawPlay, sawEnd bool
 
 	number int
 	seat   int
@@ -188,6 +188,10 @@ func (a *actor) Hear(p *swarm.Player, message gjson.Result) {
 	}
 	// Last, so that a token that a rule captures from the message is hidden in what an invariant quotes.
 	defer a.showToWatch(p, message)
+	if !a.sawPlay && a.game.playing.Matches(message, &a.scope) {
+		a.sawPlay = true
+		p.SawPlay()
+	}
 	if a.game.until.Matches(message, &a.scope) {
 		a.sawEnd = true
 		p.SawEnd()

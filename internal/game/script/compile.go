@@ -36,6 +36,7 @@ type Game struct {
 	subprotocols        []*template.Text
 	runSetup, roomSetup []*step
 	rejected, until     *template.Pattern
+	playing             *template.Pattern
 	keepalive           swarm.Command
 	// codec is nil for JSON.
 	codec *codec.Codec
@@ -95,6 +96,7 @@ func Compile(scenario *scenarios.Scenario, env func(name string) (string, bool),
 		game.subprotocols = append(game.subprotocols, c.Text(fmt.Sprint("subprotocols.", i), name))
 	}
 	game.rejected = c.Pattern("rejected", scenario.Rejected)
+	game.playing = c.Pattern("playing", scenario.Playing)
 	game.until = c.Pattern("until", scenario.Until)
 	game.invariants = invariant.Compile(c, scenario.Invariants)
 	game.seating = seatingOf(scenario)

@@ -65,13 +65,15 @@ func (g *Game) takesTurns() bool {
 
 // hasMoves reports whether any player has an action, or a rule that sends.
 func (g *Game) hasMoves() bool {
-	for _, played := range g.parts {
-		if len(played.actions)+len(played.replay) > 0 || slices.ContainsFunc(played.rules, (*rule).moves) {
-			return true
-		}
-	}
-	return g.bots.makeCommands
+	return slices.ContainsFunc(g.parts, (*part).hasMoves) || g.bots.makeCommands
 }
+
+func (p *part) hasMoves() bool {
+	return len(p.actions)+len(p.replay) > 0 || slices.ContainsFunc(p.rules, (*rule).moves)
+}
+
+// listens reports whether every player looks for some pattern in what it hears.
+func (g *Game) listens() bool { return g.until != nil || g.playing != nil || g.rejected != nil }
 
 // hasPacedMoves reports whether any player has an action, or a rule that sends after a thinking time.
 func (g *Game) hasPacedMoves() bool {
@@ -140,7 +142,7 @@ func (r *room) newActor(seat int, part *part) *actor {
 		Number:      number,
 		Group:       part.group,
 		Witness:     seat == 0 && r.order.Soak,
-		Listens:     len(part.rules)+len(part.replay) > 0 || r.game.until != nil || r.game.rejected != nil || r.watch != nil,
+		Listens:     len(part.rules)+len(part.replay) > 0 || r.game.listens() || r.watch != nil,
 		ReadsBinary: r.game.readsBinary,
 		NoSocket:    part.noSocket,
 	}, a)
@@ -189,6 +191,7 @@ func (r *room) roleOf(part *part) *swarm.Role {
 	role := r.game.protocol.Role()
 	role.Reconnect = role.Reconnect || r.order.Soak || r.game.Reconnect
 	role.Bot = part.bot != nil
+	role.Moves = part.hasMoves() || role.Bot && r.game.bots.makeCommands
 	if keepalive := r.game.Keepalive; keepalive != nil {
 		role.Keepalive = r.game.keepalive.Data
 		role.KeepaliveBinary = r.game.keepalive.Binary

@@ -2,6 +2,8 @@ package card
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/roomscope/roomscope/internal/format"
@@ -16,15 +18,25 @@ func holds(run *runs.Run) Answer {
 	if limit == nil {
 		return Answer{}
 	}
-	text := sentences(describeLimit(*limit), describeFullRoom(*limit), describeSharedLoad(run))
-	return Answer{Label: "Holds", Text: text, Bad: limit.Holds == 0 && limit.GaveWay == "room"}
+	text := sentences(describeLimit(*limit), describeSpread(*limit), describeFullRoom(*limit), describeTraffic(*limit),
+		describeSharedLoad(run))
+	return Answer{Label: "Holds", Text: text, Bad: limit.Holds == 0 && limit.GaveWay == "room" && limit.Unjudged == ""}
 }
 
 func describeLimit(limit runs.Limit) string {
 	players := format.Plural(limit.Holds, "player")
 	switch {
-	case limit.Seats > 0 && limit.Holds >= limit.Seats:
-		return format.Plural(limit.Seats, "player") + ", its seats"
+	case limit.GaveWay == "seats" && limit.Unjudged == "":
+		return format.Plural(limit.Seats, "player") + ", its seats" + seatsByGroup(limit)
+	case limit.GaveWay == "seats":
+		return fmt.Sprintf("it seats %s%s, but whether a full room keeps up is not known. %s",
+			format.Count(limit.Seats), seatsByGroup(limit), limit.Unjudged)
+	case limit.Unjudged != "" && limit.Holds == 0:
+		return "not known. " + limit.Unjudged
+	case limit.Unjudged != "":
+		return fmt.Sprintf("at least %s. %s", players, limit.Unjudged)
+	case limit.FailsAt == 0 && limit.TimeWasUp:
+		return "at least " + players + ", the most that there was time to try. roomscope limits goes further"
 	case limit.FailsAt == 0:
 		return "at least " + players + ", the most that were tried"
 	case limit.GaveWay == "machine" && limit.Holds == 0:
@@ -33,22 +45,57 @@ func describeLimit(limit runs.Limit) string {
 		return fmt.Sprintf("at least %s. At %s this machine gave way first", players, format.Count(limit.FailsAt))
 	case limit.Holds == 0:
 		return fmt.Sprintf("not even %s. %s", format.Plural(limit.FailsAt, "player"), limit.Reason)
+	case limit.Seats > 0:
+		return fmt.Sprintf("%s of the %s that it seats, and not %s. %s",
+			players, format.Count(limit.Seats), format.Count(limit.FailsAt), limit.Reason)
 	}
 	return fmt.Sprintf("%s, and not %s. %s", players, format.Count(limit.FailsAt), limit.Reason)
+}
+
+// seatsByGroup is such as " (guests 100, host 1)".
+func seatsByGroup(limit runs.Limit) string {
+	var groups []string
+	for _, name := range slices.Sorted(maps.Keys(limit.SeatsByGroup)) {
+		groups = append(groups, format.Text(name)+" "+format.Count(limit.SeatsByGroup[name]))
+	}
+	if len(groups) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(groups, ", ") + ")"
+}
+
+func describeSpread(limit runs.Limit) string {
+	if limit.Spread == nil {
+		return ""
+	}
+	return fmt.Sprintf("The game spread %s over %s",
+		format.Plural(limit.Spread.Players, "player"), format.Plural(limit.Spread.Objects, "object"))
 }
 
 func describeFullRoom(limit runs.Limit) string {
 	var takes []string
 	if percent := limit.ThreadPercent; percent != nil {
-		takes = append(takes, format.Either(*percent < 1, "under 1", format.Count(*percent))+"% of a thread")
+		takes = append(takes, format.Either(*percent < 1, "under 1", format.Count(*percent))+"% of a thread"+
+			format.Either(limit.TakesTurns, " at the scenario's pace", ""))
 	}
 	if limit.MemoryMB > 0 {
 		takes = append(takes, format.Either(limit.MemoryMB < 1, "under 1", format.Count(limit.MemoryMB))+" of its 128 MB")
 	}
-	if len(takes) == 0 || limit.Seats == 0 {
+	if len(takes) == 0 || limit.Seats == 0 || limit.Holds < limit.Seats {
 		return ""
 	}
 	return "A full room takes " + strings.Join(takes, " and ")
+}
+
+func describeTraffic(limit runs.Limit) string {
+	const nearSquare, nearCube = 1.8, 2.5
+	switch {
+	case limit.TrafficPower >= nearCube:
+		return "Traffic grows faster than the square of the players"
+	case limit.TrafficPower >= nearSquare:
+		return "Traffic grows with the square of the players"
+	}
+	return ""
 }
 
 // describeSharedLoad names the shared object that gives way first.

@@ -14,7 +14,7 @@ import (
 // The results are of one shape, the smallest room first. It is 0 if there is no knee.
 func Knee(results []runs.Result, limit *runs.Limit) int {
 	if limit != nil {
-		if limit.FailsAt == 0 {
+		if limit.FailsAt == 0 || limit.GaveWay == "seats" {
 			return 0
 		}
 		return limit.Holds
