@@ -79,10 +79,10 @@ func crowdedRow(players int) Spec {
 
 func TestRoomsOfVaryingSizeSeatEveryGroup(t *testing.T) {
 	var tried []int
-	_, err := crowded(KindLimits).benchPlan().(searchPlan).find(func(players int) (*judge.Shortfall, error) {
+	_, err := crowded(KindLimits).benchPlan().(searchPlan).find(func(players, _ int) (judge.Step, error) {
 		tried = append(tried, players)
-		return &judge.Shortfall{}, nil
-	})
+		return judge.Step{Players: players, Failed: &judge.Shortfall{}}, nil
+	}, func() bool { return false })
 	if err != nil || !slices.Equal(tried, []int{121}) {
 		t.Errorf("the search tried %v (%v)", tried, err)
 	}
