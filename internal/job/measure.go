@@ -42,6 +42,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 			run.Watcher.Say("The game could not be played as written, so there is no search and no soak.")
 			return nil
 		}
+		m.Search.writtenMB = run.sofar().Results[0].RoomMemoryMB
 		m.Search.allowed = m.timeForSearch(time.Since(began), disturbed != nil)
 	}
 	run.beginPart("Finding how many players a room holds")
@@ -50,12 +51,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 	} else if err := m.Search.play(ctx, run); err != nil {
 		return err
 	}
-	run.Amend(func(saved *runs.Run) {
-		saved.BudgetsOn = budgetsOn
-		if m.Game != nil && saved.Limit != nil && saved.Limit.Holds == m.Search.Written && saved.Limit.Holds > 0 {
-			saved.Limit.MemoryMB = saved.Results[0].RoomMemoryMB
-		}
-	})
+	run.Amend(func(saved *runs.Run) { saved.BudgetsOn = budgetsOn })
 	if limit := run.sofar().Limit; limit != nil {
 		// A room of its own, so that profiling does not lower the limit.
 		players := m.Search.fullest(*limit)

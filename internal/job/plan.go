@@ -175,6 +175,9 @@ func (s Spec) searchGame(play playPlan) searchPlan {
 	search := s.search(play, play.scenario.Players, play.scenario.Groups())
 	search.Written = play.scenario.Players
 	search.takesTurns = play.game.Traits().TakesTurns
+	if s.playsWhole(play.scenario) {
+		search.weigh = play.weighRoom
+	}
 	return search
 }
 

@@ -47,6 +47,10 @@ type searchPlan struct {
 	allowed time.Duration
 	// takesTurns is set if the players move when the game lets them, and not at a rate.
 	takesTurns bool
+	// weigh gives a room's memory, and is nil where no whole match can be played. writtenMB is that of a room of
+	// Written players, if it is known already.
+	weigh     func(ctx context.Context, run *running, players int) float64
+	writtenMB float64
 }
 
 // errUnplayable ends a search whose game could not be played. A finding has said why.
@@ -75,6 +79,13 @@ func (s searchPlan) play(ctx context.Context, run *running) error {
 	}
 	limit.Target = capacity.Target
 	limit.TakesTurns = s.takesTurns
+	if limit.Holds > 0 && limit.Holds == s.Written {
+		limit.MemoryMB = s.writtenMB
+	}
+	if limit.MemoryMB == 0 && limit.Seats > 0 && limit.Holds >= limit.Seats && s.weigh != nil {
+		run.Watcher.Say("weighing a full room on a fast clock")
+		limit.MemoryMB = s.weigh(ctx, run, limit.Holds)
+	}
 	run.Amend(func(saved *runs.Run) {
 		saved.Limit = &limit
 		saved.BudgetsOn = format.Plural(s.fullest(limit), "player")

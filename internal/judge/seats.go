@@ -89,6 +89,9 @@ func (c *Capacity) Step(players int, result runs.Result, seating Seating, findin
 	case step.Failed != nil && step.Objects > 0:
 		step.Failed = &Shortfall{GaveMachine, fmt.Sprintf("The game spread the players over %s, which share one "+
 			"thread here. %s", format.Plural(step.Objects, "object"), step.Failed.Reason)}
+	case step.Failed != nil && step.Failed.GaveWay == GaveRoom && step.Seats > 0:
+		step.Failed = &Shortfall{GaveRoom, fmt.Sprintf("It let only %s of them play (%s).",
+			format.Count(step.Seats), whyLeftOut(result))}
 	case step.Failed != nil:
 	case all.Spurned+all.Watching+all.Waiting > 0:
 		step.Unjudged = fmt.Sprintf("With %s, only %s played.", format.Plural(players, "player"), format.Count(all.Playing))
@@ -101,6 +104,15 @@ func (c *Capacity) Step(players int, result runs.Result, seating Seating, findin
 			format.Plural(step.Samples, "answer")+format.Either(step.Samples == 1, " was", " were"))
 	}
 	return step
+}
+
+func whyLeftOut(result runs.Result) string {
+	for _, reasons := range []map[string]int64{result.Joins.Refusals, result.Commands.Rejections, result.Commands.Errors} {
+		if len(reasons) > 0 {
+			return format.Text(format.Commonest(reasons, 1))
+		}
+	}
+	return "the rest got no turn, or no answer"
 }
 
 // count adds up the groups, and notes in the step who had a seat.
