@@ -50,8 +50,8 @@ func (w Where) runningFlag() string {
 
 // NeedsScenario is the error for a flag that means nothing to the bench's own players.
 func NeedsScenario(flag string) error {
-	return fmt.Errorf("%s needs a scenario file that says how the game is played; roomscope record writes one from a match "+
-		"in your browser, and roomscope init one to fill in", flag)
+	return fmt.Errorf("%s needs a scenario file that says how the game is played; roomscope record writes one "+
+		"from a match in your browser, and roomscope init one to fill in", flag)
 }
 
 // checkWhere fails on settings that contradict each other.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -128,6 +129,9 @@ func (r *recording) checkFree(path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder; name a file with --out", path)
 	}
+	if slices.ContainsFunc(r.hars, func(export string) bool { return isSameFile(export, path) }) {
+		return fmt.Errorf("%s is the export itself; name another file with --out", path)
+	}
 	if _, err := os.Lstat(path); err == nil && !r.force {
 		return fmt.Errorf("%s is already there; name another with --out, or replace it with --force", path)
 	}
@@ -139,6 +143,12 @@ func (r *recording) checkFree(path string) error {
 		return fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
 	}
 	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (r *recording) openGame(ctx context.Context) (err error) {

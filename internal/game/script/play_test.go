@@ -34,6 +34,9 @@ type socket struct {
 	upgrade *http.Request
 }
 
+// twoPlayers in a scenario gives the room a guest too.
+const twoPlayers = "players: 2 # a host and a guest\n"
+
 // converse plays a scenario against a loopback server, which answers any plain request with a ticket and a cookie.
 func converse(t *testing.T, scenario string) *conversation {
 	t.Helper()
@@ -62,7 +65,11 @@ func converseWith(t *testing.T, scenario string, change func(*swarm.RoomSpec)) *
 	}
 	t.Cleanup(c.players.Stop)
 
-	seated := compiled.Seat(ctx, game.Order{Site: site, Client: server.Client(), Name: "den", Players: 1})
+	size := 1
+	if strings.Contains(scenario, twoPlayers) {
+		size = 2
+	}
+	seated := compiled.Seat(ctx, game.Order{Site: site, Client: server.Client(), Name: "den", Players: size})
 	spec := seated.Spec()
 	change(&spec)
 	c.room = c.players.Open(spec)

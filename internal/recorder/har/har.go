@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ const MaxBytes = 128 << 20
 
 // Read adds one player's export to a tape, and returns what the user should know of it.
 func Read(path string, player int, onto *tape.Tape) (warnings []string, err error) {
+	if strings.EqualFold(filepath.Ext(path), ".zip") {
+		return nil, fmt.Errorf("%s is a zip file; give Playwright's recordHar a path that ends in .har", path)
+	}
 	text, err := textfile.Read(path, MaxBytes)
 	if err != nil {
 		return nil, err
