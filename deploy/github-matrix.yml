@@ -1,5 +1,5 @@
 # Plays roomscope.yaml from four GitHub runners at once. Copy it to .github/workflows/,
-# and point roomscope/roomscope at the repository that holds your copy of Roomscope.
+# and put where Roomscope comes from in place of ./put-your-roomscope-action-here, as OWNER/REPOSITORY@COMMIT.
 name: Roomscope in shards
 on:
   workflow_dispatch:
@@ -32,7 +32,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: roomscope/roomscope@main
+      - uses: ./put-your-roomscope-action-here
         with:
           args: |
             play
@@ -57,7 +57,7 @@ jobs:
           pattern: shard-*
           path: shards
           merge-multiple: true
-      - uses: roomscope/roomscope@main
+      - uses: ./put-your-roomscope-action-here
       - run: roomscope merge shards/* --out run
       - if: always()
         run: roomscope report run --format markdown >> "$GITHUB_STEP_SUMMARY"

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,7 +51,10 @@ func Main(command *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// The first signal ends the run cleanly; a second is left to end the program.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() {
+		AwaitEchoes()
+		stop()
+	})
 
 	command.Version = version.String()
 	command.SilenceErrors = true
@@ -69,6 +73,14 @@ func Main(command *cobra.Command) int {
 	}
 	PrintError(command.ErrOrStderr(), command.Name(), err)
 	return int(ExitCouldNotRun)
+}
+
+// AwaitEchoes is called after a signal. Under npm's launcher, it waits for the copies that each parent passes on.
+func AwaitEchoes() {
+	const slowestEcho = 500 * time.Millisecond
+	if os.Getenv("ROOMSCOPE_LAUNCHED") != "" {
+		time.Sleep(slowestEcho)
+	}
 }
 
 // PrintError prints an error after the program's name, with any control characters made harmless.

@@ -3,8 +3,14 @@ package version
 
 import "runtime/debug"
 
-// String is the module's version, or "devel" for a build that has none.
+// stamped is set by the linker in a packaged build.
+var stamped string
+
+// String is the package's or the module's version, or "devel" for a build that has none.
 func String() string {
+	if stamped != "" {
+		return stamped
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

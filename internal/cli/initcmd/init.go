@@ -2,7 +2,7 @@
 package initcmd
 
 import (
-	"embed"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -30,9 +30,6 @@ var (
 	BotTypes []byte
 )
 
-//go:embed workflows
-var workflows embed.FS
-
 // New returns the command.
 func New() *cobra.Command {
 	command := &cobra.Command{
@@ -43,9 +40,19 @@ func New() *cobra.Command {
 	}
 	withCI := command.Flags().Bool("ci", false,
 		"also write three GitHub workflows: for pull requests, for Cloudflare, and for the monthly report")
+	action := command.Flags().String("from", "",
+		"with --ci, the `OWNER/REPOSITORY@COMMIT` on GitHub from which the workflows take Roomscope")
 	withBot := command.Flags().Bool("bot", false,
 		"write a commented bot in TypeScript with its type declarations, for a game that steps cannot play")
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		if command.Flags().Changed("from") {
+			if !*withCI {
+				return errors.New("--from is for the workflows, so it needs --ci")
+			}
+			if err := checkAction(*action); err != nil {
+				return err
+			}
+		}
 		dir := append(args, ".")[0]
 		out := command.OutOrStdout()
 		var err error
@@ -55,7 +62,7 @@ func New() *cobra.Command {
 			err = create(out, filepath.Join(dir, "roomscope.yaml"), starter)
 		}
 		if *withCI && (err == nil || errors.Is(err, errExists)) {
-			err = createWorkflows(out, dir)
+			err = createWorkflows(out, dir, *action)
 		}
 		if err != nil {
 			return err
@@ -81,15 +88,6 @@ func createBot(out io.Writer, dir string) error {
 	err := create(out, scenario, botScenario)
 	if errors.Is(err, errExists) {
 		_, err = fmt.Fprintln(out, scenario, "was left as it is. Put bot: bot.ts in place of its path, steps and rules.")
-	}
-	return err
-}
-
-func createWorkflows(out io.Writer, dir string) error {
-	names, err := fs.Glob(workflows, "workflows/*")
-	for _, name := range names {
-		content, _ := workflows.ReadFile(name)
-		err = errors.Join(err, create(out, filepath.Join(dir, ".github", name), content))
 	}
 	return err
 }

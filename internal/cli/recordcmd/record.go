@@ -86,6 +86,9 @@ func (r *recording) run(ctx context.Context) error {
 		return err
 	}
 	// Ctrl-C may have ended the recording, and only another ends the proof.
+	if ctx.Err() != nil {
+		cli.AwaitEchoes()
+	}
 	proving, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	studied, err := infer.Study(recorded)

@@ -1,5 +1,6 @@
 # Deploys Roomscope's bench to Cloudflare, measures it, and deletes it.
 # It needs the secrets CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID.
+# Put where Roomscope comes from in place of ./put-your-roomscope-action-here, as OWNER/REPOSITORY@COMMIT.
 name: Roomscope on Cloudflare
 on:
   schedule:
@@ -24,20 +25,20 @@ jobs:
       # The bench gets this name, by which the teardown finds it.
       BENCH: roomscope-bench-${{ github.run_id }}-${{ github.run_attempt }}
     steps:
-      - uses: roomscope/roomscope@main
+      - uses: ./put-your-roomscope-action-here
       - name: Measure
-        uses: roomscope/roomscope@main
         env:
           CLOUDFLARE_API_TOKEN: ${{ secrets.CLOUDFLARE_API_TOKEN }}
           CLOUDFLARE_ACCOUNT_ID: ${{ secrets.CLOUDFLARE_ACCOUNT_ID }}
-        with:
-          run: run
-          args: |
-            ${{ inputs.command || 'rates' }}
-            --cloudflare
-            --bench-name=${{ env.BENCH }}
-            --max-cost=${{ inputs.max-cost || '1' }}
-            --junit=run/junit.xml
+          COMMAND: ${{ inputs.command }}
+          MAX_COST: ${{ inputs.max-cost }}
+        # exec, so that a cancelled job's signal reaches Roomscope and it can tear down.
+        run: |
+          exec roomscope "${COMMAND:-rates}" --cloudflare --bench-name "$BENCH" --max-cost "${MAX_COST:-1}" \
+            --out run --junit run/junit.xml
+      - name: Add the run to the job's summary
+        if: always()
+        run: if [ -f run/run.json ]; then roomscope report run --format markdown >> "$GITHUB_STEP_SUMMARY"; fi
       - name: Tear down
         if: always()
         env:
