@@ -33,10 +33,10 @@ const usualPageSize = 10_000
 
 // Limits returns a dataset's limits. It asks once, and so also finds out whether the token may read analytics.
 func (c *Client) Limits(ctx context.Context, dataset Dataset) (Limits, error) {
-	if c.limits != nil {
+	if c.limits[dataset] != nil {
 		return *c.limits[dataset], nil
 	}
-	datasets := []Dataset{Periodic, Invocations, SQLStorage, KVStorage, Workers}
+	datasets, areProducts := datasetsAskedWith(dataset)
 	var fields strings.Builder
 	for _, each := range datasets {
 		fields.WriteString(string(each) + " { enabled maxPageSize maxDuration notOlderThan } ")
@@ -46,10 +46,13 @@ func (c *Client) Limits(ctx context.Context, dataset Dataset) (Limits, error) {
 		MaxPageSize, MaxDuration, NotOlderThan int
 	}
 	account, err := ask[struct{ Settings map[Dataset]*settings }](ctx, c, "settings { "+fields.String()+"}")
-	if err != nil {
+	// A product whose limits are refused is still tried, so that one dataset does not cost the others.
+	if err != nil && (!areProducts || ctx.Err() != nil) {
 		return Limits{}, fmt.Errorf("reading the limits of the analytics: %w", err)
 	}
-	c.limits = map[Dataset]*Limits{}
+	if c.limits == nil {
+		c.limits = map[Dataset]*Limits{}
+	}
 	for _, each := range datasets {
 		// What is not stated is taken to be usual; a refusal will correct that.
 		const month = 31 * 24 * 3600

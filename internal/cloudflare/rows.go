@@ -16,7 +16,7 @@ type Selection struct {
 	// Where has conditions on lists, such as namespaceId_in. An empty list is no condition.
 	Where map[string][]string
 	// Dimensions also order the rows, but for name and type.
-	// The first is the key to page by: objectId, namespaceId, scriptName or date.
+	// The first is the key to page by, and must be one that keyOf knows.
 	Dimensions []string
 	// Figures is the rest of the selection, such as "sum { requests }".
 	Figures string
@@ -30,6 +30,9 @@ type Row struct {
 	Dimensions struct {
 		Date, NamespaceID, ObjectID, Name, ScriptName, Type string
 		DatetimeFiveMinutes                                 time.Time
+
+		DatabaseID, BucketName, ActionType, StorageClass string
+		ResponseStatusCode                               int
 	}
 	Sum struct {
 		ActiveTime, CPUTime, Duration                       float64
@@ -37,12 +40,15 @@ type Row struct {
 		RowsRead, RowsWritten                               float64
 		StorageReadUnits, StorageWriteUnits, StorageDeletes float64
 		Requests, CPUTimeUs                                 float64
+		BillableOperations                                  float64
 	}
 	// Avg.SampleInterval is over 1 if the sums were scaled up from a sample.
 	Avg struct{ SampleInterval float64 }
 	Max struct {
 		ActiveWebsocketConnections int
 		StoredBytes                float64
+
+		DatabaseSizeBytes, ByteCount, PayloadSize, MetadataSize float64
 	}
 
 	dataset Dataset
@@ -54,6 +60,10 @@ func (s Selection) keyOf(row *Row) string {
 		return row.Dimensions.ObjectID
 	case "namespaceId":
 		return row.Dimensions.NamespaceID
+	case "databaseId":
+		return row.Dimensions.DatabaseID
+	case "bucketName":
+		return row.Dimensions.BucketName
 	case "scriptName":
 		return row.Dimensions.ScriptName
 	}

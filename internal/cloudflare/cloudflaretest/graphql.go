@@ -18,7 +18,7 @@ import (
 var schemaText string
 
 var schema = sync.OnceValue(func() *ast.Schema {
-	return gqlparser.MustLoadSchema(&ast.Source{Name: "analytics.graphql", Input: schemaText})
+	return gqlparser.MustLoadSchema(&ast.Source{Name: "analytics.graphql", Input: schemaText + productsSchemaText})
 })
 
 func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {

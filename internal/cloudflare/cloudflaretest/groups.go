@@ -156,6 +156,8 @@ func (c columns) write(dataset *ast.Field, g *group) object {
 				written[field.Alias] = figure
 			} else if v := g.dimensions[slices.Index(c.dimensions, field.Name)]; secondsIn[field.Name] > 0 {
 				written[field.Alias] = time.Unix(v.unix, 0).UTC().Format(layoutOf(field.Name))
+			} else if strings.HasPrefix(field.Definition.Type.Name(), "uint") {
+				written[field.Alias], _ = strconv.Atoi(v.text)
 			} else {
 				written[field.Alias] = v.text
 			}

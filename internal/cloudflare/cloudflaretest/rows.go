@@ -21,6 +21,8 @@ type Row struct {
 	NamespaceID, ObjectID, Name, ScriptName, Type string
 	// Values are by the schema's names, such as activeTime.
 	Values map[string]float64
+	// Labels are its other dimensions, such as bucketName.
+	Labels map[string]string
 }
 
 // Add adds rows to a dataset.
@@ -78,5 +80,5 @@ func readerOf(dimension string) func(*Row) value {
 	case "status":
 		return func(*Row) value { return value{text: "success"} }
 	}
-	return func(*Row) value { return value{} }
+	return func(r *Row) value { return value{text: r.Labels[dimension]} }
 }

@@ -107,7 +107,7 @@ func (s *Server) Limit(change func(*Settings), datasets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(datasets) == 0 {
-		datasets = []string{Periodic, Invocations, SQLStorage, KVStorage, Workers}
+		datasets = append([]string{Periodic, Invocations, SQLStorage, KVStorage, Workers}, ProductDatasets...)
 	}
 	for _, dataset := range datasets {
 		settings := s.settings[dataset]
