@@ -80,6 +80,7 @@ func restoreMeters(fresh, stored *history.Day) {
 	isRestored := func(meter estimator.Meter) bool {
 		return slices.Contains(fresh.Missing, meter) && !slices.Contains(stored.Missing, meter)
 	}
+	fresh.Products = stored.Products
 	if isRestored(estimator.MeterStored) {
 		for id, before := range stored.Namespaces {
 			namespace := cmp.Or(fresh.Namespaces[id], before)

@@ -83,17 +83,22 @@ func (c *collector) run(ctx context.Context, asked period) error {
 	if len(days) == 0 {
 		c.done.Gaps = []string{"The period holds no whole UTC day that has ended, so nothing was collected."}
 	}
+	if err := c.addProducts(ctx, days); err != nil {
+		return err
+	}
+	store := func(day *liveDay) error { return c.store(ctx, day) }
 	isWanted := func(day period) bool { return !c.held[day.since].Final && !day.since.Before(c.source.kept.since) }
 	for first, end := 0, 0; first < len(days); first = end + 1 {
 		for end = first; end < len(days) && isWanted(days[end]); {
 			end++
 		}
 		if end > first {
-			if err := c.source.read(ctx, period{days[first].since, days[end-1].until}, c.store); err != nil {
+			if err := c.source.read(ctx, period{days[first].since, days[end-1].until}, store); err != nil {
 				return err
 			}
 		}
 	}
+	slices.Sort(c.done.Added)
 	var lost []time.Time
 	for _, day := range days {
 		date := day.since.Format(time.DateOnly)
@@ -111,7 +116,34 @@ func (c *collector) run(ctx context.Context, asked period) error {
 	return nil
 }
 
-func (c *collector) store(day *liveDay) error {
+// addProducts gives final days the other products that they lack, while Cloudflare still has them.
+// Those are days that the first release collected, and days on which a dataset was refused.
+func (c *collector) addProducts(ctx context.Context, days []period) error {
+	for _, covered := range days {
+		entry := c.held[covered.since]
+		if !entry.Final {
+			continue
+		}
+		day, err := c.file.LoadShared(entry)
+		if err != nil {
+			return err
+		}
+		filled, err := c.source.products.fill(ctx, day, covered)
+		if err != nil {
+			return err
+		}
+		if !filled {
+			continue
+		}
+		if err := c.file.StoreShared(entry, day.Shared); err != nil {
+			return err
+		}
+		c.done.Added = append(c.done.Added, day.Date.Format(time.DateOnly))
+	}
+	return nil
+}
+
+func (c *collector) store(ctx context.Context, day *liveDay) error {
 	date := day.Date.Format(time.DateOnly)
 	if entry, held := c.held[day.Date]; held {
 		stored, err := c.file.Load(entry)
@@ -120,11 +152,18 @@ func (c *collector) store(day *liveDay) error {
 		}
 		// Rooms vanish from the analytics with their Worker, and the earlier reading is then the truer.
 		if len(day.Rooms) < entry.Rooms {
+			if _, err := c.source.products.fill(ctx, stored, day.covered); err != nil {
+				return err
+			}
 			stored.Final = true
 			return c.file.Store(c.source.client.Fingerprint(), c.source.scope.key(), stored)
 		}
 		restoreMeters(day.Day, stored)
 	}
+	if _, err := c.source.products.fill(ctx, day.Day, day.covered); err != nil {
+		return err
+	}
+	// A product that is refused does not keep a day from being final, or its rooms would be read for a month.
 	day.Final = len(day.Missing) == 0 && c.source.query.Now.Sub(day.covered.until) >= dayLength
 	if len(day.Missing) > 0 {
 		c.done.Gaps = append(c.done.Gaps, fmt.Sprintf("%s lacks the meters %v, which Cloudflare did not give.", date, day.Missing))

@@ -112,7 +112,9 @@ func (f *findings) ofMany(where outbreak, symptoms []symptom, more string) runs.
 		}
 	}
 	class := where.class.name
-	if where.class.worker != "" {
+	if where.class.preview {
+		class += " in previews of " + cmp.Or(where.class.worker, "a Worker")
+	} else if where.class.worker != "" {
 		class += " in " + where.class.worker
 	}
 	warning.Message = fmt.Sprintf("%s %srooms of class %s were %s (%s). The dearest, %s, %s. %s",
@@ -141,10 +143,14 @@ func (f *findings) atThisPace(usd float64) float64 {
 }
 
 func label(room *tally) string {
+	name := fmt.Sprintf("%.80s", format.Text(room.name))
 	if room.name == "" {
-		return fmt.Sprintf("object %.12s", format.Text(room.objectID))
+		name = fmt.Sprintf("object %.12s", format.Text(room.objectID))
 	}
-	return fmt.Sprintf("%.80s", format.Text(room.name))
+	if room.preview != "" {
+		name += fmt.Sprintf(" in the preview %.60s", format.Text(room.preview))
+	}
+	return name
 }
 
 func money(warning runs.Finding, how string) string {

@@ -81,7 +81,7 @@ func TestManyWakingObjectsAreOneFindingAndCostNoSpans(t *testing.T) {
 	a.Limit(func(s *standin.Settings) { s.MaxPageSize = 100 })
 	report := a.read(Query{Since: date(10), Until: date(11)})
 	equal(t, "findings", codesOf(report), "many-waking awake-alone")
-	equal(t, "queries", a.Queries(), 7)
+	equal(t, "queries", a.Queries(), 15)
 	near(t, "the leak's longest stretch", *report.Rooms[0].LongestAloneSeconds, 86400)
 	near(t, "an agent's time alone", *report.Rooms[1].AwakeAloneSeconds, 172.8)
 	equal(t, "an agent's longest stretch", report.Rooms[1].LongestAloneSeconds, nil)

@@ -2,9 +2,11 @@ package analytics
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare"
 	"github.com/roomscope/roomscope/internal/format"
 )
 
@@ -59,6 +61,54 @@ func (g *gaps) addMeters(l *ledger) {
 	}
 }
 
+// addProducts has one sentence for all the datasets that lack the same dates for the same reason.
+func (g *gaps) addProducts(lacks []*productLack) {
+	type cause struct{ dates, why string }
+	var causes []cause
+	products := map[cause][]cloudflare.ProductDataset{}
+	for _, lack := range lacks {
+		slices.SortFunc(lack.dates, time.Time.Compare)
+		key := cause{listDates(lack.dates), lack.why}
+		if products[key] == nil {
+			causes = append(causes, key)
+		}
+		products[key] = append(products[key], lack.product)
+	}
+	for _, key := range causes {
+		g.add("%s: not known for %s, and left out: %s.", nameProducts(products[key]), key.dates, key.why)
+	}
+}
+
+// addProductStorage names the days without a reading of a product that was written to, or held enough to cost cents.
+func (g *gaps) addProductStorage(l *ledger) {
+	const notableGB = 0.1
+	writes := map[cloudflare.Dataset]func(estimator.Usage) float64{
+		cloudflare.D1Storage:        func(u estimator.Usage) float64 { return u.D1RowsWritten },
+		cloudflare.WorkersKVStorage: func(u estimator.Usage) float64 { return u.WorkersKVWrites },
+		// Class A has listings too, which prove no storage.
+		cloudflare.R2Storage: func(estimator.Usage) float64 { return 0 },
+	}
+	for _, product := range cloudflare.ProductDatasets {
+		if !product.IsStorage {
+			continue
+		}
+		var dates []time.Time
+		var latestGB float64
+		for _, day := range l.inOrder() {
+			stored, known := day.products[product.Dataset]
+			written := writes[product.Dataset](day.products.sum(cloudflare.ProductDatasets))
+			if stored.hasReading {
+				latestGB = stored.gb
+			} else if known && (written > 0 || latestGB >= notableGB) {
+				dates = append(dates, midnight(day.covered.since))
+			}
+		}
+		if len(dates) > 0 {
+			g.add("%s may be partial: it was in use, and has no reading for %s.", product.Name, listDates(dates))
+		}
+	}
+}
+
 func (g *gaps) addRooms(l *ledger) {
 	var unsampled, aloneUnknown, longestUnknown int
 	for _, room := range l.rooms {
@@ -85,8 +135,9 @@ func (g *gaps) addRooms(l *ledger) {
 }
 
 func (g *gaps) addSource(source *live) {
+	g.addProducts(source.products.lacks)
 	if source.unlisted != nil {
-		g.add("Classes and Workers are not known (%v).", source.unlisted)
+		g.add("Classes and Workers are not known, nor which rooms are in previews (%v).", source.unlisted)
 	}
 	if source.unknownWorker != nil {
 		g.add("Only the history is used: %v.", source.unknownWorker)

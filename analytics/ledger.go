@@ -22,22 +22,36 @@ type ledger struct {
 
 // dayEntry is the total of a day, or of the part of it that is known.
 type dayEntry struct {
-	covered       period
+	covered period
+	// usage and missing are of the rooms, their storage and the Worker in front.
 	usage         estimator.Usage
 	rooms         int
 	missing       []estimator.Meter
 	storageUnread bool
+	products      productDay
+}
+
+// with is the day's usage together with that of some other products.
+func (d dayEntry) with(products []cloudflare.ProductDataset) estimator.Usage {
+	return d.usage.Plus(d.products.sum(products))
 }
 
 // class is a Durable Object class. One whose namespace is not listed has that namespace's id as its name.
-type class struct{ name, worker string }
+// All of a class's previews count as one more class, so that a fault that they share is one finding.
+type class struct {
+	name, worker string
+	preview      bool
+}
 
 func newLedger(query Query) *ledger {
 	return &ledger{query: query, days: map[time.Time]dayEntry{}, byKey: map[roomKey]*tally{}, namespaces: map[string]history.Namespace{}}
 }
 
 func entryOf(day *history.Day, covered period, prices estimator.Prices) dayEntry {
-	return dayEntry{covered: covered, usage: usageOfDay(day, covered, prices), rooms: len(day.Rooms), missing: day.Missing}
+	return dayEntry{
+		covered: covered, usage: usageOfDay(day, covered, prices), rooms: len(day.Rooms), missing: day.Missing,
+		products: productsOf(day, covered),
+	}
 }
 
 // lacksStorage says whether a namespace has no reading though its rooms wrote rows, or it held enough to cost cents.
@@ -63,6 +77,7 @@ func (l *ledger) add(day *history.Day, covered period) {
 	l.days[day.Date] = entry
 	for id, namespace := range day.Namespaces {
 		namespace.StoredBytes = cmp.Or(namespace.StoredBytes, l.namespaces[id].StoredBytes)
+		namespace.Preview = cmp.Or(namespace.Preview, l.namespaces[id].Preview)
 		if l.namespaces[id].Class == "" || namespace.Class != "" {
 			l.namespaces[id] = namespace
 		}
@@ -79,7 +94,7 @@ func (l *ledger) add(day *history.Day, covered period) {
 
 func (l *ledger) classOf(room *tally) class {
 	namespace := l.namespaces[room.namespaceID]
-	return class{cmp.Or(namespace.Class, room.namespaceID), namespace.Worker}
+	return class{cmp.Or(namespace.Class, room.namespaceID), namespace.Worker, room.preview != ""}
 }
 
 func (l *ledger) knownSeconds() (seconds float64) {
@@ -96,18 +111,24 @@ func (l *ledger) report() *Report {
 		Since: query.Since, Until: query.Until, Source: estimator.SourceCloudflare,
 		Scope: scopeOf(query).String(), WholeAccount: scopeOf(query).isAccount(), Rooms: make([]Room, len(l.rooms)),
 	}
+	products := billedProducts(query)
 	for _, asked := range (period{query.Since, query.Until}).days() {
 		total := DayTotal{Date: asked.since.Format(time.DateOnly)}
 		day, known := l.days[midnight(asked.since)]
 		arriving := query.Now.Sub(asked.until) < lag
-		if known && (day.rooms > 0 || !arriving) {
-			total.Usage, total.CostUSD = new(day.usage), new(prices.ListCost(day.usage))
+		usage := day.with(products)
+		if known && (day.rooms > 0 || !arriving || usage != day.usage) {
+			total.Usage, total.CostUSD = new(usage), new(prices.ListCost(usage))
 		}
-		total.Partial = known && (arriving || !day.covered.isWholeDay() || len(day.missing) > 0)
-		report.Usage = report.Usage.Plus(day.usage)
+		if known && report.WholeAccount {
+			total.NotCollected = nameProducts(day.products.missing())
+		}
+		total.Partial = known && (arriving || !day.covered.isWholeDay() || len(day.missing) > 0 || total.NotCollected != "")
+		report.Usage = report.Usage.Plus(usage)
 		report.ByDay = append(report.ByDay, total)
 	}
 	classes := map[class]ClassTotal{}
+	var ofRooms estimator.Usage
 	found := newFindings(query, l.knownSeconds())
 	for i, room := range l.rooms {
 		class := l.classOf(room)
@@ -115,14 +136,27 @@ func (l *ledger) report() *Report {
 		report.Rooms[i].Flags = found.examine(room, class)
 		report.AwakeHours += room.awakeSeconds / 3600
 		total := classes[class]
-		classes[class] = ClassTotal{Class: class.name, Worker: class.worker, Rooms: total.Rooms + 1, Usage: total.Usage.Plus(room.usage)}
+		classes[class] = ClassTotal{
+			Class: class.name, Worker: class.worker, Previews: class.preview,
+			Rooms: total.Rooms + 1, Usage: total.Usage.Plus(room.usage),
+		}
+		ofRooms = ofRooms.Plus(room.usage)
 	}
 	report.ByClass, report.Findings = slices.Collect(maps.Values(classes)), found.list()
 	report.price(prices)
-	report.ByMeter = slices.DeleteFunc(report.ByMeter, func(charge estimator.Charge) bool {
-		return charge.Quantity == 0 && len(l.datesMissing(charge.Meter)) > 0
-	})
+	// A run's rooms have their own use of other products. An account's belongs to no room.
+	report.CostUSD = prices.ListCost(ofRooms)
+	l.addProducts(report)
+	report.Deployments = l.deployments()
+	report.NotPriced = l.notPriced()
+	report.Logs = l.guessLogs(report)
 	return report
+}
+
+func (l *ledger) inOrder() []dayEntry {
+	return slices.SortedFunc(maps.Values(l.days), func(a, b dayEntry) int {
+		return a.covered.since.Compare(b.covered.since)
+	})
 }
 
 func (l *ledger) datesWhere(holds func(dayEntry) bool) []time.Time {

@@ -34,6 +34,7 @@ type live struct {
 	// kept is the time for which Cloudflare has rooms' usage.
 	kept     period
 	nameless bool
+	products *productReader
 }
 
 // liveDay is a day, or the part of one that was read.
@@ -48,6 +49,7 @@ type roomKey struct{ namespaceID, objectID string }
 func connect(ctx context.Context, client *cloudflare.Client, query Query) (*live, error) {
 	client.Notify = query.Progress
 	l := &live{client: client, query: query, scope: scopeOf(query), kept: period{until: query.Now}}
+	l.products = &productReader{source: l, readings: map[cloudflare.Dataset]*productReading{}}
 	for _, dataset := range []cloudflare.Dataset{cloudflare.Periodic, cloudflare.Invocations} {
 		kept, err := l.keptOf(ctx, dataset)
 		if err != nil {
@@ -66,7 +68,7 @@ func connect(ctx context.Context, client *cloudflare.Client, query Query) (*live
 	workers := map[string]bool{}
 	for _, each := range listed {
 		workers[each.Worker] = true
-		namespace := history.Namespace{Worker: each.Worker, Class: each.Class, KeyValue: !each.SQLite}
+		namespace := history.Namespace{Worker: each.Worker, Class: each.Class, KeyValue: !each.SQLite, Preview: &each.Preview}
 		if l.scope.has(each.ID, namespace) {
 			l.namespaces[each.ID] = namespace
 		}

@@ -3,6 +3,7 @@ package analytics
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/runs"
@@ -21,7 +22,8 @@ func (r *Report) price(prices estimator.Prices) {
 		r.ByClass[i].CostUSD = prices.ListCost(class.Usage)
 	}
 	slices.SortFunc(r.ByClass, func(a, b ClassTotal) int {
-		return cmp.Or(cmp.Compare(b.CostUSD, a.CostUSD), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Worker, b.Worker))
+		return cmp.Or(cmp.Compare(b.CostUSD, a.CostUSD), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Worker, b.Worker),
+			cmp.Compare(strconv.FormatBool(a.Previews), strconv.FormatBool(b.Previews)))
 	})
 	slices.SortFunc(r.Rooms, func(a, b Room) int {
 		if a.CostUSD != b.CostUSD {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
+	"github.com/roomscope/roomscope/internal/history"
 )
 
 // Read reports on every room of the query's period, from Cloudflare and from the history.
@@ -55,6 +56,7 @@ func read(ctx context.Context, client *cloudflare.Client, query Query) (_ *Repor
 		return nil, fmt.Errorf("nothing is known of %s to %s: that is past Cloudflare's retention, which reaches back to %s, and not in the history; "+
 			"run rooms-report --collect daily to keep such days", moment(query.Since), moment(query.Until), moment(source.kept.since))
 	}
+	ledger.notePreviews(source)
 	report := ledger.report()
 	if err := (trends{query, ledger.days, archive}).addTo(report); err != nil {
 		return nil, err
@@ -62,6 +64,7 @@ func read(ctx context.Context, client *cloudflare.Client, query Query) (_ *Repor
 	lacks := (*gaps)(&report.Gaps)
 	lacks.addPeriod(ledger, archive)
 	lacks.addMeters(ledger)
+	lacks.addProductStorage(ledger)
 	lacks.addRooms(ledger)
 	lacks.addSource(source)
 	report.keepDearestFindings()
@@ -75,6 +78,13 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 		entry, held := archive.entries[day.since]
 		return held && day.isWholeDay() && (entry.Final || day.since.Before(source.kept.since))
 	}
+	add := func(day *history.Day, covered period) error {
+		if _, err := source.products.fill(ctx, day, covered); err != nil {
+			return err
+		}
+		l.add(day, covered)
+		return nil
+	}
 	days := period{l.query.Since, l.query.Until}.days()
 	// Cloudflare may refuse days that its settings promised, so what it passed over is looked up too.
 	addArchived := func(before time.Time) error {
@@ -86,7 +96,9 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 			if err != nil {
 				return err
 			}
-			l.add(day, days[0])
+			if err := add(day, days[0]); err != nil {
+				return err
+			}
 		}
 		return nil
 	}
@@ -97,10 +109,10 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 		if day.covered.isWholeDay() {
 			day.Day, err = archive.loadIfFuller(day.Day)
 		}
-		if err == nil {
-			l.add(day.Day, day.covered)
+		if err != nil {
+			return err
 		}
-		return err
+		return add(day.Day, day.covered)
 	}
 	for len(days) > 0 && ctx.Err() == nil {
 		next := days[0]

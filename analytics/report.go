@@ -23,7 +23,7 @@ type Report struct {
 	AwakeHours float64 `json:"awakeHours"`
 	// CostUSD is that of all rooms, without storage and the Worker in front.
 	CostUSD float64 `json:"cost"`
-	// Usage has storage and the Worker too, and ByMeter prices it.
+	// Usage has storage and the Worker too, and for the whole account its other products. ByMeter prices it.
 	Usage   estimator.Usage    `json:"usage"`
 	ByMeter []estimator.Charge `json:"byMeter"`
 	ByClass []ClassTotal       `json:"byClass"`
@@ -31,7 +31,13 @@ type Report struct {
 	// Bill is an estimate for this usage alone, after a whole month's allowances.
 	Bill       estimator.Bill `json:"bill"`
 	PricesAsOf string         `json:"pricesAsOf"`
-	// NotPriced names what a run's project uses that is not in the bill. What else an account uses is not known.
+	// OtherProducts is nil for a run, and where Cloudflare gives none of them.
+	OtherProducts *OtherProducts `json:"otherProducts,omitempty"`
+	// Deployments is nil unless a room ran in a preview.
+	Deployments *Deployments `json:"deployments,omitempty"`
+	// Logs is nil for a run, whose logs are counted and in the bill.
+	Logs *LogsGuess `json:"logsGuess,omitempty"`
+	// NotPriced names what is not in the bill: what a run's project uses, or what an account's report does not read.
 	NotPriced []string  `json:"notPriced,omitempty"`
 	Previous  *Previous `json:"previousMonth,omitempty"`
 	Forecast  *Forecast `json:"forecast,omitempty"`
@@ -50,6 +56,8 @@ type Room struct {
 	ObjectID    string `json:"objectId"`
 	NamespaceID string `json:"namespaceId"`
 	Worker      string `json:"worker,omitempty"`
+	// Preview names the preview deployment that it ran in, if it is known to have.
+	Preview string `json:"preview,omitempty"`
 
 	AwakeSeconds    float64 `json:"awakeSeconds"`
 	CostUSD         float64 `json:"cost"`
@@ -72,6 +80,50 @@ type ClassTotal struct {
 	Rooms   int             `json:"rooms"`
 	Usage   estimator.Usage `json:"usage"`
 	CostUSD float64         `json:"cost"`
+	// Previews is set on a total of the class's rooms in previews, which its other total leaves out.
+	Previews bool `json:"previews,omitempty"`
+}
+
+// OtherProducts is what the whole account used of D1, Workers KV, R2 and Queues, whatever the report's scope:
+// Cloudflare does not say which Worker used them.
+type OtherProducts struct {
+	// InBill is set for a report on the whole account. Any other report's Usage and Bill leave them out.
+	InBill bool `json:"inBill"`
+	// Lines has the meters that are known.
+	Lines []estimator.Line `json:"lines"`
+	// CostUSD is at list price. AddedUSD is what they add to the bill, and TotalUSD the bill with them.
+	CostUSD  float64 `json:"cost"`
+	AddedUSD float64 `json:"addedUsd"`
+	TotalUSD float64 `json:"totalUsd"`
+}
+
+// Deployments divides the rooms, and nothing else, between production and preview deployments.
+type Deployments struct {
+	Production DeploymentTotal `json:"production"`
+	Previews   DeploymentTotal `json:"previews"`
+	// Unknown has the rooms whose namespace the account no longer lists.
+	Unknown DeploymentTotal `json:"unknown,omitzero"`
+	// ByPreview divides Previews by name, the dearest first, and PreviewsByMeter by meter.
+	ByPreview       []DeploymentTotal  `json:"byPreview"`
+	PreviewsByMeter []estimator.Charge `json:"previewsByMeter"`
+}
+
+// DeploymentTotal is what the rooms of production, or of one or all previews, used.
+type DeploymentTotal struct {
+	// Worker and Preview are set in the total of one preview.
+	Worker  string          `json:"worker,omitempty"`
+	Preview string          `json:"preview,omitempty"`
+	Rooms   int             `json:"rooms"`
+	Usage   estimator.Usage `json:"usage"`
+	CostUSD float64         `json:"cost"`
+}
+
+// LogsGuess is what logs would add to the bill if every invocation wrote one. Logs are not read, so it is in no total.
+type LogsGuess struct {
+	Events float64 `json:"events"`
+	// Bytes is the assumed size of each.
+	Bytes    float64 `json:"bytes"`
+	AddedUSD float64 `json:"addedUsd"`
 }
 
 // DayTotal is one day's usage. Usage and CostUSD are nil for a day with no data.
@@ -81,6 +133,8 @@ type DayTotal struct {
 	Usage   *estimator.Usage `json:"usage,omitempty"`
 	CostUSD *float64         `json:"cost,omitempty"`
 	Partial bool             `json:"partial,omitempty"`
+	// NotCollected names, in words, the other products that are not known for the day. Its Usage leaves them out.
+	NotCollected string `json:"notCollected,omitempty"`
 }
 
 // Previous is the month before a monthly report, where all of it is known.
@@ -90,6 +144,8 @@ type Previous struct {
 	TotalUSD float64 `json:"totalUsd"`
 	// ChangeUSD is this report's bill less that month's.
 	ChangeUSD float64 `json:"changeUsd"`
+	// Without names, in words, the other products that some day of either month lacks. Both figures leave them out.
+	Without string `json:"without,omitempty"`
 }
 
 // Forecast is the bill for the current month if its remaining days are like the known ones.
@@ -98,4 +154,6 @@ type Forecast struct {
 	KnownDays    int     `json:"knownDays"`
 	UnroundedUSD float64 `json:"unroundedUsd"`
 	TotalUSD     float64 `json:"totalUsd"`
+	// Without names, in words, the other products that none of the days has.
+	Without string `json:"without,omitempty"`
 }

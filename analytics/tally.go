@@ -10,7 +10,7 @@ import (
 // tally adds up one room's days, with the evidence that findings need.
 type tally struct {
 	roomKey
-	name                     string
+	name, preview            string
 	usage                    estimator.Usage
 	awakeSeconds, cpuSeconds float64
 	accepted, messagesOut    float64
@@ -92,7 +92,7 @@ func (t *tally) room(class class, prices estimator.Prices) Room {
 	room := Room{
 		Class: class.name, Worker: class.worker, Name: t.name, ObjectID: t.objectID, NamespaceID: t.namespaceID,
 		AwakeSeconds: t.awakeSeconds, CostUSD: prices.ListCost(t.usage), RowsWritten: t.usage.RowsWritten,
-		Usage: t.usage, Flags: []string{}, RequestsOnly: !t.sampled,
+		Preview: t.preview, Usage: t.usage, Flags: []string{}, RequestsOnly: !t.sampled,
 	}
 	if t.sampled {
 		room.MostConnections = new(t.mostConnections)

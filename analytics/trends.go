@@ -2,10 +2,12 @@ package analytics
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
+	"github.com/roomscope/roomscope/internal/cloudflare"
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
@@ -46,7 +48,7 @@ func (t trends) wholeDays(p period) ([]dayEntry, error) {
 }
 
 func (t trends) addTo(report *Report) (err error) {
-	if report.Previous, err = t.previous(report.Bill); err != nil {
+	if report.Previous, err = t.previous(); err != nil {
 		return err
 	}
 	if report.Forecast, err = t.forecast(); err != nil {
@@ -57,8 +59,21 @@ func (t trends) addTo(report *Report) (err error) {
 	return err
 }
 
-// previous is nil unless the report is of one month, and both months are known in full, on the same meters.
-func (t trends) previous(bill estimator.Bill) (*Previous, error) {
+// knownThroughout divides the bill's other products into those known on all the days, and the rest.
+// A product that is known on only some days would pass for a change in what was used.
+func (t trends) knownThroughout(days []dayEntry) (known, without []cloudflare.ProductDataset) {
+	for _, product := range billedProducts(t.query) {
+		if slices.ContainsFunc(days, func(day dayEntry) bool { return !day.products.knows(product) }) {
+			without = append(without, product)
+		} else {
+			known = append(known, product)
+		}
+	}
+	return known, without
+}
+
+// previous is nil unless the report is of one month, and both months' rooms are known in full, on the same meters.
+func (t trends) previous() (*Previous, error) {
 	month := monthOf(t.query.Since)
 	if !month.since.Equal(t.query.Since) || !month.until.Equal(t.query.Until) {
 		return nil, nil
@@ -69,8 +84,12 @@ func (t trends) previous(bill estimator.Bill) (*Previous, error) {
 		slices.ContainsFunc(days, func(day dayEntry) bool { return !slices.Equal(day.missing, days[0].missing) }) {
 		return nil, err
 	}
-	total := t.query.Prices.Bill(sum(days[:len(before.days())])).TotalUSD
-	return &Previous{Month: before.since.Format(yearAndMonth), TotalUSD: total, ChangeUSD: bill.TotalUSD - total}, nil
+	products, without := t.knownThroughout(days)
+	earlier := t.query.Prices.Bill(sum(days[:len(before.days())], products)).TotalUSD
+	later := t.query.Prices.Bill(sum(days[len(before.days()):], products)).TotalUSD
+	return &Previous{
+		Month: before.since.Format(yearAndMonth), TotalUSD: earlier, ChangeUSD: later - earlier, Without: nameProducts(without),
+	}, nil
 }
 
 func (t trends) forecast() (*Forecast, error) {
@@ -79,22 +98,45 @@ func (t trends) forecast() (*Forecast, error) {
 	if err != nil || len(days) == 0 {
 		return nil, err
 	}
-	bill := t.query.Prices.Bill(sum(days).Times(float64(len(month.days())) / float64(len(days))))
-	return &Forecast{Month: month.since.Format(yearAndMonth), KnownDays: len(days), UnroundedUSD: bill.UnroundedUSD, TotalUSD: bill.TotalUSD}, nil
+	forecast := &Forecast{Month: month.since.Format(yearAndMonth), KnownDays: len(days)}
+	daysInMonth := float64(len(month.days()))
+	usage := sum(days, nil).Times(daysInMonth / float64(len(days)))
+	var without []cloudflare.ProductDataset
+	// Each product is scaled by the days on which it is known.
+	for _, product := range billedProducts(t.query) {
+		var used estimator.Usage
+		var known float64
+		for _, day := range days {
+			if day.products.knows(product) {
+				used = used.Plus(day.products[product.Dataset].usage)
+				known++
+			}
+		}
+		if known == 0 {
+			without = append(without, product)
+			continue
+		}
+		usage = usage.Plus(used.Times(daysInMonth / known))
+	}
+	bill := t.query.Prices.Bill(usage)
+	forecast.UnroundedUSD, forecast.TotalUSD = bill.UnroundedUSD, bill.TotalUSD
+	forecast.Without = nameProducts(without)
+	return forecast, nil
 }
 
-func sum(days []dayEntry) (usage estimator.Usage) {
+func sum(days []dayEntry, products []cloudflare.ProductDataset) (usage estimator.Usage) {
 	for _, day := range days {
-		usage = usage.Plus(day.usage)
+		usage = usage.Plus(day.with(products))
 	}
 	return usage
 }
 
 // jumps finds each run of days that cost far more than those before it.
 func (t trends) jumps(before []dayEntry) []runs.Finding {
+	products, _ := t.knownThroughout(slices.AppendSeq(slices.Clone(before), maps.Values(t.read)))
 	var usual []float64
 	for _, day := range before {
-		usual = append(usual, t.query.Prices.ListCost(day.usage))
+		usual = append(usual, t.query.Prices.ListCost(day.with(products)))
 	}
 	var found []runs.Finding
 	var current *jump
@@ -104,7 +146,7 @@ func (t trends) jumps(before []dayEntry) []runs.Finding {
 			continue
 		}
 		week := slices.Sorted(slices.Values(usual[max(0, len(usual)-baselineDays):]))
-		usd := t.query.Prices.ListCost(day.usage)
+		usd := t.query.Prices.ListCost(day.with(products))
 		share := day.covered.seconds() / dayLength.Seconds()
 		// Play is uneven over a day, so part of one is held to a whole day's usual cost, unless a jump is under way.
 		bar := 1.0
@@ -144,7 +186,7 @@ func (j jump) finding() runs.Finding {
 		warning.MonthlyUSD = warning.CostUSD / j.days * estimator.DaysInMonth
 	}
 	warning.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). "+
-		"Unless there were more players, see which class grew and what was deployed that day: many objects that each wake often look normal one by one.",
+		"Unless there were more players, see which class or product grew and what was deployed that day: many objects that each wake often look normal one by one.",
 		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(warning, "if it goes on"))
 	return warning
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -101,6 +102,31 @@ func TestRoomsReportInEachFormat(t *testing.T) {
 	if err != nil || !strings.Contains(string(page), "<svg") || strings.Contains(string(page), "<script") {
 		t.Errorf("want charts and no script: %v\n%.500s", err, page)
 	}
+}
+
+func TestRoomsReportCoversOtherProductsAndPreviews(t *testing.T) {
+	t.Parallel()
+	account := accountWithRooms(t, hoursAgo(8))
+	account.AddRoom(cloudflaretest.Room{
+		Preview: "pr-7", Name: "lobby", Start: hoursAgo(8), Length: 2 * time.Hour, Activity: cloudflaretest.Leaking,
+	})
+	account.Add(cloudflaretest.D1Rows, cloudflaretest.Row{Time: hoursAgo(8), Values: map[string]float64{"rowsWritten": 62e6}})
+	account.DropDataset(cloudflaretest.QueueActions)
+	u := newUser(t, account.Env()...)
+	u.run("rooms-report --format markdown").exits(0).says(
+		"D1 rows written", "17.00", "Production and previews", "Logs are not read", "Queue operations: not known")
+	u.run("rooms-report --format markdown --worker game").exits(0).says(
+		"Other products, for the whole account", "With all of them it would be")
+	u.run("rooms-report --format csv").exits(0).says(",pr-7", "--format focus lists them", "Not priced: logs")
+
+	billed := map[string]string{}
+	rows := csvRecords(t, u.run("rooms-report --format focus --worker game").exits(0).stdout.String())
+	for _, row := range rows[1:] {
+		cell := func(column string) string { return row[slices.Index(rows[0], column)] }
+		billed[cell("SkuId")] = fmt.Sprintln(cell("BilledCost"), cell("x_WholeAccount"), cell("x_PreviewsListCost"))
+	}
+	equal(t, "D1", billed["d1RowsWritten"], "12.0 true 0.0\n")
+	equal(t, "duration", billed["duration"][:len("0.0 false 0.0115")], "0.0 false 0.0115")
 }
 
 func TestRoomsReportRemembersWhatCloudflareForgets(t *testing.T) {

@@ -19,7 +19,8 @@ import (
 func WriteRoomsCSV(w io.Writer, r *analytics.Report) error {
 	out := csv.NewWriter(w)
 	if err := out.Write(cells("class", "room", "objectId", "namespaceId", "worker", "awakeSeconds", "awakeAloneSeconds", "longestAloneSeconds",
-		"mostConnections", "requests", "alarms", "messagesIn", "rowsWritten", "rowsRead", "kvReadUnits", "kvWriteUnits", "kvDeletes", "cost", "flags")); err != nil {
+		"mostConnections", "requests", "alarms", "messagesIn", "rowsWritten", "rowsRead", "kvReadUnits", "kvWriteUnits", "kvDeletes", "cost", "flags",
+		"preview")); err != nil {
 		return err
 	}
 	for _, room := range r.Rooms {
@@ -28,7 +29,8 @@ func WriteRoomsCSV(w io.Writer, r *analytics.Report) error {
 		if err := out.Write(cells(inert(room.Class), inert(room.Name), inert(room.ObjectID), inert(room.NamespaceID), inert(room.Worker),
 			known(room.AwakeSeconds), orEmpty(room.AwakeAloneSeconds), orEmpty(room.LongestAloneSeconds), orEmpty(room.MostConnections),
 			decimal(used.Requests), decimal(used.Alarms), decimal(used.MessagesIn), known(room.RowsWritten), known(used.RowsRead),
-			known(used.KVReadUnits), known(used.KVWriteUnits), known(used.KVDeletes), decimal(room.CostUSD), inert(strings.Join(room.Flags, "; ")))); err != nil {
+			known(used.KVReadUnits), known(used.KVWriteUnits), known(used.KVDeletes), decimal(room.CostUSD), inert(strings.Join(room.Flags, "; ")),
+			inert(room.Preview))); err != nil {
 			return err
 		}
 	}

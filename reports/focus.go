@@ -17,7 +17,7 @@ var focusColumns = strings.Fields(`BilledCost BillingAccountId BillingAccountNam
 	ChargeCategory ChargeClass ChargeDescription ChargePeriodEnd ChargePeriodStart ContractedCost EffectiveCost InvoiceIssuerName ListCost
 	PricingQuantity PricingUnit ProviderName PublisherName ServiceCategory ServiceName
 	ChargeFrequency ConsumedQuantity ConsumedUnit ListUnitPrice SkuId SkuPriceId
-	x_Estimate x_Gaps x_Scope x_WholeAccount`)
+	x_Estimate x_Gaps x_Scope x_WholeAccount x_NotPriced x_PreviewsListCost`)
 
 var focusUnits = map[string]string{
 	"requests": "Requests", "GB-s": "GB-Seconds", "rows": "Rows", "GB-months": "GB-Months", "units": "Units", "ms": "Milliseconds",
@@ -37,6 +37,7 @@ func WriteRoomsFOCUS(w io.Writer, r *analytics.Report, accountID string) error {
 	for _, charge := range focusCharges(r) {
 		row := focusCommon(r, accountID)
 		maps.Copy(row, charge)
+		qualifyFOCUS(row, r)
 		record := make([]string, len(focusColumns))
 		for i, column := range focusColumns {
 			record[i] = row[column]
@@ -67,7 +68,7 @@ func focusCharges(r *analytics.Report) []map[string]string {
 		"BilledCost": plan, "EffectiveCost": plan, "ContractedCost": plan, "ListCost": plan, "ListUnitPrice": plan,
 		"PricingQuantity": "1.0", "PricingUnit": "Months", "SkuId": "plan", "SkuPriceId": "plan",
 	}}
-	for _, line := range r.Bill.Lines {
+	for _, line := range linesWithProducts(r) {
 		if line.Quantity == 0 {
 			continue
 		}

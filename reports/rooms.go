@@ -28,6 +28,7 @@ func Rooms(r *analytics.Report, top int) Page {
 	}
 	p.summary = append(p.summary, fmt.Sprintf("%s, awake for %s in all, cost %s at list price. %s",
 		format.Plural(r.RoomCount, "room"), format.Seconds(r.AwakeHours*3600), format.USD(r.CostUSD), roomsSources[r.Source]))
+	p.summary = slices.Concat(p.summary, describePreviews(r.Deployments), describeOtherProducts(r))
 	if len(r.Gaps) > 0 {
 		p.summary = append(p.summary, "The data is incomplete, so the true totals may be higher: see “"+gapsTitle+"”.")
 	}
@@ -37,9 +38,11 @@ func Rooms(r *analytics.Report, top int) Page {
 	}
 	p.addItems("Findings", roomFindings(r.Findings))
 	addByMeter(&p, r.ByMeter)
+	addDeployments(&p, r.Deployments)
 	addByClass(&p, r.ByClass)
 	addByDay(&p, r.ByDay)
 	addRoomsBill(&p, r)
+	addProductsApart(&p, r)
 	p.addItems(gapsTitle, r.Gaps)
 	p.addItems("Change and forecast", outlook(r))
 	addRoomList(&p, r, top)
@@ -58,7 +61,7 @@ var roomsSources = map[estimator.Source]string{
 
 // nothingKnown tells a period without data from one in which no room ran.
 func nothingKnown(r *analytics.Report) bool {
-	return r.RoomCount == 0 && len(r.Gaps) > 0 &&
+	return r.RoomCount == 0 && len(r.Gaps) > 0 && productsApart(r) == nil &&
 		!slices.ContainsFunc(r.ByMeter, func(c estimator.Charge) bool { return c.Quantity > 0 }) &&
 		!slices.ContainsFunc(r.ByDay, func(d analytics.DayTotal) bool { return d.CostUSD != nil && !d.Partial })
 }
@@ -85,6 +88,9 @@ func roomsTitle(r *analytics.Report) string {
 	if r.Previous != nil {
 		total += ", " + describeChange(*r.Previous)
 	}
+	if other := productsApart(r); other != nil && other.AddedUSD > 0 {
+		total += ", and " + format.USD(other.AddedUSD) + " billed for the account's other products"
+	}
 	var limits []string
 	if !r.WholeAccount && r.Source != estimator.SourceLocal {
 		limits = append(limits, "part of the account")
@@ -99,7 +105,7 @@ func roomsTitle(r *analytics.Report) string {
 }
 
 func describeChange(previous analytics.Previous) string {
-	month := reformat(previous.Month, "2006-01", "January")
+	month := reformat(previous.Month, "2006-01", "January") + apartFrom(previous.Without)
 	switch {
 	case previous.ChangeUSD > 0:
 		return "up " + format.USD(previous.ChangeUSD) + " from " + month
@@ -107,6 +113,14 @@ func describeChange(previous analytics.Previous) string {
 		return "down " + format.USD(-previous.ChangeUSD) + " from " + month
 	}
 	return "unchanged from " + month
+}
+
+// apartFrom qualifies a figure that leaves some products out.
+func apartFrom(products string) string {
+	if products == "" {
+		return ""
+	}
+	return " apart from " + products
 }
 
 func reformat(date, from, to string) string {
@@ -173,7 +187,9 @@ func addByClass(p *Page, classes []analytics.ClassTotal) {
 	t := newTable(words("Class"), figures("", "Rooms"), totalColumns())
 	for _, class := range classes {
 		name := class.Class
-		if class.Worker != "" {
+		if class.Previews {
+			name += " (" + strings.TrimSpace(class.Worker+" previews") + ")"
+		} else if class.Worker != "" {
 			name += " (" + class.Worker + ")"
 		}
 		t.add(cells(name, format.Count(class.Rooms)), totalCells(class.Usage, class.CostUSD))
@@ -191,7 +207,8 @@ func addByDay(p *Page, days []analytics.DayTotal) {
 			s.table.add(cells(day.Date), blanks(len(totalColumns())), cells("no data"))
 		case day.Partial:
 			b.kind = 1
-			s.table.add(cells(day.Date), totalCells(*day.Usage, *day.CostUSD), cells("partial"))
+			data := format.Either(day.NotCollected == "", "partial", "not all collected")
+			s.table.add(cells(day.Date), totalCells(*day.Usage, *day.CostUSD), cells(data))
 		default:
 			s.table.add(cells(day.Date), totalCells(*day.Usage, *day.CostUSD), cells("whole"))
 		}
@@ -203,29 +220,14 @@ func addByDay(p *Page, days []analytics.DayTotal) {
 	p.addSection(s)
 }
 
-func addRoomsBill(p *Page, r *analytics.Report) {
-	title, notes := "The bill, an estimate", []string{
-		"This usage alone, after a whole month's allowances, at the prices of " + r.PricesAsOf + ". It is not an invoice.",
-	}
-	if !r.WholeAccount {
-		title += " for part of the account"
-		notes = append(notes, "The rest of the account shares the same allowances, so the real bill may be higher.")
-	}
-	if len(r.NotPriced) > 0 {
-		notes = append(notes, describeNotPriced(r.NotPriced))
-	} else {
-		notes = append(notes, "Only Durable Objects and their Workers are read, so no other product is in it.")
-	}
-	p.addTable(title, billTable(r.Bill), notes...)
-}
-
 func outlook(r *analytics.Report) (items []string) {
 	if before := r.Previous; before != nil {
 		items = append(items, fmt.Sprintf("The estimated bill is %s, when it was %s.", describeChange(*before), format.USD(before.TotalUSD)))
 	}
 	if ahead := r.Forecast; ahead != nil {
-		items = append(items, fmt.Sprintf("The forecast for %s is %s (%s before rounding), if the rest of it is like the %s known.",
-			reformat(ahead.Month, "2006-01", "January 2006"), format.USD(ahead.TotalUSD), format.USD(ahead.UnroundedUSD), format.Plural(ahead.KnownDays, "day")))
+		items = append(items, fmt.Sprintf("The forecast for %s%s is %s (%s before rounding), if the rest of it is like the %s known.",
+			reformat(ahead.Month, "2006-01", "January 2006"), apartFrom(ahead.Without),
+			format.USD(ahead.TotalUSD), format.USD(ahead.UnroundedUSD), format.Plural(ahead.KnownDays, "day")))
 	}
 	return items
 }
@@ -234,7 +236,11 @@ func outlook(r *analytics.Report) (items []string) {
 const longestName = 80
 
 func roomName(room analytics.Room) string {
-	return ansi.Truncate(format.Text(cmp.Or(room.Name, fmt.Sprintf("(no name) %.12s", room.ObjectID))), longestName, "…")
+	name := ansi.Truncate(format.Text(cmp.Or(room.Name, fmt.Sprintf("(no name) %.12s", room.ObjectID))), longestName, "…")
+	if room.Preview != "" {
+		name += fmt.Sprintf(" (preview %.60s)", format.Text(room.Preview))
+	}
+	return name
 }
 
 func addRoomList(p *Page, r *analytics.Report, top int) {

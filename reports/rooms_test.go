@@ -35,8 +35,9 @@ func november(flagged ...string) *analytics.Report {
 	r := &analytics.Report{
 		Since: since, Until: since.AddDate(0, 1, 0), Source: estimator.SourceCloudflare, Scope: "the Worker arena", PricesAsOf: prices.AsOf,
 		Gaps: []string{"1 November is past retention."}, RoomCount: 40,
-		Previous: &analytics.Previous{Month: "2026-10", TotalUSD: 30, ChangeUSD: 12.5},
-		Forecast: &analytics.Forecast{Month: "2026-12", KnownDays: 9, UnroundedUSD: 51.2, TotalUSD: 55},
+		NotPriced: []string{"logs and traces"},
+		Previous:  &analytics.Previous{Month: "2026-10", TotalUSD: 30, ChangeUSD: 12.5},
+		Forecast:  &analytics.Forecast{Month: "2026-12", KnownDays: 9, UnroundedUSD: 51.2, TotalUSD: 55},
 	}
 	for i := range r.RoomCount {
 		usage := estimator.Usage{AwakeSeconds: 2.5e6, Requests: 9e4, MessagesIn: 4e7, RowsWritten: 8e5, RowsRead: 7.2e9}.Times(1 / float64(i+1))
@@ -89,6 +90,40 @@ func TestRoomsAsTextIsInOrderAndFits(t *testing.T) {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("no %q at its place in:\n%s", want, text)
+		}
+	}
+}
+
+func TestOtherProductsAndPreviewsSayWhoseTheyAre(t *testing.T) {
+	r := november()
+	used := estimator.ListPrices().Bill(estimator.Usage{D1RowsWritten: 62e6})
+	r.OtherProducts = &analytics.OtherProducts{Lines: used.Lines, CostUSD: 62, AddedUSD: 12, TotalUSD: 412}
+	preview := analytics.DeploymentTotal{Worker: "arena", Preview: "pr-7\x1b[2J", Rooms: 1, CostUSD: 3}
+	r.Deployments = &analytics.Deployments{
+		Production: analytics.DeploymentTotal{Rooms: 39, CostUSD: 9}, Previews: preview,
+		ByPreview: []analytics.DeploymentTotal{preview},
+	}
+	r.Rooms[0].Preview = preview.Preview
+	r.Logs = &analytics.LogsGuess{Events: 75e6, Bytes: 1000, AddedUSD: 7}
+	r.ByDay[1].NotCollected = "R2 storage"
+	r.Previous.Without = r.ByDay[1].NotCollected
+	mail, err := Rooms(r, 5).Mail()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(mail.Text, "not all collected") {
+		t.Errorf("the day that lacks a product is not marked in:\n%s", mail.Text)
+	}
+	for _, document := range []string{mail.Text, mail.HTML} {
+		for _, want := range []string{
+			"up $12.50 from October apart from R2 storage, and $12.00 billed for the account",
+			"Rooms in 1 preview cost $3.00 of that, and those in production $9.00", "Preview pr-7", "match-0 (preview",
+			"Other products, for the whole account", "D1 rows written", "With all of them it would be $412.00",
+			"Not priced: logs and traces", "75,000,000 here, which at an assumed 1,000 bytes each would add $7.00",
+		} {
+			if !strings.Contains(oneLine(document), want) || strings.Contains(document, "\x1b") {
+				t.Errorf("want %q, and no control character, in:\n%s", want, mail.Text)
+			}
 		}
 	}
 }

@@ -24,7 +24,13 @@ type Shared struct {
 	KVStoredBytes float64           `json:"kvStoredBytes,omitempty"`
 	// Missing has the meters that Cloudflare would not give.
 	Missing []estimator.Meter `json:"missing,omitempty"`
+	// Products is absent from the days that the first release collected.
+	Products Products `json:"products,omitempty"`
 }
+
+// Products is what the whole account used of D1, Workers KV, R2 and Queues, whatever the day's scope.
+// A dataset without an entry was not collected, and one with an empty entry was not used.
+type Products map[cloudflare.Dataset]cloudflare.Figures
 
 // Namespace is one class as it was that day. It is kept because a deleted one is no longer listed.
 type Namespace struct {
@@ -33,6 +39,9 @@ type Namespace struct {
 	KeyValue bool   `json:"keyValue,omitempty"`
 	// StoredBytes is the day's peak, or nil without a reading.
 	StoredBytes *float64 `json:"storedBytes,omitempty"`
+	// Preview names its preview deployment, and is empty in production. It is nil where that is not known:
+	// for a namespace that was not listed, and in the days that the first release collected.
+	Preview *string `json:"preview,omitempty"`
 }
 
 // IsSQLite is false for a namespace that was never listed, whose backend is not known.

@@ -45,12 +45,31 @@ func (f *File) Load(entry Entry) (*Day, error) {
 	return day, f.wrap(f.load(entry.id, day))
 }
 
-func (f *File) load(id int64, day *Day) error {
+// LoadShared reads a day without its rooms.
+func (f *File) LoadShared(entry Entry) (*Day, error) {
+	day := &Day{Date: entry.Date}
+	return day, f.wrap(f.loadShared(entry.id, day))
+}
+
+// StoreShared replaces the part of a stored day that belongs to no room.
+func (f *File) StoreShared(entry Entry, shared Shared) error {
+	text, err := json.Marshal(shared)
+	if err == nil {
+		_, err = f.db.Exec(`UPDATE days SET shared = ? WHERE id = ?`, string(text), entry.id)
+	}
+	return f.wrap(err)
+}
+
+func (f *File) loadShared(id int64, day *Day) error {
 	var shared []byte
 	if err := f.db.QueryRow(`SELECT final, shared FROM days WHERE id = ?`, id).Scan(&day.Final, &shared); err != nil {
 		return err
 	}
-	if err := json.Unmarshal(shared, &day.Shared); err != nil {
+	return json.Unmarshal(shared, &day.Shared)
+}
+
+func (f *File) load(id int64, day *Day) error {
+	if err := f.loadShared(id, day); err != nil {
 		return err
 	}
 	rows, err := f.db.Query(`SELECT * FROM rooms WHERE day = ?`, id)

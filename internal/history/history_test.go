@@ -19,7 +19,7 @@ import (
 var sample = Day{
 	Date: time.Date(2026, time.November, 10, 0, 0, 0, 0, time.UTC), Final: true,
 	Shared: Shared{
-		Namespaces: map[string]Namespace{"ns": {"game", "Room", true, new(4096.0)}}, Workers: map[string]Worker{"game": {8, 9}},
+		Namespaces: map[string]Namespace{"ns": {"game", "Room", true, new(4096.0), nil}}, Workers: map[string]Worker{"game": {8, 9}},
 		KVStoredBytes: 7, Missing: []estimator.Meter{estimator.MeterStored},
 	},
 	Rooms: []*RoomDay{{

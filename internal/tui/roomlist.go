@@ -51,7 +51,7 @@ func newRoomList(rooms []analytics.Room) roomList {
 	list := roomList{rooms: rooms, words: make([]string, len(rooms)), sorted: make([]int, len(rooms))}
 	for i, room := range rooms {
 		list.sorted[i], list.flagged = i, list.flagged || len(room.Flags) > 0
-		list.words[i] = strings.ToLower(room.Name + " " + room.Class + " " + room.ObjectID + " " + strings.Join(room.Flags, " "))
+		list.words[i] = strings.ToLower(roomName(room) + " " + room.Class + " " + room.ObjectID + " " + strings.Join(room.Flags, " "))
 	}
 	list.sortBy(0, false)
 	return list
@@ -78,7 +78,13 @@ func (l *roomList) find(search string) {
 
 func (l *roomList) chosen() analytics.Room { return l.rooms[l.shown[l.cursor.Row]] }
 
-func roomName(room analytics.Room) string { return format.Text(cmp.Or(room.Name, room.ObjectID)) }
+func roomName(room analytics.Room) string {
+	name := cmp.Or(room.Name, room.ObjectID)
+	if room.Preview != "" {
+		name += " (preview " + room.Preview + ")"
+	}
+	return format.Text(name)
+}
 
 func (l *roomList) view(size draw.Size) string {
 	switch {

@@ -92,7 +92,7 @@ func (o *options) checkCombination() error {
 	}{
 		{"run", []string{"worker", "namespace", "since", "until", "month", "expected", "collect"}},
 		{"month", []string{"since", "until"}},
-		{"collect", []string{"top", "format", "out", "expected", "prices", "mail-to", "mail-from", "eml", "resend"}},
+		{"collect", []string{"top", "format", "out", "expected", "prices", "log-bytes", "mail-to", "mail-from", "eml", "resend"}},
 		{"eml", []string{"resend"}},
 	} {
 		if other := cli.Changed(o.command, rule.excludes...); other != "" && o.command.Flags().Changed(rule.flag) {
@@ -100,8 +100,6 @@ func (o *options) checkCombination() error {
 		}
 	}
 	switch {
-	case o.run == "" && o.command.Flags().Changed("log-bytes"):
-		return errors.New("--log-bytes needs --run, since an account's logs are not read")
 	case o.resend && len(o.mailTo) == 0:
 		return errors.New("--resend needs --mail-to")
 	case o.mailFrom != "" && len(o.mailTo) == 0 && o.eml == "":

@@ -7,6 +7,7 @@ import (
 
 	"github.com/roomscope/roomscope/analytics"
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/reports"
 )
 
@@ -40,6 +41,13 @@ func (o *options) render(w io.Writer, report *analytics.Report) error {
 	// A CSV has no place for a warning.
 	for _, gap := range report.Gaps {
 		o.say(gap)
+	}
+	if len(report.NotPriced) > 0 {
+		o.say("Not priced: " + strings.Join(report.NotPriced, "; ") + ".")
+	}
+	if other := report.OtherProducts; other != nil && other.CostUSD > 0 && o.format == "csv" {
+		o.say("The account's D1, Workers KV, R2 and Queues cost " + format.USD(other.CostUSD) +
+			" at list price, and belong to no room; --format focus lists them.")
 	}
 	switch {
 	case o.format == "csv":
