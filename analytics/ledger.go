@@ -18,6 +18,7 @@ type ledger struct {
 	rooms      []*tally
 	byKey      map[roomKey]*tally
 	namespaces map[string]history.Namespace
+	fromSample bool
 }
 
 // dayEntry is the total of a day, or of the part of it that is known.
@@ -75,6 +76,7 @@ func (l *ledger) add(day *history.Day, covered period) {
 	entry := entryOf(day, covered, l.query.Prices)
 	entry.storageUnread = l.lacksStorage(day)
 	l.days[day.Date] = entry
+	l.fromSample = l.fromSample || day.FromSample
 	for id, namespace := range day.Namespaces {
 		namespace.StoredBytes = cmp.Or(namespace.StoredBytes, l.namespaces[id].StoredBytes)
 		namespace.Preview = cmp.Or(namespace.Preview, l.namespaces[id].Preview)
@@ -147,6 +149,7 @@ func (l *ledger) report() *Report {
 	// A run's rooms have their own use of other products. An account's belongs to no room.
 	report.CostUSD = prices.ListCost(ofRooms)
 	l.addProducts(report)
+	report.FromSample = l.fromSample
 	report.Deployments = l.deployments()
 	report.NotPriced = l.notPriced()
 	report.Logs = l.guessLogs(report)

@@ -166,6 +166,7 @@ func (l *live) readRooms(ctx context.Context, window period, days batch) error {
 	}
 	named, err := l.client.ScanObjects(ctx, selection, l.byDay(days, func(day *liveDay, row *cloudflare.Row) {
 		day.roomOf(row).Add(row)
+		day.FromSample = day.FromSample || row.Avg.SampleInterval > 1
 	}))
 	if err != nil {
 		return err

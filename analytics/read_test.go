@@ -45,6 +45,7 @@ func TestEveryMeterIsReadAndPriced(t *testing.T) {
 	equal(t, "room", fmt.Sprintln(room.Class, room.Name, room.AwakeSeconds, *room.MostConnections, *room.AwakeAloneSeconds), "Room arena 200 5 0\n")
 	near(t, "the room's cost", room.CostUSD, report.CostUSD)
 	equal(t, "gaps", len(report.Gaps), 0)
+	equal(t, "from a sample", report.FromSample, true)
 	hasGap(t, a.read(Query{Since: date(10)}).Gaps, "has no reading for 2026-11-11")
 }
 
@@ -122,7 +123,7 @@ func TestWhatIsNotKnownIsNeverZero(t *testing.T) {
 	a.Limit(func(s *standin.Settings) { s.NotOlderThan = 5 * dayLength })
 	a.Limit(func(s *standin.Settings) { s.Disabled = true }, standin.Workers)
 	a.Play(standin.Fault{On: standin.Namespaces, Status: 403, Message: "Authentication error"})
-	a.Play(standin.Fault{On: "name_ASC", Message: standin.UnknownName})
+	a.Play(standin.Fault{On: " name }", Message: standin.UnknownName})
 	a.add("r", date(17), time.Hour, standin.Ticking)
 	a.Add(standin.Invocations, standin.Row{Time: date(18), NamespaceID: "ns", ObjectID: "late", Type: "http", Values: map[string]float64{"requests": 1}})
 
@@ -152,7 +153,7 @@ func TestRetentionShorterThanPromised(t *testing.T) {
 
 func TestNoReportWithoutRequestsByType(t *testing.T) {
 	a := newAccount(t, date(14))
-	a.Play(standin.Fault{On: "type_ASC", Message: `unknown field "type"`})
+	a.Play(standin.Fault{On: " type ", Message: `unknown field "type"`})
 	_, err := a.try(Query{Since: date(13)})
 	failsWith(t, err, "unknown field")
 }

@@ -18,6 +18,8 @@ type Report struct {
 	WholeAccount bool   `json:"wholeAccount"`
 	// Gaps says what is partial, still arriving or past retention. None of that is shown as zero.
 	Gaps []string `json:"gaps,omitempty"`
+	// FromSample says that Cloudflare scaled some requests and messages up from a sample, so a room's may be off.
+	FromSample bool `json:"fromSample,omitempty"`
 
 	RoomCount  int     `json:"rooms"`
 	AwakeHours float64 `json:"awakeHours"`

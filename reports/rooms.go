@@ -255,6 +255,9 @@ func addRoomList(p *Page, r *analytics.Report, top int) {
 		bars = append(bars, bar{label: roomName(room), value: &room.CostUSD, kind: min(1, len(room.Flags))})
 	}
 	notes := []string{"Alone is time awake with nobody connected. Peak is the most connections at once."}
+	if r.FromSample {
+		notes = append(notes, "Cloudflare may have scaled requests and messages up from a sample, so a small room's can be far off.")
+	}
 	if len(t.rows) < r.RoomCount {
 		notes = append(notes, fmt.Sprintf("These are %s of %s rooms; the CSV has them all.", format.Count(len(t.rows)), format.Count(r.RoomCount)))
 	}

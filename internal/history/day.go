@@ -24,6 +24,8 @@ type Shared struct {
 	KVStoredBytes float64           `json:"kvStoredBytes,omitempty"`
 	// Missing has the meters that Cloudflare would not give.
 	Missing []estimator.Meter `json:"missing,omitempty"`
+	// FromSample says that Cloudflare scaled some room's requests up from a sample.
+	FromSample bool `json:"fromSample,omitempty"`
 	// Products is absent from the days that the first release collected.
 	Products Products `json:"products,omitempty"`
 }
