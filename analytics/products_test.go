@@ -220,7 +220,9 @@ func TestAProductThatBeginsToBeKnownIsNoChange(t *testing.T) {
 func TestAJumpInAProductIsFound(t *testing.T) {
 	a := newAccount(t, date(16))
 	a.use(standin.WorkersKVActions, date(15), labels{"actionType": "write"}, values{"requests": 2e6})
-	equal(t, "findings", codesOf(a.read(Query{Since: date(10)})), finding.UsageJump.Code)
+	report := a.read(Query{Since: date(10)})
+	equal(t, "findings", codesOf(report), finding.UsageJump.Code)
+	equal(t, "it names the meter", strings.Contains(fmt.Sprint(report.Findings), "Workers KV writes"), true)
 }
 
 func TestPreviewsAreApartFromProduction(t *testing.T) {

@@ -1,6 +1,7 @@
 package analytics
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -158,10 +159,11 @@ func (t trends) jumps(before []dayEntry) []runs.Finding {
 				current = &jump{date: midnight(asked.since), usualUSD: week[len(week)/2]}
 			}
 			current.usd, current.days = current.usd+usd, current.days+share
+			current.usage = current.usage.Plus(day.with(products))
 			continue
 		}
 		if current != nil {
-			found, current = append(found, current.finding()), nil
+			found, current = append(found, current.finding(t.query.Prices)), nil
 		}
 		if share == 1 {
 			usual = append(usual, usd)
@@ -169,7 +171,7 @@ func (t trends) jumps(before []dayEntry) []runs.Finding {
 	}
 	if current != nil {
 		current.ongoing = true
-		found = append(found, current.finding())
+		found = append(found, current.finding(t.query.Prices))
 	}
 	return found
 }
@@ -177,16 +179,21 @@ func (t trends) jumps(before []dayEntry) []runs.Finding {
 type jump struct {
 	date                time.Time
 	usualUSD, usd, days float64
+	usage               estimator.Usage
 	ongoing             bool
 }
 
-func (j jump) finding() runs.Finding {
+func (j jump) finding(prices estimator.Prices) runs.Finding {
 	warning := runs.Finding{Code: finding.UsageJump.Code, Severity: runs.SeverityWarning, CostUSD: j.usd - j.usualUSD*j.days}
 	if j.ongoing {
 		warning.MonthlyUSD = warning.CostUSD / j.days * estimator.DaysInMonth
 	}
-	warning.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). "+
+	dearest := slices.MaxFunc(prices.Charges(j.usage), func(a, b estimator.Charge) int {
+		return cmp.Compare(a.ListUSD, b.ListUSD)
+	})
+	warning.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). Its dearest meter: %s. "+
 		"Unless there were more players, see which class or product grew and what was deployed that day: many objects that each wake often look normal one by one.",
-		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(warning, "if it goes on"))
+		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(warning, "if it goes on"),
+		dearest.Label)
 	return warning
 }

@@ -89,7 +89,7 @@ func roomsTitle(r *analytics.Report) string {
 		total += ", " + describeChange(*r.Previous)
 	}
 	if other := productsApart(r); other != nil && other.AddedUSD > 0 {
-		total += ", and " + format.USD(other.AddedUSD) + " billed for the account's other products"
+		total += ", and " + format.USD(other.AddedUSD) + " more for the account's other products"
 	}
 	var limits []string
 	if !r.WholeAccount && r.Source != estimator.SourceLocal {

@@ -116,7 +116,7 @@ func TestOtherProductsAndPreviewsSayWhoseTheyAre(t *testing.T) {
 	}
 	for _, document := range []string{mail.Text, mail.HTML} {
 		for _, want := range []string{
-			"up $12.50 from October apart from R2 storage, and $12.00 billed for the account",
+			"up $12.50 from October apart from R2 storage, and $12.00 more for the account",
 			"Rooms in 1 preview cost $3.00 of that, and those in production $9.00", "Preview pr-7", "match-0 (preview",
 			"Other products, for the whole account", "D1 rows written", "With all of them it would be $412.00",
 			"Not priced: logs and traces", "75,000,000 here, which at an assumed 1,000 bytes each would add $7.00",
