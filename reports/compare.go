@@ -22,7 +22,7 @@ func Comparison(c runs.Comparison, gate string) Page {
 			if figure.Old == 0 && figure.New == 0 {
 				continue
 			}
-			moved := optional(figure.Percent, func(change float64) string { return signed(change, percent) })
+			moved := optional(figure.Percent, signedPercent)
 			t.add(cells(prefix+figure.Figure, format.Number(figure.Old), format.Number(figure.New), moved, figure.Verdict))
 			if figure.Verdict != "within noise" {
 				outcome := format.Either(figure.Verdict == "too few samples", "moved, on too few samples to be sure", "is "+figure.Verdict)
@@ -60,7 +60,7 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 		}
 		change := missing
 		if meter.Old > 0 {
-			change = signed(100*(meter.New/meter.Old-1), percent)
+			change = signedPercent(100 * (meter.New/meter.Old - 1))
 		}
 		t.add(cells(prefix+name, format.Number(meter.Old), format.Number(meter.New), change, verdict))
 	}
@@ -76,7 +76,7 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 		notable = append(notable, fmt.Sprintf("%sthe month went from %s to %s.",
 			prefix, format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD)))
 	}
-	t.add(cells(listCost, before, after, signed(money.Percent, percent), ""))
+	t.add(cells(listCost, before, after, signedPercent(money.Percent), ""))
 	if money.MonthlyChangeUSD != nil {
 		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD), signedUSD(*money.MonthlyChangeUSD), ""))
 	}
@@ -103,3 +103,6 @@ func priceOfChange(meter runs.MeterChange, each string) string {
 	}
 	return text
 }
+
+// signedPercent has no sign where the change rounds to nothing.
+func signedPercent(change float64) string { return signed(math.Round(10*change)/10+0, percent) }

@@ -94,7 +94,7 @@ type grid struct {
 	Groups []gridGroup
 	Titles []gridCell
 	Rows   []gridRow
-	// OfCode is set where each remark is a line of source.
+	// OfCode is set where each row is a line of source, which its remark quotes.
 	OfCode bool
 }
 
@@ -123,7 +123,7 @@ func (t *table) classOf(i int) string {
 }
 
 func layOutGrid(t *table) *grid {
-	g := &grid{OfCode: t.columns[len(t.columns)-1].code}
+	g := &grid{OfCode: t.columns[0].code}
 	t, remarks := t.withoutRemarks()
 	if slices.ContainsFunc(t.columns, func(c column) bool { return c.group != "" }) {
 		for _, span := range t.groups() {

@@ -30,7 +30,7 @@ func shortWhat(place estimator.Place) string {
 // addLines lists the dearest lines of code. The twelfth month has a column only where it differs from the first.
 func addLines(p *Page, e estimator.Estimate) {
 	isBilled := e.UnroundedUSD-e.PlanUSD >= format.HalfCent
-	t := newTable(words("Where"), words("What"), words("Cause"), words("Meter"), leadFigure("A month"),
+	t := newTable(places("Where"), words("What"), words("Cause"), words("Meter"), leadFigure("A month"),
 		figures("", "Twelfth", "List cost"), sourceCode("Source"))
 	pilesUp := curve.PilesUp(e)
 	nearPlan := e.UnroundedUSD < e.PlanUSD+1

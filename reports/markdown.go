@@ -26,7 +26,7 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 		// The tucked sections are the last, and share one fold.
 		if section.tucked && !isTucked {
 			isTucked = true
-			blocks = append(blocks, "<details><summary>All the figures</summary>")
+			blocks = append(blocks, "<details><summary>The rest of the report</summary>")
 		}
 		blocks = append(blocks, "## "+markdownText(section.title))
 		if section.table != nil {

@@ -61,7 +61,7 @@ type column struct {
 	text bool
 	// remark is set for a last column that goes under its row, where it has the whole width.
 	remark bool
-	// code is set for a remark that is source code.
+	// code is set for a first column of places in the source, and for a remark that quotes it.
 	code bool
 	// lead marks the figure that stands beside a row's name where there is no room for columns.
 	lead bool
@@ -70,6 +70,8 @@ type column struct {
 func words(title string) []column { return []column{{title: title, text: true}} }
 
 func remarks(title string) []column { return []column{{title: title, text: true, remark: true}} }
+
+func places(title string) []column { return []column{{title: title, text: true, code: true}} }
 
 func sourceCode(title string) []column {
 	return []column{{title: title, text: true, remark: true, code: true}}
@@ -157,6 +159,7 @@ func (p *Page) addTable(title string, t *table, notes ...string) {
 }
 
 // leadWith moves the sections with some titles to the front, in that order, and tucks the others away.
+// The last is tucked too if it is a long list.
 func (p *Page) leadWith(titles ...string) {
 	rank := func(s section) int {
 		if i := slices.Index(titles, s.title); i >= 0 {
@@ -165,8 +168,9 @@ func (p *Page) leadWith(titles ...string) {
 		return len(titles)
 	}
 	slices.SortStableFunc(p.sections, func(a, b section) int { return rank(a) - rank(b) })
+	const longList = 6
 	for i, s := range p.sections {
-		p.sections[i].tucked = rank(s) == len(titles)
+		p.sections[i].tucked = rank(s) == len(titles) || rank(s) == len(titles)-1 && len(s.items) > longList
 	}
 }
 

@@ -54,7 +54,7 @@ func Run(run *runs.Run) Page {
 	addMethod(&p, run)
 	addMachine(&p, run)
 	if p.card != nil {
-		p.leadWith(linesTitle, leversTitle, "Survival", "Cost", "Speed", "Findings", "Budgets")
+		p.leadWith(linesTitle, leversTitle, "Survival", "Cost", "Speed", "Sleep and traffic", "Budgets", "Findings")
 	}
 	return p
 }

@@ -26,9 +26,12 @@ func addSoaks(p *Page, results []runs.Result) {
 			if name == "silent" {
 				endingNotes = []string{"A silent socket may hold a room until the room's own timeout."}
 			}
-			ofAThousandRooms := func(usd float64) string { return forAThousand(usd / float64(max(1, ending.Rooms))) }
+			cost := missing
+			if usd := ending.AloneCostUSD; usd != nil && *usd > 0 {
+				cost = forAThousand(*usd / float64(max(1, ending.Rooms)))
+			}
 			endings.add(cells(name, format.Count(ending.Rooms), format.Seconds(ending.PlayedSeconds), optional(ending.AwakeSeconds, format.Seconds),
-				optional(ending.LongestAloneSeconds, format.Seconds), optional(ending.AloneCostUSD, ofAThousandRooms)))
+				optional(ending.LongestAloneSeconds, format.Seconds), cost))
 		}
 		for _, kind := range sortedKeys(result.Soak.Restarts) {
 			all := result.Soak.Restarts[kind]

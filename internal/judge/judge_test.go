@@ -48,6 +48,10 @@ func TestStallsInSeveralRoomsShowTheirPeriod(t *testing.T) {
 	}
 	expect(t, "even", Stalls(stallsAt(1, 1.1, 6, 11, 16), prices), finding.Stall, "4 stalls, which recur every 5.0 s")
 	expect(t, "uneven", Stalls(stallsAt(1, 3, 11, 30), prices), finding.Stall, "keep no period")
+	starved := stallsAt(1)
+	expect(t, "a quiet machine", Stalls(starved, prices), finding.Stall, "Break up or move the work")
+	starved.Starved = true
+	expect(t, "a busy machine", Stalls(starved, prices), finding.Stall, "the game may not be the cause")
 	expect(t, "none", Stalls(stallsAt(), prices), nil, "")
 }
 
