@@ -87,6 +87,9 @@ func TestARoomsTextStaysTextInTheCard(t *testing.T) {
 
 func TestDocumentsGoFromTheCardToTheLinesAndFoldTheRest(t *testing.T) {
 	page := Run(gameRun(t, "arena", "const all = await list()"))
+	if !strings.Contains(written(t, page.WriteHTML), "<title>Roomscope measure: FAIL · arena<") {
+		t.Error("the title is not one by which a run's folder knows its report")
+	}
 	for _, out := range []string{written(t, page.WriteHTML), written(t, page.WriteMarkdown)} {
 		for _, next := range []string{"restart NO", linesTitle, "<code>const all", "Survival", "<details>", "Method"} {
 			var found bool

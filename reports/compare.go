@@ -78,7 +78,8 @@ func addMoney(t *table, prefix string, money runs.MoneyChange) (notable []string
 	}
 	t.add(cells(listCost, before, after, signedPercent(money.Percent), ""))
 	if money.MonthlyChangeUSD != nil {
-		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD), signedUSD(*money.MonthlyChangeUSD), ""))
+		t.add(cells(prefix+"monthlyUsd", format.USD(*money.OldMonthlyUSD), format.USD(*money.NewMonthlyUSD),
+			signedUSD(*money.MonthlyChangeUSD), ""))
 	}
 	if old, current := money.OldTwelfthMonthUSD, money.NewTwelfthMonthUSD; old != nil && current != nil {
 		change := *current - *old

@@ -42,7 +42,8 @@ func layOutHTML[Chart, Table any](p Page, drawChart func(chart) (Chart, error), 
 	page := htmlPage[Chart, Table]{Title: p.title, Summary: slices.Concat(p.summary, p.inShort), Highlights: p.highlights}
 	if p.card != nil {
 		page.Card = layOutCard(*p.card)
-		page.Title = p.card.Title()
+		// A run's folder knows its own report by the start of the title.
+		page.Title += " · " + p.card.Name
 	}
 	for _, s := range p.sections {
 		shown := htmlSection[Chart, Table]{Title: s.title, Folded: s.folded && len(s.charts) > 0, Items: s.items, Notes: s.notes}

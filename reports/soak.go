@@ -13,7 +13,8 @@ import (
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func addSoaks(p *Page, results []runs.Result) {
-	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"), figures("Awake alone", "longest", "cost of 1,000 rooms"))
+	endings := newTable(words("Ending"), figures("", "Rooms"), figures("Time", "played", "awake"),
+		figures("Awake alone", "longest", "cost of 1,000 rooms"))
 	restarts := newTable(words("Restart"), figures("", "Rooms"), figures("Players back in, ms", "p50", "p99", "max"), figures("", "Acked commands lost"))
 	var endingNotes, restartNotes []string
 	var untimed bool

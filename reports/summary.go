@@ -120,7 +120,8 @@ func describeRoom(result runs.Result) string {
 
 // addLimitsTable is for pasting into a team's own docs. A terminal has the same figures in its other tables.
 func addLimitsTable(p *Page, run *runs.Run) {
-	t := newTable(words("Room"), figures("", "Players", "Ticks/s", "Frames/s", "p99 ms", "KB/s each", "1,000 hours"), words("Keeps up"))
+	t := newTable(words("Room"), figures("", "Players", "Ticks/s", "Frames/s", "p99 ms", "KB/s each", "1,000 hours"),
+		words("Keeps up"))
 	results := slices.Clone(run.Results)
 	slices.SortStableFunc(results, func(a, b runs.Result) int {
 		return cmp.Or(cmp.Compare(describeRoom(a), describeRoom(b)), curve.PlayersInRoom(a)-curve.PlayersInRoom(b))
