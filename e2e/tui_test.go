@@ -134,7 +134,7 @@ func TestStoppingALiveRunKeepsIt(t *testing.T) {
 
 func TestRoomscopeAloneOpensTheTUIOnlyOnATerminal(t *testing.T) {
 	u := newUser(t)
-	shown := u.onTerminal("roomscope", "NO_COLOR=1").waitFor("saved").press("5").waitFor("unrounded").press("q").exits(0).shown()
+	shown := u.onTerminal("roomscope", "NO_COLOR=1").waitFor("saved").press("6").waitFor("month").press("q").exits(0).shown()
 	if strings.Contains(shown, "38;5;") || strings.Contains(shown, "38;2;") {
 		t.Error("colour was drawn in spite of NO_COLOR")
 	}

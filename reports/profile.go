@@ -32,7 +32,7 @@ func Profile(name string, summary profiles.Summary, saved *runs.Profile, top int
 		p.summary = slices.Concat(describeTickCPU(*saved), describeShares(*saved), describeCompression(*saved))
 	}
 	summary = profileview.OfAllCPU(summary, saved)
-	if tooFew(summary.Samples) {
+	if profileview.TooFew(summary.Samples) {
 		p.summary = append(p.summary, tooFewSamples)
 	}
 	kinds := newTable(words("Kind"), figures("", "Share"))
@@ -132,7 +132,7 @@ func addProfiles(p *Page, results []runs.Result) {
 	for _, result := range results {
 		for _, saved := range result.Profiles {
 			notes := slices.Concat(describeTickCPU(saved), describeShares(saved))
-			if tooFew(saved.Samples) {
+			if profileview.TooFew(saved.Samples) {
 				notes = append(notes, tooFewSamples)
 			}
 			items = append(items, fmt.Sprintf("%s (%s): %s. Most in: %s. %s", result.Name, saved.File,
@@ -147,15 +147,11 @@ func addProfiles(p *Page, results []runs.Result) {
 
 const tooFewSamples = "There are too few samples to trust the shares. Profile for longer or with more players."
 
-// tooFew reports whether a profile has under 100 samples, where chance moves a share by more than 10 points.
-// A heap profile does not count its samples.
-func tooFew(samples int64) bool { return samples > 0 && samples < 100 }
-
 func describeTime(saved runs.Profile) string {
 	players := format.Plural(saved.Players, "player")
 	where := fmt.Sprintf("With %s the profile has %s, too few to name the hottest function.",
 		players, format.Plural(saved.Samples, "sample"))
-	if !tooFew(saved.Samples) && len(saved.Kinds) > 0 {
+	if !profileview.TooFew(saved.Samples) && len(saved.Kinds) > 0 {
 		whole := format.Either(saved.OutsideJSPercent == nil, "the sampled time", "the runtime's CPU")
 		where = fmt.Sprintf("With %s, %s was: %s.", players, whole, listShares(saved.AllKinds(), 1))
 		if i := slices.IndexFunc(saved.Hottest, isCalledByTheGame); i >= 0 {

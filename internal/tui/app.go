@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
@@ -17,9 +18,19 @@ type tab struct {
 	screen
 }
 
+// The tabs that the app itself has to know.
+const (
+	gameTab = iota
+	runsTab
+)
+
+// showMsg goes to a tab.
+type showMsg struct{ tab int }
+
 // app holds the tabs, and hands each message to the screens that it is for.
 type app struct {
 	runs    *runsScreen
+	form    *startForm
 	tabs    []tab
 	current int
 	// over is the screen in front of the current tab's, if any.
@@ -32,8 +43,8 @@ type app struct {
 
 func newApp(world outside) *app {
 	list := &runsScreen{outside: world}
-	return &app{runs: list, tabs: []tab{
-		{"Runs", list}, {"Limits", &limitsScreen{}}, {"Rooms", &roomsScreen{outside: world}},
+	return &app{runs: list, form: newStartForm(world), tabs: []tab{
+		{"Game", &gameScreen{outside: world}}, {"Runs", list}, {"Limits", &limitsScreen{}}, {"Rooms", &roomsScreen{outside: world}},
 		{"Profile", &profileScreen{}}, {"Estimator", newEstimatorScreen()},
 	}}
 }
@@ -62,6 +73,15 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.size = draw.Size{Width: msg.Width, Height: msg.Height}
 	case openMsg:
 		a.over = msg.screen
+	case startMsg:
+		a.form.open(msg.kind, a.runs.here)
+		a.over = a.form
+	case showMsg:
+		return a, a.show(msg.tab)
+	case finishedMsg:
+		if msg.problem == "" {
+			a.current = gameTab
+		}
 	case closeMsg:
 		a.over = nil
 	case listedMsg:
@@ -113,7 +133,7 @@ func (a *app) show(tab int) tea.Cmd {
 // readChosen waits until another tab needs the run, so that moving through the list reads nothing.
 func (a *app) readChosen() tea.Cmd {
 	dir := a.runs.chosenDir()
-	if a.current == 0 || dir == a.chosenDir {
+	if a.current == runsTab || a.runs.seeking || dir == a.chosenDir {
 		return nil
 	}
 	a.chosenDir = dir
@@ -124,7 +144,7 @@ func (a *app) readChosen() tea.Cmd {
 }
 
 var appKeys = []draw.Key{
-	{Name: "1-5 tab", Long: "Go to a screen. Each shows the run that is chosen in Runs"},
+	{Name: "1-6 tab", Long: "Go to a screen. Each shows the run that is chosen in Runs"},
 	{Name: "?", Short: "keys", Long: "Show or hide this help"},
 	{Name: "q", Short: "quit", Long: "Quit; also ctrl+c"},
 }
@@ -156,6 +176,9 @@ func (a *app) header() string {
 	name := draw.Heading.Render("roomscope") + " "
 	if dir := a.runs.chosenDir(); dir != "" && a.size.Width >= 100 {
 		name = draw.Muted.Render(format.Text(filepath.Base(dir))) + "  " + name
+	}
+	if ansi.StringWidth(tabs+name) > a.size.Width {
+		name = ""
 	}
 	return draw.Ends(tabs, name, a.size.Width)
 }

@@ -22,22 +22,23 @@ import (
 func TestScreens(t *testing.T) {
 	world := offline(savedRuns(t))
 	for name, keys := range map[string]string{
-		"start": "n right down 500", "limits": "2 down", "limits-charts": "2 right", "rooms": "3", "room": "3 enter",
-		"profile": "4 down down", "estimator": "5", "estimator-chart": "5 c", "help": "3 ?",
+		"start": "n right down 500", "limits": "3 down", "limits-charts": "3 right", "rooms": "4", "room": "4 enter",
+		"profile": "5 down down", "estimator": "6", "estimator-chart": "6 c", "help": "4 ?",
 	} {
 		t.Run(name, func(t *testing.T) { golden.RequireEqual(t, newUser(t, world).press(keys).screen()) })
 	}
-	for name, keys := range map[string]string{"limits": "2", "estimator": "5"} {
+	for name, keys := range map[string]string{"limits": "3", "estimator": "6"} {
 		t.Run(name+"-160x48", func(t *testing.T) { golden.RequireEqual(t, newUser(t, world).resize(160, 48).press(keys).screen()) })
 	}
 	t.Run("empty", func(t *testing.T) { golden.RequireEqual(t, newUser(t, offline("nowhere")).screen()) })
 }
 
 func TestAnyKeysAtAnySizeFillTheScreen(t *testing.T) {
-	keys := strings.Fields("1 2 3 4 5 tab enter enter esc up down left right pgdown backspace G g / s S o m n r ? 界")
+	keys := strings.Fields("1 2 3 4 5 6 tab enter enter esc up down left right pgdown backspace G g / s S o m n r ? 界")
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, world := range []outside{offline(savedRuns(t)), offline("nowhere")} {
 		world.launch = func(job.Spec) tea.Cmd { return send(finishedMsg{}) }
+		world.record = func([]string) tea.Cmd { return send(finishedMsg{}) }
 		u := newUser(t, world)
 		for range 400 {
 			u.resize(40+random.IntN(130), 10+random.IntN(45)).press(keys[random.IntN(len(keys))]).screen()
@@ -46,7 +47,7 @@ func TestAnyKeysAtAnySizeFillTheScreen(t *testing.T) {
 }
 
 func TestRunsAreListedOpenedAndCompared(t *testing.T) {
-	u := newUser(t, offline(savedRuns(t))).sees("▸ Dec 10 12:00 rates FAIL 20.0 s 1 50 players", "Dec 10 11:00 rates PASS", "r200 was awake")
+	u := newUser(t, offline(savedRuns(t))).press("2").sees("▸ Dec 10 12:00 rates FAIL 20.0 s 1 50 players", "Dec 10 11:00 rates PASS", "r200 was awake")
 	u.press("down enter").sees("20261210-110000-rates-a", "Roomscope rates: PASS")
 	u.press("esc c").sees("◆ baseline").press("up c").sees("rates-a → 20261210-120000-rates-b", "commandMs.p50")
 	if u.press("q"); !u.quit {
@@ -55,10 +56,10 @@ func TestRunsAreListedOpenedAndCompared(t *testing.T) {
 }
 
 func TestOtherScreensFollowTheChosenRun(t *testing.T) {
-	newUser(t, offline(savedRuns(t))).press("4").sees("encode").press("1 down 4").sees("This run has no profile")
+	newUser(t, offline(savedRuns(t))).press("5").sees("encode").press("2 down 5").sees("This run has no profile")
 	u := newUser(t, offline("nowhere"))
-	for _, tab := range []string{"2", "3", "4"} {
-		u.press(tab).sees("Press 1 for Runs, then n")
+	for _, tab := range []string{"3", "4", "5"} {
+		u.press(tab).sees("Press 1, and then m")
 	}
 }
 
@@ -67,7 +68,7 @@ func TestADamagedRunIsListedWithItsReason(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(runsDir, "20261210-120000-rates-b", "run.json"), []byte("{"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	newUser(t, offline(runsDir)).resize(200, 30).sees("UNREADABLE", "rates PASS", "damaged").press("2").sees("damaged")
+	newUser(t, offline(runsDir)).resize(200, 30).sees("damaged").press("2").sees("UNREADABLE", "rates PASS", "damaged").press("3").sees("damaged")
 }
 
 func TestTheFormStartsWhatItShows(t *testing.T) {
@@ -100,7 +101,7 @@ func TestTheFormShowsABadSettingInPlace(t *testing.T) {
 }
 
 func TestProfileFollowsCalls(t *testing.T) {
-	u := newUser(t, offline(savedRuns(t))).press("4").sees("outside JavaScript 40%", "▸ encode 36%", "broadcast 36%")
+	u := newUser(t, offline(savedRuns(t))).press("5").sees("outside JavaScript 40%", "▸ encode 36%", "broadcast 36%")
 	u.press("right enter").sees("Callers of broadcast", "tick 45%", "encode 36%").press("s").sees("▸ tick 0% 60%")
 }
 
@@ -114,7 +115,7 @@ func TestEstimatorShowsTheBillOfTheNumbersShown(t *testing.T) {
 		}
 		return fmt.Sprintf("%s a month, %s unrounded", format.USD(estimate.TotalUSD), format.USD(estimate.UnroundedUSD))
 	}
-	u := newUser(t, offline(savedRuns(t))).press("5").sees(bill(1000))
+	u := newUser(t, offline(savedRuns(t))).press("6").sees(bill(1000))
 	u.press("right").sees("Matches a day 1,200", bill(1200))
 	u.press("enter 25000 enter").sees("Matches a day 25,000", bill(25000))
 	u.press("down down enter 0 enter").sees("Players 10", "Players is 0", bill(25000))
@@ -145,6 +146,6 @@ func TestEstimatorShowsTheDearestLinesOfAWholeMatch(t *testing.T) {
 	if err := runs.Write(filepath.Join(runsDir, "a"), run); err != nil {
 		t.Fatal(err)
 	}
-	newUser(t, offline(runsDir)).press("5 m").
+	newUser(t, offline(runsDir)).press("6 m").
 		sees("room.ts:7 INSERT", "$349.68", "the twelfth month is $9,147.5", "Stop the alarms", "Whole matches of 5 min")
 }

@@ -23,7 +23,7 @@ func billPanel(e estimator.Estimate, size draw.Size) string {
 	lines = joinLast(lines, rows.Height-1)
 	barWidth := max(1, size.Inside().Width/5)
 	table := draw.Table{
-		Columns: []draw.Column{{Title: "Meter"}, {Title: "Quantity", Width: 28, Right: true, From: 90}, {Width: barWidth}, {Title: "Billed", Width: 11, Right: true}},
+		Columns: []draw.Column{{Title: "Meter"}, {Title: "Quantity", Width: 28, Right: true, From: 90}, {Width: barWidth, From: 36}, {Title: "Billed", Width: 11, Right: true}},
 		Rows:    len(lines),
 		Cells: func(row int) []string {
 			line, quantity := lines[row], ""
@@ -42,7 +42,12 @@ func billPanel(e estimator.Estimate, size draw.Size) string {
 	if e.FreePlan.OnlyAtFirst {
 		free = "Fits the Free plan only at first"
 	}
-	return draw.Panel(fmt.Sprintf("%s a month, %s unrounded", format.USD(e.TotalUSD), format.USD(e.UnroundedUSD)), draw.Stack(table.View(nil, rows), free), size)
+	title := format.USD(e.TotalUSD) + " a month"
+	both := title + ", " + format.USD(e.UnroundedUSD) + " unrounded"
+	if format.USD(e.UnroundedUSD) != format.USD(e.TotalUSD) && len(both)+2 <= size.Inside().Width {
+		title = both
+	}
+	return draw.Panel(title, draw.Stack(table.View(nil, rows), free), size)
 }
 
 // joinLast makes one line of those that do not fit, so that the lines shown still add up to the bill.
@@ -73,51 +78,32 @@ func notPricedLine(e estimator.Estimate, width int) string {
 	return draw.Muted.Render(line)
 }
 
-func leversPanel(e estimator.Estimate, size draw.Size) string {
-	const title = "What saves the most, in a month"
-	if len(e.Levers) == 0 {
-		return noticePanel(title, size, draw.Muted.Render("No change would lower this bill."))
-	}
+// leversPanel is empty if no change would save a cent.
+func leversPanel(e estimator.Estimate, most, width int) string {
 	var lines []string
 	for _, lever := range e.Levers {
-		lines = append(lines, draw.Ends(format.Text(lever.Change), " "+draw.Good.Render(format.USD(lever.SavesUSD)), size.Inside().Width))
+		if lever.SavesUSD >= halfCent && len(lines) < most {
+			lines = append(lines, draw.Ends(format.Text(lever.Change), " "+draw.Good.Render(format.USD(lever.SavesUSD)), insideOf(width)))
+		}
 	}
-	return draw.Panel(title, draw.Stack(lines...), size)
+	if lines == nil {
+		return ""
+	}
+	return fittedPanel("What saves the most, in a month", draw.Stack(lines...), width)
 }
 
-func linesPanel(e estimator.Estimate, size draw.Size) string {
-	lines := curve.Dearest(e.CostLines, size.Inside().Height-1)
-	title := "The dearest lines"
-	if curve.PilesUp(e) {
-		title += "; the twelfth month is " + format.USD(*e.TwelfthMonthUSD)
+func hostsPanel(e estimator.Estimate, most, width int) string {
+	if len(e.Hosts) == 0 {
+		return ""
 	}
-	return draw.Panel(title, draw.Table{
-		Columns: []draw.Column{
-			{Title: "Where", Width: min(28, size.Width/5)}, {Title: "What"},
-			{Title: "Cause", Width: 18, From: 90}, {Title: "Meter", Width: 14, From: 70},
-			{Title: "A month", Width: 10, Right: true}, {Title: "Twelfth", Width: 11, Right: true, From: 110},
-		},
-		Rows: len(lines),
-		Cells: func(row int) []string {
-			line := lines[row]
-			return []string{
-				format.Text(format.Either(line.Meter == "", "", line.Where())), format.Text(line.What),
-				format.Text(line.Cause), format.Text(line.Meter.Label()),
-				format.USD(line.MonthlyUSD), format.USD(line.TwelfthMonthUSD),
-			}
-		},
-	}.View(nil, size.Inside()), size)
-}
-
-func hostsPanel(e estimator.Estimate, size draw.Size) string {
-	return draw.Panel("Other ways to host, and the break-even", draw.Table{
+	return fittedPanel("Other ways to host, and the break-even", draw.Table{
 		Columns: []draw.Column{{Title: "Host", Width: 20}, {Title: "A month", Width: 12, Right: true}, {Title: "Cheaper at these matches a day"}},
 		Rows:    len(e.Hosts),
 		Cells: func(row int) []string {
 			host := e.Hosts[row]
 			return []string{host.Name, format.USD(host.USD), curve.BreakEven(host)}
 		},
-	}.View(nil, size.Inside()), size)
+	}.View(nil, draw.Size{Width: insideOf(width), Height: 1 + min(most, len(e.Hosts))}), width)
 }
 
 func billChartPanel(e estimator.Estimate, size draw.Size) string {

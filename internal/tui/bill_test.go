@@ -23,6 +23,6 @@ func TestTheEstimatorShowsARunsOtherProductsAndWhatItLeavesOut(t *testing.T) {
 	if err := runs.Write(filepath.Join(dir, "20261210-120000-play-a"), run); err != nil {
 		t.Fatal(err)
 	}
-	u := newUser(t, offline(dir)).press("5 m")
+	u := newUser(t, offline(dir)).press("6 m")
 	u.sees("Workers KV writes", "$147.08", "Logs taken in", "$63.54", "Not priced: Workers AI", "A log is ~1,000 bytes")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/card"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -50,6 +51,7 @@ func (s *estimatorScreen) price() (priced bool) {
 	var err error
 	if s.measured != nil {
 		estimate, err = s.chosen.run.PriceList().EstimateMeasured(*s.measured.PerMatch, s.played, s.peak)
+		addSources(estimate.CostLines, s.measured.CostLines)
 		estimate.NotPriced = s.chosen.run.NotPriced(*s.measured)
 	} else {
 		estimate, err = estimator.ListPrices().EstimateGame(s.game, s.peak)
@@ -81,8 +83,11 @@ func (s *estimatorScreen) Typing() bool { return s.typed != nil }
 func (s *estimatorScreen) Update(msg tea.Msg) tea.Cmd {
 	if chosen, is := msg.(chosenMsg); is {
 		s.chosen = chosen
+		s.typed = nil
 		if s.measured != nil {
-			s.typed = nil
+			s.switchSource()
+		}
+		if chosen.run != nil && card.Of(chosen.run) != nil && slices.ContainsFunc(chosen.run.Results, isPriced) {
 			s.switchSource()
 		}
 	}
@@ -127,6 +132,8 @@ func (s *estimatorScreen) typeInto(d dial, msg tea.Msg) {
 	}
 }
 
+func isPriced(result runs.Result) bool { return result.PerMatch != nil && !result.Refused }
+
 // switchSource goes between the game's shape and what the chosen run measured.
 func (s *estimatorScreen) switchSource() {
 	s.cursor = draw.Cursor{}
@@ -139,9 +146,9 @@ func (s *estimatorScreen) switchSource() {
 	if s.chosen.run != nil {
 		results = s.chosen.run.Results
 	}
-	i := slices.IndexFunc(results, func(result runs.Result) bool { return result.PerMatch != nil })
+	i := slices.IndexFunc(results, isPriced)
 	if i < 0 {
-		s.problem = "No run that measured a match is chosen. Press 1, and choose or start one."
+		s.problem = "No run that measured a match is chosen. Press 2, and choose or start one."
 		return
 	}
 	s.measured = &results[i]
@@ -181,47 +188,45 @@ func (s *estimatorScreen) caution() string {
 
 func (s *estimatorScreen) View(size draw.Size) string {
 	size, _ = size.Top(size.Height - 2)
-	upper, lower := size.Top(min(12, max(8, size.Height-11)))
-	inputs, bill := upper.Left(min(44, size.Width*9/20))
-	top := draw.Beside(s.dialsPanel(inputs), billPanel(s.estimate, bill))
-	caution := draw.Stack(draw.Pad(" "+notPricedLine(s.estimate, size.Width-1), size.Width),
-		draw.Pad(" "+s.caution(), size.Width))
-	if len(s.estimate.CostLines) > 0 && !s.charting {
-		return draw.Stack(top, s.linesView(lower), caution)
-	}
-	if lower.Height >= 24 {
-		tables, chart := lower.Top(8)
-		levers, hosts := tables.Left(size.Width / 2)
-		return draw.Stack(top, draw.Beside(leversPanel(s.estimate, levers), hostsPanel(s.estimate, hosts)), billChartPanel(s.estimate, chart), caution)
-	}
-	if s.charting {
-		return draw.Stack(top, billChartPanel(s.estimate, lower), caution)
-	}
-	// Two panels do not fit the shortest terminals.
-	if lower.Height < 8 {
-		return draw.Stack(top, leversPanel(s.estimate, lower), caution)
-	}
-	levers, hosts := lower.Top(max(4, lower.Height-7))
-	return draw.Stack(top, leversPanel(s.estimate, levers), hostsPanel(s.estimate, hosts), caution)
+	used := slices.DeleteFunc(slices.Clone(s.estimate.Lines), func(line estimator.Line) bool { return line.Quantity == 0 })
+	// The bill has a heading, the plan and a last line as well as its meters.
+	wanted := max(len(s.dials()), len(used)+3) + 2
+	upper, lower := size.Top(min(wanted, 12, max(8, size.Height-11)))
+	below := s.below(lower)
+	upper.Height = size.Height - heightOf(below)
+	inputs, bill := upper.Left(min(44, max(30, size.Width*9/20)))
+	return draw.Stack(draw.Beside(s.dialsPanel(inputs), billPanel(s.estimate, bill)), below,
+		draw.Pad(" "+notPricedLine(s.estimate, size.Width-1), size.Width), draw.Pad(" "+s.caution(), size.Width))
 }
 
-// linesView shows the dearest lines, and the advice and the chart as far as there is room.
-func (s *estimatorScreen) linesView(size draw.Size) string {
-	if size.Height < 9 {
-		return linesPanel(s.estimate, size)
+// below has as much of the dearest lines, the levers and the hosts as fits, and then the chart.
+// It may be shorter than the area.
+func (s *estimatorScreen) below(size draw.Size) string {
+	const mostRows, leastChart = 6, 10
+	var blocks []string
+	for _, panel := range []func(e estimator.Estimate, most, width int) string{linesPanel, leversPanel, hostsPanel} {
+		for most := mostRows; most > 1 && !s.charting; most-- {
+			if block := panel(s.estimate, most, size.Width); block != "" && heightOf(block) <= size.Height {
+				blocks = append(blocks, block)
+				size.Height -= heightOf(block)
+				break
+			}
+		}
 	}
-	if size.Height < 30 {
-		lines, levers := size.Top(size.Height * 3 / 5)
-		return draw.Stack(linesPanel(s.estimate, lines), leversPanel(s.estimate, levers))
+	if blocks == nil || size.Height >= leastChart {
+		blocks = append(blocks, billChartPanel(s.estimate, size))
 	}
-	lines, rest := size.Top(10)
-	levers, chart := rest.Top(6)
-	return draw.Stack(linesPanel(s.estimate, lines), leversPanel(s.estimate, levers), billChartPanel(s.estimate, chart))
+	return draw.Stack(blocks...)
 }
 
 func (s *estimatorScreen) dialsPanel(size draw.Size) string {
-	const valueWidth = 11
 	title, dials := "The game, modelled", s.dials()
+	valueWidth := len(estimator.Lockstep)
+	for _, d := range dials {
+		if d.value != nil {
+			valueWidth = max(valueWidth, len(d.text()))
+		}
+	}
 	if s.measured != nil {
 		title = "Measured: " + format.Text(s.measured.Name)
 	}
@@ -251,7 +256,7 @@ func (s *estimatorScreen) Keys() []draw.Key {
 	}
 	return []draw.Key{
 		{Name: "←→", Short: "change", Long: "Step the number down or up"}, {Name: "enter", Short: "type", Long: "Type a number, or a time such as 90s"},
-		{Name: "c", Short: "chart", Long: "Show the bill against matches a day, where it does not fit as well"}, source,
+		{Name: "c", Short: "chart", Long: "Show the bill against matches a day, in place of the tables"}, source,
 		{Name: "o", Short: "report", Long: "Read the whole estimate, with its assumptions"}, moveKey,
 	}
 }

@@ -19,7 +19,7 @@ type user struct {
 
 // offline has no way to launch a run or to read from Cloudflare.
 func offline(runsDir string) outside {
-	return outside{runsDir: runsDir, now: func() time.Time { return noon }}
+	return outside{runsDir: runsDir, now: func() time.Time { return noon }, findGame: func() gameHere { return gameHere{} }}
 }
 
 func newUser(t *testing.T, world outside) *user {

@@ -8,8 +8,10 @@ import (
 	"io"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/spf13/cobra"
 
 	"github.com/roomscope/roomscope/internal/cli"
+	"github.com/roomscope/roomscope/internal/cli/recordcmd"
 	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/job"
@@ -18,7 +20,7 @@ import (
 // finishedMsg follows a launched run. Its problem is empty if there was a verdict, good or bad.
 type finishedMsg struct{ problem string }
 
-// launch hands the terminal to a run's live view. The run is saved and not printed, since Runs shows its report.
+// launch hands the terminal to a run's live view. The run is saved and not printed, since the TUI then shows it.
 func launch(ctx context.Context, spec job.Spec) tea.Cmd {
 	play := func(in io.Reader, out io.Writer) error {
 		_, err := runcmd.Console{Out: out}.Run(ctx, spec)
@@ -31,7 +33,33 @@ func launch(ctx context.Context, spec job.Spec) tea.Cmd {
 		awaitEnter(ctx, in)
 		return errors.New("change the settings, and try again")
 	}
-	return tea.Exec(&handOver{run: play}, func(err error) tea.Msg {
+	return withTerminal(play)
+}
+
+// launchRecord hands the terminal to the record command, and leaves what it said there until Enter is pressed.
+func launchRecord(ctx context.Context, flags []string) tea.Cmd {
+	return withTerminal(func(in io.Reader, out io.Writer) error {
+		root := &cobra.Command{Use: "roomscope", SilenceErrors: true, SilenceUsage: true}
+		root.AddCommand(recordcmd.New())
+		root.SetFlagErrorFunc(cli.ExplainFlagError)
+		root.SetArgs(append([]string{string(kindRecord)}, flags...))
+		root.SetIn(in)
+		root.SetOut(out)
+		root.SetErr(out)
+		err := root.ExecuteContext(ctx)
+		if _, hasSaidWhy := errors.AsType[cli.Exit](err); hasSaidWhy {
+			err = errors.New("record gave no scenario that is proven to play")
+		} else if err != nil {
+			cli.PrintError(out, root.Name(), err)
+		}
+		fmt.Fprint(out, "\nPress Enter to go back. ")
+		awaitEnter(ctx, in)
+		return err
+	})
+}
+
+func withTerminal(run func(in io.Reader, out io.Writer) error) tea.Cmd {
+	return tea.Exec(&handOver{run: run}, func(err error) tea.Msg {
 		if err != nil {
 			return finishedMsg{"It could not run: " + format.Text(err.Error())}
 		}

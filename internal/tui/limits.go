@@ -2,11 +2,13 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/card"
 	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -15,18 +17,16 @@ import (
 type limitsScreen struct {
 	chosen chosenMsg
 	cursor draw.Cursor
-	// pair is which two charts a small terminal shows.
-	pair int
+	// page counts the turns to the next charts, on a terminal too small for them all.
+	page int
 }
-
-const chartPairs = 2
 
 func (s *limitsScreen) Update(msg tea.Msg) tea.Cmd {
 	if chosen, is := msg.(chosenMsg); is {
 		s.chosen, s.cursor = chosen, draw.Cursor{}
 	}
 	if key := keyOf(msg); key != "" && s.chosen.run != nil {
-		s.pair = cycle(s.pair, direction(key), chartPairs)
+		s.page += direction(key)
 		s.cursor.Move(key, len(s.chosen.run.Results))
 	}
 	return nil
@@ -38,31 +38,34 @@ func (s *limitsScreen) View(size draw.Size) string {
 	}
 	run := s.chosen.run
 	if len(run.Results) == 0 {
-		return noticePanel("Limits", size, "This run ended before it measured anything. Press 1, and choose another.")
+		return noticePanel("Limits", size, "This run ended before it measured anything. Press 2, and choose another.")
 	}
-	list, rest := size.Top(min(len(run.Results)+3, size.Height*2/5))
-	table := draw.Panel(describeLimit(run.Limit), resultsTable(run.Results).View(&s.cursor, list.Inside()), list)
-	if rest.Height < 22 {
-		return draw.Stack(table, s.charts(s.pair, rest))
+	result := run.Results[s.cursor.Row]
+	charts := slices.Concat(sweepCharts(run, result), resultCharts(result))
+	list, rest := size.Top(either(len(charts) == 0, size.Height, min(len(run.Results)+3, size.Height*2/5)))
+	table := draw.Panel(limitsTitle(run), resultsTable(run.Results).View(&s.cursor, list.Inside()), list)
+	if len(charts) == 0 {
+		return table
 	}
-	upper, lower := rest.Top(rest.Height / 2)
-	return draw.Stack(table, s.charts(0, upper), s.charts(1, lower))
+	const twoRows, threeAbreast = 22, 120
+	if rest.Height >= twoRows && (len(charts) <= 4 || size.Width >= threeAbreast) {
+		return draw.Stack(table, chartGrid(charts, either(len(charts) > 4, 3, 2), rest))
+	}
+	pages := slices.Collect(slices.Chunk(charts, either(rest.Height >= twoRows, 4, 2)))
+	s.page = cycle(s.page%len(pages), 0, len(pages))
+	return draw.Stack(table, chartGrid(pages[s.page], 2, rest))
 }
 
-func (s *limitsScreen) charts(pair int, size draw.Size) string {
-	run := s.chosen.run
-	result := run.Results[s.cursor.Row]
-	left, right := size.Left(size.Width / 2)
-	if pair == 0 {
-		sweep := sweepOf(run.Results, result)
-		return draw.Beside(
-			draw.ChartPanel("Ticks a second against players", ticksAgainstPlayers(sweep, run.Limit), left),
-			draw.ChartPanel("Round trip, ms, against players", latencyAgainstPlayers(sweep, run.Limit), right))
+// limitsTitle is the card's own answer, where there is one.
+func limitsTitle(run *runs.Run) string {
+	if answers := card.Of(run); answers != nil {
+		for _, answer := range answers.Answers {
+			if answer.Label == "Holds" {
+				return format.Text("Holds: " + answer.Text)
+			}
+		}
 	}
-	name := format.Text(result.Name)
-	return draw.Beside(
-		draw.ChartPanel("Round trip, ms, by percentile: "+name, latencyByPercentile(result), left),
-		draw.ChartPanel("Round trip, ms, over time: "+name, draw.LatencyOverTime(result.Series), right))
+	return describeLimit(run.Limit)
 }
 
 func describeLimit(limit *runs.Limit) string {
@@ -84,12 +87,12 @@ func describeLimit(limit *runs.Limit) string {
 }
 
 func resultsTable(results []runs.Result) draw.Table {
-	return draw.Table{
+	table := draw.Table{
 		Columns: []draw.Column{
 			{Title: "Result"}, {Title: "Rooms", Width: 6, Right: true, From: 100}, {Title: "In room", Width: 7, Right: true},
 			{Title: "Ticks/s", Width: 7, Right: true}, {Title: "Frames/s", Width: 8, Right: true}, {Title: "Worst", Width: 6, Right: true, From: 70},
 			{Title: "p50 ms", Width: 7, Right: true, From: 100}, {Title: "p99 ms", Width: 7, Right: true},
-			{Title: "1,000 hours", Width: 11, Right: true, From: 100}, {Title: "Kept up", Width: 7, From: 70},
+			{Title: "1,000 room-hours", Width: 16, Right: true, From: 100}, {Title: "Kept up", Width: 7, From: 70},
 		},
 		Rows: len(results),
 		Cells: func(row int) []string {
@@ -115,6 +118,23 @@ func resultsTable(results []runs.Result) draw.Table {
 			}
 		},
 	}
+	return withoutEmptyColumns(table)
+}
+
+// withoutEmptyColumns hides the columns in which nothing was measured.
+func withoutEmptyColumns(table draw.Table) draw.Table {
+	measured := make([]bool, len(table.Columns))
+	for row := range table.Rows {
+		for i, cell := range table.Cells(row) {
+			measured[i] = measured[i] || cell != draw.Unknown
+		}
+	}
+	for i := range table.Columns {
+		if !measured[i] {
+			table.Columns[i].From = draw.Never
+		}
+	}
+	return table
 }
 
 func yesOrNo(yes bool) string {
@@ -125,5 +145,5 @@ func yesOrNo(yes bool) string {
 }
 
 func (*limitsScreen) Keys() []draw.Key {
-	return []draw.Key{moveKey, {Name: "←→", Short: "charts", Long: "Show the other two charts, where all four do not fit"}}
+	return []draw.Key{moveKey, {Name: "←→", Short: "charts", Long: "Show the next charts, where they do not all fit"}}
 }

@@ -21,8 +21,8 @@ const (
 // pager shows a report's text. Sentences are wrapped to fit, and tables scroll sideways.
 type pager struct {
 	title, text string
-	top, left   int
-	page        int
+	scroll
+	left int
 }
 
 func textOf(page reports.Page) string {
@@ -32,23 +32,16 @@ func textOf(page reports.Page) string {
 	return strings.TrimRight(text.String(), "\n")
 }
 
+// textAfterCard leaves out a game's card, which the TUI lays out itself.
+func textAfterCard(page reports.Page) string {
+	var card strings.Builder
+	_ = page.WriteCard(&card)
+	return strings.TrimLeft(strings.TrimPrefix(textOf(page), card.String()), "\n")
+}
+
 func (p *pager) Update(msg tea.Msg) tea.Cmd {
 	key := keyOf(msg)
-	// View keeps top and left within the text, since its length depends on the screen's size.
-	switch key {
-	case "up", "k":
-		p.top--
-	case "down", "j":
-		p.top++
-	case "pgup":
-		p.top -= p.page
-	case "pgdown", "space":
-		p.top += p.page
-	case "home", "g":
-		p.top = 0
-	case "end", "G":
-		p.top += len(p.text)
-	}
+	p.move(key)
 	p.left += direction(key) * sidewaysStep
 	return nil
 }
@@ -59,10 +52,8 @@ func (p *pager) View(size draw.Size) string {
 	for _, line := range lines {
 		widest = max(widest, ansi.StringWidth(line))
 	}
-	p.page = inside.Height
-	p.top = max(0, min(p.top, len(lines)-inside.Height))
 	p.left = max(0, min(p.left, widest-inside.Width))
-	shown := lines[p.top:min(len(lines), p.top+inside.Height)]
+	shown := p.window(lines, inside.Height)
 	for i, line := range shown {
 		if isTabular(line) {
 			shown[i] = ansi.TruncateLeft(line, p.left, "")

@@ -39,7 +39,13 @@ func (p *playedRoom) View(size draw.Size) string {
 	row, width := p.row, size.Inside().Width
 	lines := append(roomFacts(p.room),
 		labelled("Players", fmt.Sprintf("%s of %s joined, from %s into the run", format.Count(row.Joined), format.Count(row.Players), format.Seconds(row.AtSeconds))),
-		labelled("Each second", draw.Optional(row.TicksPerSecond, format.Number)+" ticks, "+draw.Optional(row.FramesPerSecond, format.Number)+" frames"))
+	)
+	if row.TicksPerSecond != nil {
+		lines = append(lines, labelled("Ticks a second", format.Number(*row.TicksPerSecond)))
+	}
+	if row.FramesPerSecond != nil {
+		lines = append(lines, labelled("Frames a second", format.Number(*row.FramesPerSecond)))
+	}
 	if row.Ending != "" {
 		lines = append(lines, labelled("Ending", format.Text(row.Ending)))
 	}

@@ -60,6 +60,9 @@ func (s *profileScreen) Update(msg tea.Msg) tea.Cmd {
 		s.sort()
 	case direction(key) != 0:
 		s.pane = cycle(s.pane, direction(key), panes)
+		for s.pane != functionsPane && len(s.calls[s.pane]) == 0 {
+			s.pane = cycle(s.pane, direction(key), panes)
+		}
 	case s.pane == functionsPane:
 		s.cursors[functionsPane].Move(key, len(s.opened.Functions))
 		s.choose(s.cursors[functionsPane].Row)
@@ -111,15 +114,24 @@ func (s *profileScreen) View(size draw.Size) string {
 	case s.chosen.absence() != "":
 		return noticePanel("Profile", size, s.chosen.absence())
 	case len(s.results) == 0:
-		return noticePanel("Profile", size, "This run has no profile.", "", "Press 1, then n, and start measure, or another job with Profile set to cpu.")
+		return noticePanel("Profile", size, "This run has no profile.", "", "Press 1, and then m to measure, or n for another job with Profile set to cpu.")
 	case s.err != nil:
 		return noticePanel("Profile", size, format.Text(s.err.Error()))
 	case len(s.opened.Functions) == 0:
 		return noticePanel("Profile", size, "The profile has no samples, as the room was idle. Profile a busier room, or for longer.")
 	}
-	upper, lower := size.Top(size.Height * 2 / 3)
+	mostCalls := max(len(s.calls[callersPane]), len(s.calls[calleesPane]))
+	upper, lower := size.Top(max(size.Height*2/3, size.Height-mostCalls-3))
 	left, right := lower.Left(size.Width / 2)
 	name := format.Text(s.opened.Functions[s.cursors[functionsPane].Row].Name)
+	switch callers, callees := len(s.calls[callersPane]), len(s.calls[calleesPane]); {
+	case callers+callees == 0:
+		return s.functionsPanel(size)
+	case callers == 0:
+		return draw.Stack(s.functionsPanel(upper), s.callsPanel(calleesPane, "Callees of "+name, lower))
+	case callees == 0:
+		return draw.Stack(s.functionsPanel(upper), s.callsPanel(callersPane, "Callers of "+name, lower))
+	}
 	return draw.Stack(s.functionsPanel(upper), draw.Beside(s.callsPanel(callersPane, "Callers of "+name, left), s.callsPanel(calleesPane, "Callees of "+name, right)))
 }
 
@@ -153,7 +165,10 @@ func (s *profileScreen) functionsPanel(size draw.Size) string {
 	if s.opened.Saved.OutsideJSPercent != nil {
 		title += ", as shares of all the CPU"
 	}
-	_, rest := size.Inside().Top(strings.Count(kinds, "\n") + 1)
+	if profileview.TooFew(s.opened.Samples) {
+		kinds = draw.Stack(kinds, draw.Warn.Render("Too few samples to trust the functions' shares."))
+	}
+	_, rest := size.Inside().Top(heightOf(kinds))
 	return draw.Panel(title, draw.Stack(kinds, table.View(&s.cursors[functionsPane], rest)), size)
 }
 
@@ -184,9 +199,6 @@ func (s *profileScreen) callsPanel(pane int, title string, size draw.Size) strin
 	var cursor *draw.Cursor
 	if pane == s.pane {
 		cursor, title = &s.cursors[pane], "▸ "+title
-	}
-	if len(calls) == 0 {
-		return noticePanel(title, size, draw.Muted.Render("None."))
 	}
 	return draw.Panel(title, draw.Table{
 		Columns: []draw.Column{{Title: "Function"}, {Title: "Of all", Width: 6, Right: true}},

@@ -59,9 +59,17 @@ func (d *roomDay) Update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
+// roomCost is for a thousand rooms where one costs under a cent.
+func roomCost(usd float64) string {
+	if usd > 0 && usd < 2*halfCent {
+		return format.USD(1000*usd) + " for a thousand such rooms"
+	}
+	return format.USD(usd)
+}
+
 func roomFacts(room analytics.Room) []string {
 	facts := []string{
-		labelled("Cost at list price", draw.Bold.Render(format.USD(room.CostUSD))),
+		labelled("Cost at list price", draw.Bold.Render(roomCost(room.CostUSD))),
 		labelled("Awake", format.Seconds(room.AwakeSeconds)+"; alone "+draw.Optional(room.AwakeAloneSeconds, format.Seconds)),
 		labelled("Used", fmt.Sprintf("%s, %s, %s written",
 			format.Plural(room.Usage.Requests, "request"), format.Plural(room.Usage.MessagesIn, "message"), format.Plural(room.RowsWritten, "row"))),

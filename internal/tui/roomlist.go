@@ -21,6 +21,8 @@ type roomList struct {
 	search        string
 	flagged       bool
 	cursor        draw.Cursor
+	// cheap is set if no room cost a cent, and the list then gives the cost of a thousand like each.
+	cheap bool
 }
 
 type roomOrder struct {
@@ -53,6 +55,7 @@ func newRoomList(rooms []analytics.Room) roomList {
 		list.sorted[i], list.flagged = i, list.flagged || len(room.Flags) > 0
 		list.words[i] = strings.ToLower(roomName(room) + " " + room.Class + " " + room.ObjectID + " " + strings.Join(room.Flags, " "))
 	}
+	list.cheap = !slices.ContainsFunc(rooms, func(room analytics.Room) bool { return room.CostUSD >= 2*halfCent })
 	list.sortBy(0, false)
 	return list
 }
@@ -102,11 +105,16 @@ func (l *roomList) view(size draw.Size) string {
 		columns[len(columns)-1].From = size.Width + 1
 	}
 	sortedBy := slices.IndexFunc(columns, func(column draw.Column) bool { return column.Title == roomOrders[l.order].column })
+	times := 1.0
+	if l.cheap {
+		times = 1000
+		columns[2] = draw.Column{Title: "1,000 such", Width: 11, Right: true}
+	}
 	columns[sortedBy].Title += format.Either(l.reversed, "▲", "▼")
 	return draw.Table{Columns: columns, Rows: len(l.shown), Cells: func(row int) []string {
 		room := l.rooms[l.shown[row]]
 		return []string{
-			roomName(room), format.Text(room.Class), format.USD(room.CostUSD), format.Either(room.RequestsOnly, draw.Unknown, format.Seconds(room.AwakeSeconds)),
+			roomName(room), format.Text(room.Class), format.USD(times * room.CostUSD), format.Either(room.RequestsOnly, draw.Unknown, format.Seconds(room.AwakeSeconds)),
 			draw.Optional(room.AwakeAloneSeconds, format.Seconds), format.Either(room.RequestsOnly, draw.Unknown, format.Count(room.RowsWritten)),
 			format.Count(room.Usage.Requests),
 			format.Count(room.Usage.MessagesIn), draw.Bad.Render(format.Text(strings.Join(room.Flags, ", "))),

@@ -17,7 +17,7 @@ func accountOf(t *testing.T, rooms ...analytics.Room) *user {
 	world.readRooms = func(analytics.Query) (*analytics.Report, error) {
 		return &analytics.Report{RoomCount: len(rooms), Rooms: rooms}, nil
 	}
-	return newUser(t, world).press("3 c")
+	return newUser(t, world).press("4 c")
 }
 
 func manyRooms(count int) []analytics.Room {
@@ -57,7 +57,7 @@ func TestRoomsReadsCloudflareOnlyWhenAsked(t *testing.T) {
 	world := realOutside(t.Context())
 	world.runsDir, world.now = savedRuns(t), func() time.Time { return noon }
 
-	u := newUser(t, world).press("3").sees("metered locally")
+	u := newUser(t, world).press("4").sees("metered locally")
 	if queries := cloudflare.Queries(); queries != 0 {
 		t.Errorf("%d queries before any was asked for", queries)
 	}
@@ -66,5 +66,5 @@ func TestRoomsReadsCloudflareOnlyWhenAsked(t *testing.T) {
 	u.press("left").sees("Wed 9 Dec", "nothing for this room").press("esc c").sees("metered locally")
 
 	t.Setenv("CLOUDFLARE_API_TOKEN", "")
-	newUser(t, world).press("3 c").sees("CLOUDFLARE_API_TOKEN")
+	newUser(t, world).press("4 c").sees("CLOUDFLARE_API_TOKEN")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/tui/draw"
+	"github.com/roomscope/roomscope/internal/view/card"
 	"github.com/roomscope/roomscope/reports"
 	"github.com/roomscope/roomscope/runs"
 )
@@ -26,7 +27,9 @@ type runsScreen struct {
 	cursor  draw.Cursor
 	// baseline is the folder of the run that another will be compared with.
 	baseline string
-	form     *startForm
+	here     gameHere
+	// seeking is set at first in a game's folder, until the latest run of a game has been found and chosen.
+	seeking bool
 }
 
 // entry is one run in the list. It keeps only the text, since a run's histograms are large.
@@ -35,9 +38,12 @@ type entry struct {
 	// cells is nil until the run has been read.
 	cells  []string
 	report string
+	// card is nil unless the run is a game's.
+	card *card.Card
 }
 
 type listedMsg struct {
+	here gameHere
 	dirs []string
 	err  error
 }
@@ -48,7 +54,7 @@ func (s *runsScreen) list() tea.Cmd {
 		if errors.Is(err, fs.ErrNotExist) {
 			err = nil
 		}
-		msg := listedMsg{err: err}
+		msg := listedMsg{here: s.findGame(), err: err}
 		// A folder's name starts with its time.
 		for _, folder := range slices.Backward(found) {
 			if folder.IsDir() {
@@ -69,13 +75,15 @@ func (s *runsScreen) readNext() tea.Cmd {
 	return func() tea.Msg {
 		run, err := runs.Read(dir)
 		if err != nil {
-			return entry{dir, []string{draw.Unknown, "", draw.Outcome("unreadable"), "", "", "", format.Text(filepath.Base(dir))}, format.Text(err.Error())}
+			return entry{dir: dir, report: format.Text(err.Error()), cells: []string{
+				draw.Unknown, "", draw.Outcome("unreadable"), "", "", "", format.Text(filepath.Base(dir)),
+			}}
 		}
 		var results []string
 		for _, result := range run.Results {
 			results = append(results, result.Name)
 		}
-		return entry{dir: dir, report: textOf(reports.Run(run)), cells: []string{
+		return entry{dir: dir, report: textOf(reports.Run(run)), card: card.Of(run), cells: []string{
 			run.StartedAt.In(zone).Format("Jan 02 15:04"), format.Text(run.Command), draw.Outcome(runs.Verdict(format.Text(string(run.Verdict)))),
 			format.Seconds(run.Seconds), format.Count(len(run.Findings)),
 			format.Text(cmp.Or(run.Target.Name, run.Target.Kind)), format.Text(strings.Join(results, ", ")),
@@ -95,6 +103,8 @@ func (s *runsScreen) Update(msg tea.Msg) tea.Cmd {
 	case finishedMsg:
 		return s.list()
 	case listedMsg:
+		s.seeking = !s.listed && msg.here.scenario != "" && len(msg.dirs) > 0
+		s.here = msg.here
 		s.listed, s.err, s.entries, s.cursor = true, msg.err, nil, draw.Cursor{}
 		for _, dir := range msg.dirs {
 			s.entries = append(s.entries, entry{dir: dir})
@@ -103,9 +113,14 @@ func (s *runsScreen) Update(msg tea.Msg) tea.Cmd {
 	case entry:
 		if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.dir == msg.dir }); i >= 0 {
 			s.entries[i] = msg
+			if s.seeking && msg.card != nil {
+				s.cursor.Row = i
+			}
+			s.seeking = s.seeking && msg.card == nil && i < len(s.entries)-1
 		}
 		return s.readNext()
 	case tea.KeyPressMsg:
+		s.seeking = false
 		return s.press(msg.String())
 	}
 	return nil
@@ -114,13 +129,12 @@ func (s *runsScreen) Update(msg tea.Msg) tea.Cmd {
 func (s *runsScreen) press(key string) tea.Cmd {
 	switch chosen := s.chosenDir(); {
 	case key == "n":
-		if s.form == nil {
-			s.form = newStartForm(s.launch)
-		}
-		return send(openMsg{s.form})
+		return send(startMsg{})
 	case key == "r":
 		return s.list()
 	case chosen == "":
+	case key == "enter" && s.entries[s.cursor.Row].card != nil:
+		return send(showMsg{gameTab})
 	case key == "enter":
 		return send(openMsg{&pager{title: filepath.Base(chosen), text: s.entries[s.cursor.Row].report}})
 	case key == "esc", key == "c" && s.baseline == chosen:
@@ -167,7 +181,7 @@ func (s *runsScreen) View(size draw.Size) string {
 	case len(s.entries) == 0:
 		return noticePanel("Runs", size, draw.Bold.Render("No runs have been saved in this folder yet."), "",
 			"Press "+draw.Heading.Render("n")+" to measure a room. It runs on this machine, with no account.",
-			"Or press "+draw.Heading.Render("5")+" to price a game from its shape.")
+			"Or press "+draw.Heading.Render("6")+" to price a game from its shape.")
 	}
 	table := draw.Table{
 		Columns: []draw.Column{
@@ -191,15 +205,19 @@ func (s *runsScreen) View(size draw.Size) string {
 		title += ": press c on another to compare it with the baseline"
 	}
 	list, rest := size.Top(min(len(s.entries)+3, size.Height/2))
-	preview := pager{title: "Report", text: s.entries[s.cursor.Row].report}
-	return draw.Stack(draw.Panel(title, table.View(&s.cursor, list.Inside()), list), preview.View(rest))
+	chosen := s.entries[s.cursor.Row]
+	preview := (&pager{title: "Report", text: chosen.report}).View(rest)
+	if chosen.card != nil {
+		preview = draw.Panel(cardTitle(*chosen.card, rest.Width), cardBody(*chosen.card, rest.Width), rest)
+	}
+	return draw.Stack(draw.Panel(title, table.View(&s.cursor, list.Inside()), list), preview)
 }
 
 func (s *runsScreen) Keys() []draw.Key {
 	keys := []draw.Key{{Name: "n", Short: "new run", Long: "Start a run"}}
 	if len(s.entries) > 0 {
 		keys = append(keys, moveKey,
-			draw.Key{Name: "enter", Short: "open", Long: "Read the whole report"},
+			draw.Key{Name: "enter", Short: "open", Long: "Open a game's card, or the report of another run"},
 			draw.Key{Name: "c", Short: "compare", Long: "Mark a baseline, then compare another run with it"},
 			draw.Key{Name: "esc", Long: "Forget the baseline"})
 	}

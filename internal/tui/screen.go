@@ -42,7 +42,7 @@ func (c chosenMsg) absence() string {
 	case c.err != nil:
 		return format.Text(c.err.Error())
 	case c.run == nil:
-		return "No run is chosen. Press 1 for Runs, then n to start one."
+		return "There is no run to show yet. Press 1, and then m to measure."
 	}
 	return ""
 }
@@ -66,6 +66,13 @@ func direction(key string) int {
 		return 1
 	}
 	return 0
+}
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
 }
 
 // cycle steps through so many places, and round from the last to the first.

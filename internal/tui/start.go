@@ -1,16 +1,15 @@
 package tui
 
 import (
-	"os"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/roomscope/roomscope/internal/cli/runcmd"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/job"
-	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/internal/tui/draw"
 )
 
@@ -32,6 +31,9 @@ type offer struct {
 	settings []setting
 }
 
+// kindRecord is offered with the jobs, though it is a command of its own.
+const kindRecord job.Kind = "record"
+
 var offers = []offer{
 	{job.KindMeasure, "Finds a room's limit, profiles it, soaks it and prices it, in about two minutes.", []setting{
 		scenarioSetting, projectSetting, mostSetting, durationSetting,
@@ -49,6 +51,11 @@ var offers = []offer{
 	{job.KindLimits, "Searches for the most players that a room holds.", []setting{
 		scenarioSetting, projectSetting, mostSetting, durationSetting,
 	}},
+	{kindRecord, "Serves the game for you to play once in the browser, and writes its scenario.", []setting{
+		{"Browser tabs", "players", "one for each player: 2"},
+		{"Dev server", "client", "if one serves the pages"},
+		{"File to write", "out", job.UsualScenarioFile},
+	}},
 	{job.KindPlay, "Plays a scenario file as it is written.", []setting{
 		{"Scenario file", "scenario", "or idle, latency or wire"}, projectSetting, durationSetting, profileSetting,
 	}},
@@ -56,7 +63,7 @@ var offers = []offer{
 
 // startForm builds a job.Spec and plays it. It has no URL, so it loads only this machine.
 type startForm struct {
-	launch func(job.Spec) tea.Cmd
+	outside
 	chosen int
 	// row 0 is the job, and the rest are its settings.
 	row     int
@@ -64,15 +71,26 @@ type startForm struct {
 	problem string
 }
 
-func newStartForm(launch func(job.Spec) tea.Cmd) *startForm {
-	form := &startForm{launch: launch, values: map[string]string{}}
-	if _, err := os.Stat(job.UsualScenarioFile); err == nil {
-		form.values["scenario"] = job.UsualScenarioFile
-		if _, isProject := project.FindConfig("."); isProject {
-			form.values["project"] = "."
+// startMsg opens the form, on a job if it names one.
+type startMsg struct{ kind job.Kind }
+
+func newStartForm(world outside) *startForm {
+	return &startForm{outside: world, values: map[string]string{}}
+}
+
+// open fills in the game of this folder, where nothing has been typed.
+func (f *startForm) open(kind job.Kind, here gameHere) {
+	if here.scenario != "" && f.values["scenario"] == "" {
+		f.values["scenario"] = here.scenario
+		if here.isProject && f.values["project"] == "" {
+			f.values["project"] = "."
 		}
 	}
-	return form
+	f.problem = ""
+	if kind != "" {
+		f.row = 0
+		f.chosen = slices.IndexFunc(offers, func(o offer) bool { return o.kind == kind })
+	}
 }
 
 func (f *startForm) value(flag string) string { return strings.TrimSpace(f.values[flag]) }
@@ -100,6 +118,9 @@ func (f *startForm) start() tea.Cmd {
 		return nil
 	}
 	args, flags := f.words()
+	if offers[f.chosen].kind == kindRecord {
+		return f.record(flags)
+	}
 	spec, err := runcmd.SpecOf(offers[f.chosen].kind, args, flags)
 	if err != nil {
 		f.problem = "It could not run: " + format.Text(err.Error())
@@ -154,7 +175,12 @@ func (f *startForm) View(size draw.Size) string {
 			choices = append(choices, " "+string(offer.kind)+" ")
 		}
 	}
-	lines := []string{line(0, "Job", strings.Join(choices, "")), "", draw.Wrap(offers[f.chosen].about, width), ""}
+	// On a narrow terminal the jobs need the label's room.
+	jobs := line(0, "Job", strings.Join(choices, ""))
+	if ansi.StringWidth(jobs) > width {
+		jobs = format.Either(f.row == 0, draw.Heading.Render("▸ "), "  ") + strings.Join(choices, "")
+	}
+	lines := []string{jobs, "", draw.Wrap(offers[f.chosen].about, width), ""}
 	for i, setting := range offers[f.chosen].settings {
 		value := f.values[setting.flag]
 		if i+1 == f.row {

@@ -16,9 +16,11 @@ import (
 
 // outside is what the screens reach beyond themselves.
 type outside struct {
-	runsDir string
-	now     func() time.Time
-	// launch plays a job on the terminal, and then sends a finishedMsg.
+	runsDir  string
+	now      func() time.Time
+	findGame func() gameHere
+	// launch plays a job on the terminal, and record runs that command there. Each then sends a finishedMsg.
+	record    func(flags []string) tea.Cmd
 	launch    func(spec job.Spec) tea.Cmd
 	readRooms func(analytics.Query) (*analytics.Report, error)
 	readSpans func(room analytics.Room, day time.Time) ([]analytics.Span, error)
@@ -28,6 +30,8 @@ func realOutside(ctx context.Context) outside {
 	return outside{
 		runsDir:   record.RunsDir,
 		now:       time.Now,
+		findGame:  findGame,
+		record:    func(flags []string) tea.Cmd { return launchRecord(ctx, flags) },
 		launch:    func(spec job.Spec) tea.Cmd { return launch(ctx, spec) },
 		readRooms: func(query analytics.Query) (*analytics.Report, error) { return analytics.Read(ctx, query) },
 		readSpans: func(room analytics.Room, day time.Time) ([]analytics.Span, error) {

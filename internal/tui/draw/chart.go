@@ -237,3 +237,6 @@ func (a Axis) columnLabels(width int) string {
 	}
 	return Ends(first, last, width)
 }
+
+// HasPoints reports whether there is anything to draw.
+func (c Chart) HasPoints() bool { return c.scale() }

@@ -55,9 +55,11 @@ func Stack(blocks ...string) string { return strings.Join(blocks, "\n") }
 // Beside sets blocks side by side.
 func Beside(blocks ...string) string { return lipgloss.JoinHorizontal(lipgloss.Top, blocks...) }
 
-// Wrap breaks text into lines between words.
+// Wrap breaks text into lines between words, and not at the hyphens of a flag or a code.
 func Wrap(text string, width int) string {
-	return ansi.Hardwrap(ansi.Wordwrap(text, max(1, width), ""), max(1, width), true)
+	const unbreakable = "\u2011"
+	text = ansi.Wordwrap(strings.ReplaceAll(text, "-", unbreakable), max(1, width), "")
+	return ansi.Hardwrap(strings.ReplaceAll(text, unbreakable, "-"), max(1, width), true)
 }
 
 // Panel draws a titled border around a body.

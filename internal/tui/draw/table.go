@@ -17,6 +17,9 @@ type Column struct {
 	From int
 }
 
+// Never is the From of a column that is not shown.
+const Never = 1 << 30
+
 // Table asks for the cells of visible rows only, so its length costs nothing.
 type Table struct {
 	Columns []Column

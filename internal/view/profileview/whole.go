@@ -59,3 +59,7 @@ func together(repeats []runs.Profile) *runs.Profile {
 	}
 	return &all
 }
+
+// TooFew reports whether a profile has under 100 samples, where chance moves a share by more than 10 points.
+// A heap profile does not count its samples.
+func TooFew(samples int64) bool { return samples > 0 && samples < 100 }
