@@ -11,6 +11,8 @@ type Measured struct {
 	// Whole is set where whole matches were played on the fast clock. The month then comes from it and from
 	// EachMonth, and Once and PerSecond only sum it up.
 	Whole *Whole `json:"whole,omitempty"`
+	// Counted is set where the usage is Cloudflare's count of deployed rooms, and not the local meter's.
+	Counted bool `json:"counted,omitempty"`
 	// Once is for joins, leaves and set-up. In a game that ends by itself it is the whole match.
 	Once Usage `json:"once"`
 	// PerSecond is for play, apart from the habits.
@@ -123,7 +125,7 @@ func (m Measured) assumptions(played Played) []string {
 	said := []string{describeDay(played.MatchesPerDay, m.Players, m.seconds(played))}
 	if m.EndsByItself {
 		said = append(said, "Each match uses what the run's completed matches did, on average.")
-	} else {
+	} else if !m.Counted {
 		said = append(said, fmt.Sprintf("Joins, leaves and set-up cost once what they did in the run, and each second what one of its %s did.", length(m.Seconds)))
 	}
 	for _, habit := range m.Habits {
@@ -143,7 +145,7 @@ func (m Measured) assumptions(played Played) []string {
 	if gb := m.StoredBytes * played.MatchesPerDay * DaysInMonth / 1e9; gb > 0 {
 		said = append(said, fmt.Sprintf(
 			"Rooms' storage is not in the bill. Unless they delete it, it grows by %.3g GB a month.", gb))
-	} else if m.EndsByItself && m.leavesStorage() {
+	} else if m.StoredBytes == 0 && m.leavesStorage() {
 		said = append(said, "Rooms' storage is not in the bill, and what a completed match leaves is not measured. "+
 			"It grows each month unless rooms delete theirs.")
 	}

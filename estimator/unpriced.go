@@ -20,10 +20,11 @@ func (m Measured) everything() Usage {
 	return m.Match(Played{MatchSeconds: m.Seconds}).Plus(m.EachMonth)
 }
 
-// leavesStorage takes a game that ends by itself to keep what it writes, since what it leaves is not measured.
+// leavesStorage takes a game that is deployed or ends by itself to keep what it writes,
+// since what it leaves is not measured.
 func (m Measured) leavesStorage() bool {
 	used := m.everything()
-	return m.StoredBytes > 0 || m.EndsByItself && used.RowsWritten+used.KVWriteUnits > 0
+	return m.StoredBytes > 0 || (m.EndsByItself || m.Counted) && used.RowsWritten+used.KVWriteUnits > 0
 }
 
 func (u Usage) notPriced(roomsStore bool) (names []string) {

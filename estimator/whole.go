@@ -154,6 +154,8 @@ func (m Measured) basis(played Played) string {
 	const mayMiss = "It may miss costs that grow as a match goes on, rooms that never rest, and storage that piles up."
 	w := m.Whole
 	switch {
+	case m.Counted:
+		return m.countedBasis() + " " + mayMiss
 	case w == nil && m.EndsByItself:
 		return fmt.Sprintf("No whole match was played on the fast clock: a match is priced at the %s that the "+
 			"scenario's players needed. %s", length(m.Seconds), mayMiss)

@@ -10,6 +10,9 @@ import (
 
 // Comparison lays out what changed between two runs. gate is a sentence on its outcome, or "".
 func Comparison(c runs.Comparison, gate string) Page {
+	if c.Deployed {
+		return deployedComparison(c, gate)
+	}
 	p := Page{title: "Roomscope: what changed"}
 	if gate != "" {
 		p.summary = []string{gate}

@@ -46,6 +46,7 @@ func addUsage(p *Page, run *runs.Run) {
 	if spent >= format.HalfCent {
 		notes[0] += " The run itself comes to " + format.USD(spent) + "."
 	}
+	notes = append(notes, describeCounts(run.Results)...)
 	// A month's bill has this note beneath it instead.
 	if len(run.Results) > 0 {
 		if result := leading(run.Results); result.Usage != nil && result.Estimate == nil {

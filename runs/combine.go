@@ -20,6 +20,7 @@ func (r Result) Plus(other Result) Result {
 	r.Groups = addMaps(r.Groups, other.Groups, Play.Plus)
 	r.Regions = addMaps(r.Regions, other.Regions, Play.Plus)
 	r.Usage = addBoth(r.Usage, other.Usage, estimator.Usage.Plus)
+	r.Counted = r.Counted.plus(other.Counted)
 	r.CronUsage = r.CronUsage.Plus(other.CronUsage)
 	r.Crons = addCrons(r.Crons, other.Crons)
 	r.UsageByClass = addMaps(r.UsageByClass, other.UsageByClass, estimator.Usage.Plus)

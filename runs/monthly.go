@@ -18,13 +18,14 @@ const cutShortDoubt = "The run cut short"
 
 // derivePerMatch completes the model of a match from the rooms' rows, and prices the month.
 func (r *Result) derivePerMatch(prices estimator.Prices) {
-	rooms := r.RoomRows
+	known := r.countedPart()
+	rooms := known.RoomRows
 	playedWhole := r.PerMatch != nil && r.PerMatch.Whole != nil
 	r.TwelfthMonthUSD = nil
 	r.CostLines = nil
 	if r.Matches != nil && !playedWhole {
 		rooms = slices.DeleteFunc(slices.Clone(rooms), func(room Room) bool { return !*room.Completed })
-		r.PerMatch = r.wholeMatch(rooms, prices)
+		r.PerMatch = known.wholeMatch(rooms, prices)
 	}
 	if r.Refused {
 		r.PerMatch, r.Estimate = nil, nil
@@ -42,6 +43,9 @@ func (r *Result) derivePerMatch(prices estimator.Prices) {
 	if model.EndsByItself {
 		r.RoomHourUSD = new(prices.ListCost(model.Once) / model.Seconds * 3600)
 		r.PlayerHourUSD = new(*r.RoomHourUSD / model.Players)
+	}
+	if model.Counted {
+		r.priceCountedHour(model, prices)
 	}
 	r.PerMatch = &model
 	if !playedWhole {
@@ -106,6 +110,7 @@ func (r *Result) wholeMatch(completed []Room, prices estimator.Prices) *estimato
 	}
 	count := float64(len(completed))
 	match := estimator.Measured{EndsByItself: true, Seconds: max(r.Matches.Seconds, 0.001)}
+	match.Counted = r.isCounted()
 	if r.PerMatch != nil {
 		match.EachMonth = r.PerMatch.EachMonth
 		// The doubt about matches that were cut short is worked out anew below.

@@ -30,12 +30,14 @@ type Result struct {
 	Usage        *estimator.Usage           `json:"usage,omitempty"`
 	UsageByClass map[string]estimator.Usage `json:"usageByClass,omitempty"`
 	UsageByPhase *Phases                    `json:"usageByPhase,omitempty"`
+	// Counted is set for deployed rooms, whose usage has no phases.
+	Counted Counted `json:"counted,omitzero"`
 	// CronUsage is the part of Usage that cron handlers used themselves. It is in no phase and no match.
 	CronUsage   estimator.Usage    `json:"cronUsage,omitzero"`
 	Steady      Steady             `json:"steady,omitzero"`
 	ListCostUSD *float64           `json:"listCostUsd,omitempty"`
 	CostByMeter []estimator.Charge `json:"costByMeter,omitempty"`
-	// The costs for each hour come from the steady phase alone.
+	// The costs for each hour come from the steady phase alone, or else as Counted says.
 	RoomHourUSD   *float64 `json:"roomHourUsd,omitempty"`
 	PlayerHourUSD *float64 `json:"playerHourUsd,omitempty"`
 

@@ -103,7 +103,7 @@ func callsTo(address string) string {
 
 // NotPriced names what the project uses that is not in the costs of one of the run's results.
 func (r *Run) NotPriced(result Result) []string {
-	names := append(r.Target.notPriced(), result.Worker.hostsCalled()...)
+	names := slices.Concat(r.Target.notPriced(), result.Worker.hostsCalled(), r.notCounted(result))
 	if r.Target.Kind == "project" && result.predates(estimator.MeterLogs) {
 		names = append(names, "any logs, which this run did not count")
 	}

@@ -48,7 +48,7 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 
 // Uncounted judges a result of whose rooms some are missing from the analytics, for the reason why.
 func Uncounted(result runs.Result, missing, rooms int, why error) (j Judgement) {
-	found := j.raise(finding.AnalyticsMissing, "Cloudflare's analytics lack %d of %s (%v), so the usage is left out "+
+	found := j.raise(finding.AnalyticsMissing, "Cloudflare's analytics lack %d of %s (%v), so the usage leaves them out "+
 		"and a room may have stayed awake unseen.", missing, format.Plural(rooms, "room"), why)
 	if _, checksLeaks := result.Checks[finding.AwakeAlone.Code]; !checksLeaks {
 		found.Severity = runs.SeverityWarning

@@ -9,6 +9,7 @@ import (
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/judge"
+	"github.com/roomscope/roomscope/internal/pricing"
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/target"
@@ -22,6 +23,9 @@ type awaitedRoom struct {
 	// how is empty for a room that is only counted, and not checked for a leak.
 	how   string
 	count deploy.Count
+	// steady is zero for a room that came and went within the window, as in a soak.
+	steady               runs.Steady
+	players, connections int
 }
 
 // awaitCount notes a room for count to look for, if the target has analytics.
@@ -31,6 +35,12 @@ func (r *Room) awaitCount(report swarm.Report, departure Departure, left time.Ti
 		return
 	}
 	room := awaitedRoom{result: r.trial.Spec.Name, how: departure.How}
+	room.players = report.Joined
+	room.connections = report.Connections
+	if !r.trial.rolls() {
+		room.steady = report.Steady
+	}
+	r.trial.Update(func(result *runs.Result) { result.Counted.Of++ })
 	room.Class = r.trial.Spec.Class
 	room.Room = deploy.Room{
 		Name: r.name, Owns: r.claims.Owns, Joined: report.FirstJoined.Time(), Left: left, Linger: departure.Linger,
@@ -71,30 +81,25 @@ func (r *Recorder) count(ctx context.Context) {
 }
 
 func (r *Recorder) countResult(result *runs.Result, countErr error) {
-	var total estimator.Usage
 	var findings []runs.Finding
-	var rooms, missing int
-	byClass := map[string]estimator.Usage{}
+	var counted []awaitedRoom
+	var rooms int
 	check := runs.NotChecked
 	for _, room := range r.awaited {
 		if room.result != result.Name {
 			continue
 		}
 		rooms++
-		if !room.count.Settled {
-			missing++
+		if room.count.Settled {
+			counted = append(counted, room)
 		}
 		if room.how != "" {
 			check = runs.Clear
 			findings = append(findings, judge.Counted(room.Room, room.count, room.how, r.Prices).Findings...)
 		}
-		total = total.Plus(room.count.Usage)
-		for _, object := range room.count.Objects {
-			// The Worker's own count cannot be divided among results, but each of these came through it.
-			total.WorkerRequests += object.Fetches
-			byClass[object.Class] = byClass[object.Class].Plus(object.Usage)
-		}
 	}
+	addUsage(result, counted)
+	missing := rooms - len(counted)
 	if len(findings) > 0 {
 		result.Checks[finding.AwakeAlone.Code] = runs.Found
 	} else if check == runs.Clear && missing == 0 {
@@ -102,14 +107,39 @@ func (r *Recorder) countResult(result *runs.Result, countErr error) {
 	}
 	if missing > 0 {
 		findings = append(findings, judge.Uncounted(*result, missing, rooms, countErr).Findings...)
-	} else if rooms > 0 {
-		result.Usage = &total
-		result.UsageByClass = byClass
 	}
 	for _, found := range findings {
 		found.Result = result.Name
 		r.Find(found)
 	}
+}
+
+// addUsage gives a result the usage of the rooms that were counted, and the model of a match that follows from them.
+func addUsage(result *runs.Result, counted []awaitedRoom) {
+	if len(counted) == 0 {
+		return
+	}
+	var total estimator.Usage
+	var priced []pricing.CountedRoom
+	result.UsageByClass = map[string]estimator.Usage{}
+	for _, room := range counted {
+		played := pricing.CountedRoom{
+			Steady: room.steady, Joins: float64(min(room.players, room.connections)),
+			Closes: room.count.Closes(room.connections),
+		}
+		for _, object := range room.count.Objects {
+			result.UsageByClass[object.Class] = result.UsageByClass[object.Class].Plus(object.Usage)
+			// The Worker's own count cannot be divided among results, but each of these came through it.
+			used := object.Usage.Plus(estimator.Usage{WorkerRequests: object.Fetches})
+			total = total.Plus(used)
+			played.Objects = append(played.Objects, used)
+		}
+		result.Counted.Closes += played.Closes
+		priced = append(priced, played)
+	}
+	result.Usage = &total
+	result.Counted.Rooms = len(counted)
+	result.PerMatch = pricing.Counted(priced)
 }
 
 // addCountsToRows is for when the rooms' rows are back from the journal.

@@ -19,10 +19,11 @@ import (
 
 func newCompare() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "compare OLD NEW",
-		Short:   "Show what changed between two runs, in speed and in money",
-		Example: "  roomscope compare base head --format markdown --fail-on 20usd --fail-on 25%",
-		Args:    cobra.ExactArgs(2),
+		Use:   "compare OLD NEW",
+		Short: "Show what changed between two runs, in speed and in money",
+		Example: "  roomscope compare base head --format markdown --fail-on 20usd --fail-on 25%\n" +
+			"  roomscope compare local deployed    # the local meter beside Cloudflare's count",
+		Args: cobra.ExactArgs(2),
 	}
 	output := cli.AddOutputFlags(command)
 	failOn := command.Flags().StringArray("fail-on", nil,
@@ -114,6 +115,8 @@ func judge(gates []gate, comparison runs.Comparison) (runs.Verdict, string) {
 		return runs.Fail, "FAIL: " + strings.Join(broken, "; ") + "."
 	case len(doubts) > 0:
 		return runs.Inconclusive, "INCONCLUSIVE: " + strings.Join(doubts, "; ") + "."
+	case len(gates) > 0 && comparison.Deployed:
+		return runs.Pass, "PASS: Cloudflare counted no more than the gate allows."
 	case len(gates) > 0:
 		return runs.Pass, "PASS: no rise is past the gate."
 	}
@@ -121,6 +124,9 @@ func judge(gates []gate, comparison runs.Comparison) (runs.Verdict, string) {
 }
 
 func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string) {
+	if result.Beside != nil {
+		return g.checkMeters(result.Name, *result.Beside)
+	}
 	money := result.Money
 	switch {
 	case !g.percent && (money == nil || money.MonthlyChangeUSD == nil):
@@ -151,6 +157,30 @@ func (g gate) check(result runs.ResultChange, sound bool) (failure, doubt string
 			return change, ""
 		case "too few samples":
 			doubt = cmp.Or(doubt, change+", on too few samples to be sure: play for longer")
+		}
+	}
+	return "", doubt
+}
+
+// checkMeters is for a local run beside a deployed one, of which only the meters are held to a gate.
+func (g gate) checkMeters(name string, beside runs.Beside) (failure, doubt string) {
+	switch {
+	case beside.Why != "":
+		return "", "in " + name + ", " + beside.Why
+	case !g.percent:
+		return "", "the months of a local and a deployed run are worked out differently; give --fail-on a percentage"
+	}
+	for _, meter := range beside.Meters {
+		if meter.Percent != nil && *meter.Percent <= g.limit {
+			continue
+		}
+		rise := fmt.Sprintf("Cloudflare counted %s %s for each %s of %s, and the local meter %s, past %g%%",
+			format.Number(meter.Deployed), meter.Quantity, beside.Each, name, format.Number(meter.Local), g.limit)
+		switch meter.Verdict {
+		case "more":
+			return rise, ""
+		case "as the play differs":
+			doubt = cmp.Or(doubt, rise+", but the play differs by as much")
 		}
 	}
 	return "", doubt

@@ -18,16 +18,22 @@ func costs(run *runs.Run) Answer {
 	answer := Answer{Label: "Costs"}
 	switch e := result.Estimate; {
 	case e != nil && e.Match != nil:
-		answer.Text = sentences(describeMonth(*e), describeFreePlan(e.FreePlan), describeDoubt(run))
+		answer.Text = sentences(describeMonth(*e), describeFreePlan(e.FreePlan), describeCount(run, result),
+			describeDoubt(run))
 	case result.Refused:
 		answer.Text = "not known, since the play that was meant did not happen"
 	case result.RoomHourUSD != nil:
 		answer.Text = sentences(Dollars(1000**result.RoomHourUSD)+" for a thousand room-hours, at list price",
+			describeCount(run, result),
 			format.Either(result.Played == nil, "For a month, give the scenario match: {length: 10m, perDay: 100}", ""))
+	case result.Usage == nil && result.Counted.Of > 0:
+		answer.Text = "not known, since the run has Cloudflare's count of none of its rooms"
 	case result.Usage == nil:
 		answer.Text = "not known, since nothing metered these rooms. Play with --project, or name their --worker"
 	case result.Played == nil:
 		answer.Text = "not known. For a month, give the scenario match: {perDay: 100}"
+	case result.Matches != nil && result.Matches.Completed > 0 && result.Counted.Of > 0:
+		answer.Text = "not known, since Cloudflare counted no match that was played to its end"
 	default:
 		answer.Text = "not known, since no match was played to its end"
 	}
@@ -67,6 +73,18 @@ func describeFreePlan(free estimator.FreePlan) string {
 		return "The Free plan does not last for one a day"
 	}
 	return "The Free plan lasts for " + format.Count(*free.MatchesPerDay) + " a day"
+}
+
+// describeCount is empty unless the cost is from Cloudflare's count.
+func describeCount(run *runs.Run, result *runs.Result) string {
+	if result.Counted.Rooms == 0 {
+		return ""
+	}
+	text := "That is from Cloudflare's count of " + result.Counted.Describe()
+	if run.Target.Kind == "cloudflare" {
+		return text
+	}
+	return text + ", without any logs, shared objects or other products"
 }
 
 func describeDoubt(run *runs.Run) string {
