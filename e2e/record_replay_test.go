@@ -32,7 +32,7 @@ func serveSafe(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	say := func(kind string) { _ = wsjson.Write(r.Context(), conn, safeMessage{Type: kind}) }
 	say("welcome")
 	for _, wanted := range combination {
@@ -60,7 +60,7 @@ func TestMovesWithNoRuleAreReplayedAndTheKeyIsNotWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	var heard safeMessage
 	for moves := combination; heard.Type != "over"; {
 		if err := wsjson.Read(t.Context(), conn, &heard); err != nil {

@@ -134,7 +134,7 @@ func (r *reading) botSend(step node, recorded *message) string {
 	hasOnlyNames := recorded != nil && !botsOwn.MatchString(strings.ReplaceAll(send.flow(), "{player}", ""))
 	switch {
 	case send.sort == absent, r.decoder != "" && hasOnlyNames && recorded.event.Binary:
-		bytes := strings.ReplaceAll(fmt.Sprint(recorded.event.Data), " ", ", ")
+		bytes := strings.ReplaceAll(fmt.Sprintf("%d", recorded.event.Data), " ", ", ")
 		return "socket.send(new Uint8Array(" + bytes + ")); // as recorded"
 	case send.sort == textNode:
 		return "socket.send(" + script(send) + ");"

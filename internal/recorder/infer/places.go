@@ -33,6 +33,18 @@ func placeIn(m, heard *message, value string, onlyIfID bool) (place, key string)
 	if strings.TrimSpace(body) == value {
 		return ".", ""
 	}
+	if place, key = placeInHeaders(m, value); place != "" {
+		return place, key
+	}
+	inLink := strings.Contains(body, "/"+value) && heard.document.Exists()
+	if isID || inLink || shortCode.MatchString(value) && !m.event.Page {
+		return patternFor(body, value), ""
+	}
+	return "", ""
+}
+
+func placeInHeaders(m *message, value string) (place, key string) {
+	isID := looksLikeID(value)
 	for _, name := range slices.Sorted(maps.Keys(m.event.AnswerHeader)) {
 		header := m.event.AnswerHeader.Get(name)
 		if header == value && isID {
@@ -41,10 +53,6 @@ func placeIn(m, heard *message, value string, onlyIfID bool) (place, key string)
 		if pattern := patternFor(header, value); pattern != "" && (name == "Location" || isID) {
 			return "header:" + name + " " + pattern, ""
 		}
-	}
-	inLink := strings.Contains(body, "/"+value) && heard.document.Exists()
-	if isID || inLink || shortCode.MatchString(value) && !m.event.Page {
-		return patternFor(body, value), ""
 	}
 	return "", ""
 }

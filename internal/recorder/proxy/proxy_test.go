@@ -126,7 +126,8 @@ func TestPagesAndScriptsComeFromTheDevServerAndCallsFromTheGame(t *testing.T) {
 	defer dev.Close()
 	address, _ := url.Parse(dev.URL)
 	f := start(t, address)
-	for destination, want := range map[string]string{"document": "dev", "script": "dev", "image": "dev", "empty": "game"} {
+	servers := map[string]string{"document": "dev", "script": "dev", "image": "dev", "empty": "game"}
+	for destination, want := range servers {
 		if got := f.get("p1.localhost", "/x", http.Header{"Sec-Fetch-Dest": {destination}}).body; got != want {
 			t.Errorf("a request for %s got %q", destination, got)
 		}
@@ -146,7 +147,7 @@ func TestASocketKeepsItsSubprotocolItsFramesAndItsClose(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	_ = conn.Write(t.Context(), websocket.MessageBinary, []byte{1})
 	kind, data, _ := conn.Read(t.Context())
 	_, _, err = conn.Read(t.Context())

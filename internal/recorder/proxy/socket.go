@@ -37,7 +37,7 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, request *http.Request, event 
 		http.Error(w, "The game took no WebSocket.", status)
 		return
 	}
-	defer game.CloseNow()
+	defer func() { _ = game.CloseNow() }()
 	event.Kind = tape.Open
 	event.Socket = int(p.sockets.Add(1))
 	event.Answered = time.Now()
@@ -51,7 +51,7 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, request *http.Request, event 
 	if err != nil {
 		return
 	}
-	defer browser.CloseNow()
+	defer func() { _ = browser.CloseNow() }()
 	p.add(event)
 	sent := make(chan struct{})
 	go func() {
