@@ -139,7 +139,8 @@ func (r *reading) asRule(sends []*message, t trigger, waits []time.Duration) boo
 		rule = rule.with("oncePer", text(t.oncePer))
 	}
 	rule = rule.with("after", thinkingTime(waits...)).merged(step)
-	if t.isPersonal() && len(sends) > len(r.players) {
+	isOwn := slices.ContainsFunc(t.conditions, func(c condition) bool { return c.trust == personal })
+	if isOwn && len(sends) > len(r.players) {
 		rule.comment = "its own turn"
 	}
 	rules := []node{rule}

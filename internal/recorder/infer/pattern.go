@@ -80,6 +80,9 @@ func (r *reading) conditionsAt(m *message, l leaf, steps []string) (found []cond
 		return nil
 	}
 	for _, v := range r.variables[m.player] {
+		if r.hasElder(v) {
+			continue
+		}
 		isOwn := v.value == l.text() && v.known <= m.at && (v.from == nil || v.from.kind != m.kind || v.place != l.path)
 		switch {
 		case v.ofRoom || v.weak && (isMember || !turnKey.MatchString(l.key()) && !ownKey.MatchString(l.key()) && !v.isWord()):
@@ -103,6 +106,27 @@ func (r *reading) conditionsAt(m *message, l leaf, steps []string) (found []cond
 		found = append(found, condition{steps, literal(l.value), trustOf(isCount, counting)})
 	}
 	return found
+}
+
+// hasElder reports whether every player was told a captured value earlier under another name, which then serves alone.
+func (r *reading) hasElder(v *variable) bool {
+	if v.from == nil || !v.weak {
+		return false
+	}
+	return slices.ContainsFunc(r.variables[v.owner], func(elder *variable) bool {
+		return elder.from != nil && elder.known < v.known && len(r.players) > 1 && every(r.players, func(p *player) bool {
+			return r.valueOf(p, elder.name) == r.valueOf(p, v.name)
+		})
+	})
+}
+
+func (r *reading) valueOf(p *player, name string) string {
+	for _, v := range r.variables[p] {
+		if v.name == name {
+			return v.value
+		}
+	}
+	return ""
 }
 
 func (v *variable) isWord() bool { return !plainJSON.MatchString(v.value) }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -32,4 +33,33 @@ func lengthOf(length time.Duration) string {
 		return strings.Replace(length.Round(10*time.Second).String(), "m0s", "m", 1)
 	}
 	return (time.Duration(roundTo(float64(max(length.Milliseconds(), 1)), 2)) * time.Millisecond).String()
+}
+
+func gapsOf(messages []*message) (gaps []time.Duration) {
+	for _, own := range groupBy(messages, playerOf) {
+		for i := 1; i < len(own); i++ {
+			gaps = append(gaps, own[i].at-own[i-1].at)
+		}
+	}
+	return gaps
+}
+
+// paceOf returns the usual gap, and whether most are within a share of it.
+func paceOf(gaps []time.Duration, within float64) (usual time.Duration, steady bool) {
+	const most = 0.75
+	if len(gaps) == 0 {
+		return 0, false
+	}
+	usual = slices.Sorted(slices.Values(gaps))[len(gaps)/2]
+	near := filter(gaps, func(gap time.Duration) bool { return float64((gap - usual).Abs()) <= within*float64(usual) })
+	return usual, usual > 0 && float64(len(near)) >= most*float64(len(gaps))
+}
+
+// roundTo keeps so many digits of a number.
+func roundTo(value float64, digits int) float64 {
+	if value <= 0 {
+		return 0
+	}
+	scale := math.Pow(10, float64(digits)-math.Ceil(math.Log10(value)))
+	return math.Round(value*scale) / scale
 }

@@ -150,8 +150,22 @@ func (r *reading) tryTrigger(sends []*message, isOfKind func(*message) bool) (t 
 		return t, true
 	case isRepeated:
 		t.oncePer = roundOf(t.causes, left)
+	case isJoin(sends) && every(left, func(m *message) bool { return m.at > firstOf(m.player, t.causes).at }):
+		// The room may greet a player again once it has joined.
+		t.oncePer = t.causes[0].kind.path
 	}
 	return t, t.oncePer != ""
+}
+
+// isJoin reports whether some sends are each player's one request to join.
+func isJoin(sends []*message) bool {
+	return joinKind.MatchString(sends[0].kind.name) && !plainJSON.MatchString(sends[0].kind.name) &&
+		len(groupBy(sends, playerOf)) == len(sends)
+}
+
+// firstOf returns a player's first among some messages, which must have one.
+func firstOf(p *player, messages []*message) *message {
+	return messages[slices.IndexFunc(messages, func(m *message) bool { return m.player == p })]
 }
 
 func (r *reading) meets(m *message, conditions []condition) bool {
