@@ -201,13 +201,17 @@ func (r *Recording) lastWords(messages []*message) string {
 func (r *Recording) missing(sent, heard map[string]bool) string {
 	sends := r.all((*player).sends)
 	for _, send := range sends {
-		if !sent[send.kind.name] && send.form != asRequest && !passingKind.MatchString(send.kind.name) && !r.isKeepalive(send) {
+		isMove := send.form != asRequest && !passingKind.MatchString(send.kind.name)
+		if !sent[send.kind.name] && isMove && !r.isKeepalive(send) {
 			return "no player came to send `" + send.kind.name + "`, as in the recording"
 		}
 	}
 	for _, alike := range groupBy(r.all((*player).heard), kindName) {
 		name := alike[0].kind.name
-		if !heard[name] && !passingKind.MatchString(name) && (name == r.tickKind || len(alike) > 1 && r.followsSends(alike, soon/10)) {
+		if heard[name] || passingKind.MatchString(name) {
+			continue
+		}
+		if name == r.tickKind || len(alike) > 1 && r.followsSends(alike, soon/10) {
 			return "the room never sent `" + name + "`, as it did in the recording"
 		}
 	}

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -28,7 +29,7 @@ func (r *Recording) findEnd() {
 			})
 			// A word such as "draw" may also be a part of each turn, and then much follows it.
 			playsOn = playsOn || len(later) > lastWordsEach*len(r.players)
-			isGame := sign == nil && len(m.kind.name) > 4 && slices.Contains([]string{"game", "Game", "GAME"}, m.kind.name[:4])
+			isGame := sign == nil && strings.HasPrefix(strings.ToLower(m.kind.name), "game")
 			isAnswer := sign == nil && r.comesAgain(m)
 			if !seen[id] && len(earlier) > 0 && (isGame || !playsOn && !isAnswer) {
 				r.endAt(m, sign)

@@ -24,7 +24,8 @@ func (f *filling) guess(samples []sample) node {
 	slices.Sort(texts)
 	texts = slices.Compact(texts)
 	isWord := func(value string) bool { return pickable.MatchString(value) }
-	if every(texts, looksLikeID) && len(texts) == len(samples) && first.isText() && !f.wasHeard(first.message, first.text()) {
+	areNewIDs := every(texts, looksLikeID) && len(texts) == len(samples)
+	if areNewIDs && first.isText() && !f.wasHeard(first.message, first.text()) {
 		// It is new each time, so any other will do.
 		return text(generatorOf(first.leaf, first.text()))
 	}

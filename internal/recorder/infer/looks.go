@@ -14,8 +14,8 @@ var (
 	shortCode = regexp.MustCompile(`^[A-Z0-9]{4,8}$`)
 	signed    = regexp.MustCompile(`^(?:Bearer )?(eyJ[\w-]+\.[\w-]+\.[\w-]*|(sk|pk|ghp|xox\w)[_-][\w-]{16,})$`)
 	scheme    = regexp.MustCompile(`^(?i:bearer|basic|token) `)
-	wordy     = regexp.MustCompile(`^[A-Z]?[a-z]+([_.:-]?[A-Z]?[a-z]{2,}|Id|At|By|In|Of|On|To|Up|Ms)*[_.-]?v?\d{0,2}$|` +
-		`^[A-Z]+(_[A-Z]+)+$|^(player|team|seat|user)\d(Id|[A-Z][a-z]{2,})+$`)
+	wordy     = regexp.MustCompile(`^[A-Z]?[a-z]+([_.:-]?[A-Z]?[a-z]{2,}|Id|At|By|In|Of|On|To|Up|Ms)*` +
+		`[_.-]?v?\d{0,2}$|^[A-Z]+(_[A-Z]+)+$|^(player|team|seat|user)\d(Id|[A-Z][a-z]{2,})+$`)
 	version    = regexp.MustCompile(`^v?\d{1,3}(\.\d{1,3})+$|^-?\d{0,3}(\.\d+)?$`)
 	idLetters  = regexp.MustCompile(`^[\w.:+/=~-]{4,}$`)
 	namePrefix = regexp.MustCompile(`^[a-z]{1,10}[_:-]`)

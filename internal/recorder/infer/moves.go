@@ -17,7 +17,8 @@ func (r *reading) findMoves() {
 		isEdit[send.kind.name] = isEdit[send.kind.name] || r.end == nil && hasIDAsKey(send, r)
 	}
 	left := filter(all, func(m *message) bool { return isEdit[m.kind.name] })
-	for _, sends := range groupBy(filter(all, func(m *message) bool { return !isEdit[m.kind.name] }), (*message).shape) {
+	others := filter(all, func(m *message) bool { return !isEdit[m.kind.name] })
+	for _, sends := range groupBy(others, (*message).shape) {
 		left = append(left, r.generalise(sends)...)
 	}
 	slices.SortStableFunc(left, func(a, b *message) int { return cmp.Compare(a.at, b.at) })
@@ -79,9 +80,8 @@ func (r *reading) answersEachOther(sends, causes []*message) bool {
 
 // hasIDAsKey reports whether a send changes something that an earlier one made, which only a replay keeps in order.
 func hasIDAsKey(m *message, r *reading) bool {
-	return slices.ContainsFunc(m.leaves, func(l leaf) bool {
-		return slices.ContainsFunc(l.steps, func(step string) bool { return looksLikeID(step) && r.fillText(m, step) == step })
-	})
+	isUnknownID := func(step string) bool { return looksLikeID(step) && r.fillText(m, step) == step }
+	return slices.ContainsFunc(m.leaves, func(l leaf) bool { return slices.ContainsFunc(l.steps, isUnknownID) })
 }
 
 func (r *reading) asKeepalive(sends []*message) bool {
@@ -211,7 +211,8 @@ func (r *reading) markNoise(sends []*message) {
 	const justAfter = 150 * time.Millisecond
 	for _, alike := range groupBy(r.all((*player).heard), kindName) {
 		caused := filter(alike, func(m *message) bool {
-			return slices.ContainsFunc(sends, func(send *message) bool { return m.at >= send.at && m.at-send.at < justAfter })
+			isCause := func(send *message) bool { return m.at >= send.at && m.at-send.at < justAfter }
+			return slices.ContainsFunc(sends, isCause)
 		})
 		if 2*len(caused) > len(alike) && 2*len(caused) >= len(sends) {
 			r.noise[alike[0].kind.name] = true

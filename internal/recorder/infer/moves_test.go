@@ -46,7 +46,8 @@ func (s *sketch) call(player int, method, path, body, answer string) {
 
 func (s *sketch) open(player int, path string) {
 	s.add(tape.Event{
-		Kind: tape.Open, Player: player, Method: http.MethodGet, URL: s.address(path), Status: http.StatusSwitchingProtocols,
+		Kind: tape.Open, Player: player, Method: http.MethodGet, URL: s.address(path),
+		Status: http.StatusSwitchingProtocols,
 	})
 }
 
@@ -180,7 +181,8 @@ func TestAReplayThatStopsIsNoProof(t *testing.T) {
 	if got := studied.Shortfall(draft, tape.Play{Events: events}); got != "" {
 		t.Errorf("the whole recording fell short: %s", got)
 	}
-	s.expect(studied.Shortfall(draft, tape.Play{Events: events[:24]}), "stopped after 10 moves, where the recording had 32")
+	s.expect(studied.Shortfall(draft, tape.Play{Events: events[:24]}),
+		"stopped after 10 moves, where the recording had 32")
 }
 
 func TestARefusedRandomMoveIsMadeAgainAnywhereOnTheBoard(t *testing.T) {
@@ -203,7 +205,8 @@ func TestARefusedRandomMoveIsMadeAgainAnywhereOnTheBoard(t *testing.T) {
 	// The one long pause is left out of the thinking time.
 	s.expect(s.written(), `cell: "{int 2 6}"`, "after: 510ms\n", "!accept")
 	retrying := studied.Retrying(taken)
-	s.expect(retrying.Read(Choice{}, "game").Text, "when: {type: error, message: Taken}", `cell: "{int 0 8}"`, "accept:")
+	s.expect(retrying.Read(Choice{}, "game").Text,
+		"when: {type: error, message: Taken}", `cell: "{int 0 8}"`, "accept:")
 
 	for refusal, isRetried := range map[string]bool{taken: true, `{"type":"error","message":"Not your turn"}`: false} {
 		play := &sketch{T: t}

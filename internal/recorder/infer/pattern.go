@@ -71,7 +71,8 @@ func (r *reading) conditionsAt(m *message, l leaf, steps []string) (found []cond
 	if l.isSize {
 		if end := len(steps) - 2; !l.inList() {
 			sizeAt := append(slices.Clone(steps[:end]), steps[end]+".#")
-			found = append(found, condition{sizeAt, literal(l.value), trustOf(peopleKey.MatchString(l.key()), counting)})
+			trusted := trustOf(peopleKey.MatchString(l.key()), counting)
+			found = append(found, condition{sizeAt, literal(l.value), trusted})
 		}
 		return found
 	}
@@ -84,8 +85,9 @@ func (r *reading) conditionsAt(m *message, l leaf, steps []string) (found []cond
 			continue
 		}
 		isOwn := v.value == l.text() && v.known <= m.at && (v.from == nil || v.from.kind != m.kind || v.place != l.path)
+		mayBeChance := isMember || !turnKey.MatchString(l.key()) && !ownKey.MatchString(l.key()) && !v.isWord()
 		switch {
-		case v.ofRoom || v.weak && (isMember || !turnKey.MatchString(l.key()) && !ownKey.MatchString(l.key()) && !v.isWord()):
+		case v.ofRoom || v.weak && mayBeChance:
 		case isOwn && isMember:
 			found = append(found, condition{steps[:len(steps)-1], list(text(v.placeholder())), personal})
 		case isOwn:
@@ -96,7 +98,8 @@ func (r *reading) conditionsAt(m *message, l leaf, steps []string) (found []cond
 	}
 	isFlag := l.value.Type == gjson.True || l.value.Type == gjson.False
 	switch {
-	case isMember || r.isForeign(m, l.text()) || r.variableOf(m.player, l.text()) != nil || strings.Contains(l.text(), " "):
+	case isMember || strings.Contains(l.text(), " "):
+	case r.isForeign(m, l.text()) || r.variableOf(m.player, l.text()) != nil:
 	case isFlag && (turnKey.MatchString(l.key()) || ownKey.MatchString(l.key())):
 		found = append(found, condition{steps, literal(l.value), personal})
 	case isFlag || l.isText() && turnKey.MatchString(l.key()):
@@ -110,11 +113,11 @@ func (r *reading) conditionsAt(m *message, l leaf, steps []string) (found []cond
 
 // hasElder reports whether every player was told a captured value earlier under another name, which then serves alone.
 func (r *reading) hasElder(v *variable) bool {
-	if v.from == nil || !v.weak {
+	if v.from == nil || !v.weak || len(r.players) == 1 {
 		return false
 	}
 	return slices.ContainsFunc(r.variables[v.owner], func(elder *variable) bool {
-		return elder.from != nil && elder.known < v.known && len(r.players) > 1 && every(r.players, func(p *player) bool {
+		return elder.from != nil && elder.known < v.known && every(r.players, func(p *player) bool {
 			return r.valueOf(p, elder.name) == r.valueOf(p, v.name)
 		})
 	})

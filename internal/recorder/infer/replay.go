@@ -48,7 +48,7 @@ func (r *reading) replay(p *player, sends []*message) {
 	}
 }
 
-// causeOf returns the message that one of a replay's sends waits for, or nil. It is among those that are not yet passed.
+// causeOf returns the message that one of a replay's sends waits for, or nil. It is among those not yet passed.
 func (r *reading) causeOf(sends []*message, index int, unpassed []*message) *message {
 	for _, m := range slices.Backward(since(sends, index)) {
 		name := m.kind.name

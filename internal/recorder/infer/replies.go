@@ -92,7 +92,8 @@ func (r *reading) replyTo(sends []*message, idSlot string) node {
 
 // echoOf returns the path at which the room repeats the number of each send, or "".
 func (r *reading) echoOf(sends []*message, idSlot string) string {
-	echo, _ := r.commonEcho(sends, idSlot, func(l leaf) bool { return !l.inList() }, func(l leaf) string { return l.path })
+	isSingle := func(l leaf) bool { return !l.inList() }
+	echo, _ := r.commonEcho(sends, idSlot, isSingle, func(l leaf) string { return l.path })
 	return echo.path
 }
 
@@ -110,7 +111,9 @@ func (r *reading) echoInList(sends []*message, idSlot string) node {
 }
 
 // commonEcho returns a leaf, of those that fit, at whose place the room repeated the number of every send.
-func (r *reading) commonEcho(sends []*message, idSlot string, fits func(leaf) bool, place func(leaf) string) (leaf, bool) {
+func (r *reading) commonEcho(
+	sends []*message, idSlot string, fits func(leaf) bool, place func(leaf) string,
+) (leaf, bool) {
 	var common []leaf
 	for i, send := range filter(sends, func(m *message) bool { return !r.isLast(m) }) {
 		id, has := send.leafAt(idSlot)

@@ -58,7 +58,8 @@ func (f *filling) derive(samples []sample, isFixed bool) (node, bool) {
 		inList := s.isPick || placeInList.MatchString(s.path)
 		switch {
 		case f.exact:
-			return !s.isPick && (mustChange || follows && (inList || s.sameKey) || s.sameKey && !inList && s.from == "msg")
+			isEcho := s.sameKey && !inList && s.from == "msg"
+			return !s.isPick && (mustChange || follows && (inList || s.sameKey) || isEcho)
 		case mustChange:
 			return true
 		case isFixed:

@@ -60,7 +60,8 @@ func addressOf(filled node) string {
 	query := filled.get("query")
 	separator := "?"
 	for i, name := range query.keys {
-		address.WriteString(separator + around(name, url.QueryEscape) + "=" + around(query.items[i].text, url.QueryEscape))
+		value := around(query.items[i].text, url.QueryEscape)
+		address.WriteString(separator + around(name, url.QueryEscape) + "=" + value)
 		separator = "&"
 	}
 	return address.String()

@@ -19,7 +19,9 @@ type trigger struct {
 }
 
 func (t trigger) isPersonal() bool {
-	return slices.ContainsFunc(t.conditions, func(c condition) bool { return c.trust == personal || c.value.sort == mapNode })
+	return slices.ContainsFunc(t.conditions, func(c condition) bool {
+		return c.trust == personal || c.value.sort == mapNode
+	})
 }
 
 // findTrigger returns the best pattern after which a rule would have made just these sends, which have one shape.
@@ -129,15 +131,15 @@ func (r *reading) tryTrigger(sends []*message, isOfKind func(*message) bool) (t 
 		senders[send.player] = true
 	}
 	unwanted := filter(r.all((*player).heard), func(m *message) bool {
-		return isOfKind(m) && !slices.Contains(t.causes, m) && !r.wasCutShort(m, sends)
+		return senders[m.player] && isOfKind(m) && !slices.Contains(t.causes, m) && !r.wasCutShort(m, sends)
 	})
 	const enoughForChance = 6
 	least := trustOf(len(sends) < enoughForChance, counting)
 	var left []*message
-	t.conditions, left = r.narrow(t.causes, filter(unwanted, func(m *message) bool { return senders[m.player] }), least)
+	t.conditions, left = r.narrow(t.causes, unwanted, least)
 	if len(left) > 0 && least == chancy {
 		// What only thins them out is a coincidence.
-		t.conditions, left = r.narrow(t.causes, filter(unwanted, func(m *message) bool { return senders[m.player] }), counting)
+		t.conditions, left = r.narrow(t.causes, unwanted, counting)
 	}
 	t.pattern = patternOf(t.causes[0], t.conditions...)
 	ofOthers := filter(r.all((*player).heard), func(m *message) bool { return isOfKind(m) && !senders[m.player] })
