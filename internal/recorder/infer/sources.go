@@ -97,6 +97,8 @@ func (f *filling) use(s source) node {
 	if !s.isPick {
 		return text("{" + s.reference() + "}")
 	}
+	// A pick is as random as a guess, though every reading allows it.
+	f.reading.guessed = true
 	list := s.reference()
 	if f.picks[list] < 0 {
 		name := fmt.Sprint("choice", strings.Repeat("2", len(filter(f.sets.items, func(n node) bool {
