@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 func (r *Recording) findEnd() {
 	const lastWordsEach = 2
 	moves := filter(r.all((*player).sends), func(m *message) bool {
-		return !passingKind.MatchString(m.kind.name) && m.event.Method != "GET"
+		return !passingKind.MatchString(m.kind.name) && m.event.Method != http.MethodGet
 	})
 	seen := map[string]bool{}
 	for _, m := range r.all((*player).heard) {

@@ -103,7 +103,8 @@ func (r *reading) asKeepalive(sends []*message) bool {
 	message := r.stepOf(first, r.asWritten(first))
 	isFixed := !placeholder.MatchString(opensPlaceholder.ReplaceAllString(message.get("send").text, "")) &&
 		r.asWritten(first).flow() == first.build(func(l leaf) node { return literal(l.value) }, escaped).flow()
-	if !isFixed || !isPing && !(steady && len(sends) >= fewest && changesNothing && usual >= soon/2) {
+	actsAsPing := steady && len(sends) >= fewest && changesNothing && usual >= soon/2
+	if !isFixed || !isPing && !actsAsPing {
 		return false
 	}
 	send := message.get("send")
@@ -201,9 +202,9 @@ func (r *Recording) lastIn() (at time.Duration) {
 func rateOf(perSecond float64) string {
 	const mostPerSecond = 1000
 	if perSecond < 1 {
-		return strconv.FormatFloat(roundTo(perSecond*60, 2), 'f', -1, 64) + "/m"
+		return strconv.FormatFloat(twoDigits(perSecond*60), 'f', -1, 64) + "/m"
 	}
-	return strconv.FormatFloat(roundTo(min(perSecond, mostPerSecond), 2), 'f', -1, 64) + "/s"
+	return strconv.FormatFloat(twoDigits(min(perSecond, mostPerSecond)), 'f', -1, 64) + "/s"
 }
 
 // markNoise notes the kinds of message that sends at a rate bring about, since a replay cannot count those.

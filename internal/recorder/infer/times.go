@@ -32,7 +32,7 @@ func lengthOf(length time.Duration) string {
 	if length >= time.Minute {
 		return strings.Replace(length.Round(10*time.Second).String(), "m0s", "m", 1)
 	}
-	return (time.Duration(roundTo(float64(max(length.Milliseconds(), 1)), 2)) * time.Millisecond).String()
+	return (time.Duration(twoDigits(float64(max(length.Milliseconds(), 1)))) * time.Millisecond).String()
 }
 
 func gapsOf(messages []*message) (gaps []time.Duration) {
@@ -55,11 +55,11 @@ func paceOf(gaps []time.Duration, within float64) (usual time.Duration, steady b
 	return usual, usual > 0 && float64(len(near)) >= most*float64(len(gaps))
 }
 
-// roundTo keeps so many digits of a number.
-func roundTo(value float64, digits int) float64 {
+// twoDigits rounds a number to two digits.
+func twoDigits(value float64) float64 {
 	if value <= 0 {
 		return 0
 	}
-	scale := math.Pow(10, float64(digits)-math.Ceil(math.Log10(value)))
+	scale := math.Pow(10, 2-math.Ceil(math.Log10(value)))
 	return math.Round(value*scale) / scale
 }
