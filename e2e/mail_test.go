@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -48,6 +49,8 @@ type postOffice struct {
 	seen  postLog
 	// refused is a recipient that is turned away once.
 	refused string
+	// mechanism is the one way to log in that works, and PLAIN if it is empty.
+	mechanism string
 }
 
 type postLog struct {
@@ -69,7 +72,12 @@ func newPostOffice(t *testing.T, security string) *postOffice {
 		t.Fatal(err)
 	}
 	office := &postOffice{address: listener.Addr().String(), certificate: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})}
-	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) { return &postVisit{office: office, conn: conn}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		if !strings.Contains(conn.Hostname(), ".") {
+			return nil, &smtp.SMTPError{Code: 504, Message: "need fully-qualified hostname"}
+		}
+		return &postVisit{office: office, conn: conn}, nil
+	}))
 	server.AllowInsecureAuth, server.ErrorLog = true, log.New(io.Discard, "", 0)
 	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}
 	switch security {
@@ -98,17 +106,44 @@ type postVisit struct {
 func (*postVisit) Reset()                               {}
 func (*postVisit) Logout() error                        { return nil }
 func (*postVisit) Mail(string, *smtp.MailOptions) error { return nil }
-func (*postVisit) AuthMechanisms() []string             { return []string{sasl.Plain} }
+func (*postVisit) AuthMechanisms() []string             { return []string{"CRAM-MD5", sasl.Plain, sasl.Login} }
 
-func (v *postVisit) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, _, password string) error {
-		v.office.mutex.Lock()
-		defer v.office.mutex.Unlock()
-		if v.office.seen.logins++; password != mailPassword {
-			return errors.New("wrong password " + password)
-		}
-		return nil
-	}), nil
+// Auth refuses all but one of the mechanisms that are offered.
+func (v *postVisit) Auth(mechanism string) (sasl.Server, error) {
+	v.office.mutex.Lock()
+	defer v.office.mutex.Unlock()
+	switch {
+	case mechanism != cmp.Or(v.office.mechanism, sasl.Plain):
+		return nil, smtp.ErrAuthFailed
+	case mechanism == sasl.Login:
+		return &loginServer{office: v.office}, nil
+	}
+	return sasl.NewPlainServer(func(_, _, password string) error { return v.office.logIn(password) }), nil
+}
+
+func (p *postOffice) logIn(password string) error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.seen.logins++
+	if password != mailPassword {
+		return errors.New("wrong password " + password)
+	}
+	return nil
+}
+
+// loginServer is the mechanism LOGIN, which asks for the user and then for the password.
+type loginServer struct {
+	office *postOffice
+	asked  int
+}
+
+func (l *loginServer) Next(response []byte) (challenge []byte, done bool, err error) {
+	prompts := []string{"Username:", "Password:"}
+	if l.asked == len(prompts) {
+		return nil, true, l.office.logIn(string(response))
+	}
+	l.asked++
+	return []byte(prompts[l.asked-1]), false, nil
 }
 
 func (v *postVisit) Rcpt(to string, _ *smtp.RcptOptions) error {
@@ -237,6 +272,16 @@ func TestMailGoesEncrypted(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestMailTriesASecondWayToLogIn(t *testing.T) {
+	t.Parallel()
+	office := newPostOffice(t, "starttls")
+	office.mutex.Lock()
+	office.mechanism = sasl.Login
+	office.mutex.Unlock()
+	office.sender(t, "smtp", mailPassword).trusting(office).run(mailMonth).exits(0).says("Sent to a@example.com")
+	equal(t, "messages", len(office.log().recipients), 1)
 }
 
 func TestMailNeverShowsItsPassword(t *testing.T) {

@@ -42,6 +42,17 @@ func TestOnlyLoopbackWithoutAPasswordMayGoUnencrypted(t *testing.T) {
 	}
 }
 
+func TestTheGreetingIsAFullNameOrAnAddress(t *testing.T) {
+	const address = "[127.0.0.1]"
+	for hostname, want := range map[string]string{
+		"ci-7.example.com": "ci-7.example.com", "runner": address, "": address, "my_pc.lan": address, "10.0.0.1": address,
+	} {
+		if got := greeting(hostname); got != want {
+			t.Errorf("%q greets as %q, want %q", hostname, got, want)
+		}
+	}
+}
+
 func TestALargeCSVIsZipped(t *testing.T) {
 	data := bytes.Repeat([]byte("room,1\n"), largeAttachment/4)
 	attachment, err := AttachCSV("rooms.csv", data)

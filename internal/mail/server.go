@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/mail"
 	"net/url"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -69,10 +71,7 @@ func (s *Server) Send(ctx context.Context, m Message) error {
 	if err != nil {
 		return err
 	}
-	client, err := gomail.NewClient(s.host, s.options()...)
-	if err == nil {
-		err = client.DialAndSendWithContext(ctx, message)
-	}
+	err = s.logInAndSend(ctx, message)
 	// A server that hangs up after accepting a message still delivers it.
 	if err == nil || message.IsDelivered() {
 		return nil
@@ -80,8 +79,54 @@ func (s *Server) Send(ctx context.Context, m Message) error {
 	return fmt.Errorf("%s: %s", net.JoinHostPort(s.host, strconv.Itoa(s.port)), s.hidePassword(err.Error()))
 }
 
+// logInAndSend tries a second way to log in, since servers offer ways that do not work for every account.
+// PLAIN and LOGIN work most widely, and are safe, because a password goes only over verified TLS.
+func (s *Server) logInAndSend(ctx context.Context, message *gomail.Msg) error {
+	if s.password == "" {
+		return s.sendWith(ctx, message, gomail.SMTPAuthNoAuth)
+	}
+	var refusal error
+	for _, mechanism := range []gomail.SMTPAuthType{gomail.SMTPAuthPlain, gomail.SMTPAuthLogin} {
+		err := s.sendWith(ctx, message, mechanism)
+		switch {
+		case errors.Is(err, gomail.ErrPlainAuthNotSupported), errors.Is(err, gomail.ErrLoginAuthNotSupported):
+		case err != nil && strings.HasPrefix(err.Error(), loginRefused):
+			refusal = cmp.Or(refusal, err)
+		default:
+			return err
+		}
+	}
+	// More tries with a wrong password could lock the account.
+	if refusal != nil {
+		return refusal
+	}
+	return s.sendWith(ctx, message, gomail.SMTPAuthAutoDiscover)
+}
+
+// loginRefused begins go-mail's error for a login that failed, which has no type of its own.
+const loginRefused = "dial failed: SMTP AUTH failed"
+
+func (s *Server) sendWith(ctx context.Context, message *gomail.Msg, mechanism gomail.SMTPAuthType) error {
+	client, err := gomail.NewClient(s.host, append(s.options(), gomail.WithSMTPAuth(mechanism))...)
+	if err != nil {
+		return err
+	}
+	return client.DialAndSendWithContext(ctx, message)
+}
+
+// greeting is how this machine names itself. Strict servers refuse a bare host name, and take an address in brackets.
+func greeting(hostname string) string {
+	if fullName.MatchString(hostname) {
+		return hostname
+	}
+	return "[127.0.0.1]"
+}
+
+var fullName = regexp.MustCompile(`^([a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[a-zA-Z]+$`)
+
 func (s *Server) options() []gomail.Option {
-	options := []gomail.Option{gomail.WithPort(s.port), gomail.WithTimeout(sendTimeout)}
+	hostname, _ := os.Hostname() // A machine with no name greets with an address.
+	options := []gomail.Option{gomail.WithPort(s.port), gomail.WithTimeout(sendTimeout), gomail.WithHELO(greeting(hostname))}
 	switch {
 	case s.implicitTLS:
 		options = append(options, gomail.WithSSL())
@@ -91,7 +136,7 @@ func (s *Server) options() []gomail.Option {
 		options = append(options, gomail.WithTLSPolicy(gomail.TLSMandatory))
 	}
 	if s.password != "" {
-		options = append(options, gomail.WithSMTPAuth(gomail.SMTPAuthAutoDiscover), gomail.WithUsername(s.user), gomail.WithPassword(s.password))
+		options = append(options, gomail.WithUsername(s.user), gomail.WithPassword(s.password))
 	}
 	return options
 }
