@@ -16,11 +16,11 @@ import (
 var focusColumns = strings.Fields(`BilledCost BillingAccountId BillingAccountName BillingCurrency BillingPeriodEnd BillingPeriodStart
 	ChargeCategory ChargeClass ChargeDescription ChargePeriodEnd ChargePeriodStart ContractedCost EffectiveCost InvoiceIssuerName ListCost
 	PricingQuantity PricingUnit ProviderName PublisherName ServiceCategory ServiceName
-	ChargeFrequency ConsumedQuantity ConsumedUnit ListUnitPrice SkuId SkuPriceId
+	ChargeFrequency ConsumedQuantity ConsumedUnit ListUnitPrice SkuId SkuMeter SkuPriceId
 	x_Estimate x_Gaps x_Scope x_WholeAccount x_NotPriced x_PreviewsListCost`)
 
 var focusUnits = map[string]string{
-	"requests": "Requests", "GB-s": "GB-Seconds", "rows": "Rows", "GB-months": "GB-Months", "units": "Units", "ms": "Milliseconds",
+	"requests": "Requests", "GB-s": "GB-Seconds", "rows": "Rows", "GB-months": "GB-Months", "units": "Units", "ms": "Seconds",
 	"keys": "Keys", "operations": "Operations", "GB": "GB",
 }
 
@@ -50,7 +50,8 @@ func WriteRoomsFOCUS(w io.Writer, r *analytics.Report, accountID string) error {
 func focusCommon(r *analytics.Report, accountID string) map[string]string {
 	moment := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	return map[string]string{
-		"BillingAccountId": inert(accountID), "BillingCurrency": "USD",
+		// FOCUS wants a name, and reading the account's own would take a further right.
+		"BillingAccountId": inert(accountID), "BillingAccountName": inert(accountID), "BillingCurrency": "USD",
 		"BillingPeriodStart": moment(monthOf(r.Since)), "BillingPeriodEnd": moment(monthOf(r.Until.Add(-1)).AddDate(0, 1, 0)),
 		"ChargePeriodStart": moment(r.Since), "ChargePeriodEnd": moment(r.Until.Add(time.Second - 1)),
 		"InvoiceIssuerName": "Cloudflare", "ProviderName": "Cloudflare", "PublisherName": "Cloudflare", "ServiceCategory": "Compute",
@@ -66,11 +67,16 @@ func focusCharges(r *analytics.Report) []map[string]string {
 	charges := []map[string]string{{
 		"ChargeCategory": "Purchase", "ChargeFrequency": "Recurring", "ChargeDescription": "Workers Paid plan", "ServiceName": "Workers",
 		"BilledCost": plan, "EffectiveCost": plan, "ContractedCost": plan, "ListCost": plan, "ListUnitPrice": plan,
-		"PricingQuantity": "1.0", "PricingUnit": "Months", "SkuId": "plan", "SkuPriceId": "plan",
+		"PricingQuantity": "1.0", "PricingUnit": "Months", "SkuId": "plan", "SkuMeter": "Subscription", "SkuPriceId": "plan",
 	}}
 	for _, line := range linesWithProducts(r) {
 		if line.Quantity == 0 {
 			continue
+		}
+		if line.Unit == "ms" {
+			// FOCUS has no unit of time under a second.
+			line.Quantity /= 1000
+			line.Per /= 1000
 		}
 		service := line.Meter.Product()
 		charges = append(charges, map[string]string{
@@ -78,6 +84,7 @@ func focusCharges(r *analytics.Report) []map[string]string {
 			"ServiceCategory": cmp.Or(focusCategories[service], "Compute"),
 			"BilledCost":      money(line.USD), "EffectiveCost": money(line.USD), "ContractedCost": money(line.ListUSD), "ListCost": money(line.ListUSD),
 			"ListUnitPrice": money(line.PriceUSD / line.Per), "SkuId": string(line.Meter), "SkuPriceId": string(line.Meter),
+			"SkuMeter":        line.Label,
 			"PricingQuantity": decimal(line.Quantity), "PricingUnit": focusUnits[line.Unit],
 			"ConsumedQuantity": decimal(line.Quantity), "ConsumedUnit": focusUnits[line.Unit],
 		})

@@ -229,7 +229,7 @@ func TestFOCUSAddsUpToTheBill(t *testing.T) {
 	var billed float64
 	for _, row := range records(t, func(w io.Writer) error { return WriteRoomsFOCUS(w, r, "account") }) {
 		for column, value := range row {
-			if value == "" && !slices.Contains([]string{"BillingAccountName", "ChargeClass"}, column) && row["ChargeCategory"] == "Usage" {
+			if value == "" && column != "ChargeClass" && row["ChargeCategory"] == "Usage" {
 				t.Errorf("%s is null for %s", column, row["SkuId"])
 			}
 		}
@@ -238,6 +238,14 @@ func TestFOCUSAddsUpToTheBill(t *testing.T) {
 		}
 		if row["BillingPeriodEnd"] != "2026-12-01T00:00:00Z" || row["ChargePeriodEnd"] != "2026-12-01T00:00:00Z" || row["ChargePeriodStart"] != "2026-11-01T00:00:00Z" {
 			t.Errorf("wrong period in %q", row)
+		}
+		if row["SkuMeter"] == "" {
+			t.Errorf("no SkuMeter in %q", row)
+		}
+		cpu := r.Usage.WorkerCPUMs + 1
+		isSeconds := row["PricingUnit"] == "Seconds" && math.Abs(number(t, row["ConsumedQuantity"])-cpu/1000) < 1e-9
+		if isSeconds != (row["SkuId"] == string(estimator.MeterWorkerCPU)) {
+			t.Errorf("%v ms of CPU, and %q", cpu, row)
 		}
 		billed += number(t, row["BilledCost"])
 	}
