@@ -73,8 +73,11 @@ func checkTickflare(s *Scenario) error {
 		return invalid("relay", needless)
 	case s.Joined != nil:
 		return invalid("joined", needless)
+	case s.Tickflare.TurnsPerSecond != 0 && s.Tickflare.Mode != "lockstep":
+		return invalid("tickflare.turnsPerSecond", "needs mode: lockstep")
 	}
 	return cmp.Or(
 		oneOf("tickflare.mode", s.Tickflare.Mode, "event", "sync", "lockstep"),
+		within("tickflare.turnsPerSecond", cmp.Or(s.Tickflare.TurnsPerSecond, 1), 0.1, 1000),
 		within("tickflare.version", float64(cmp.Or(s.Tickflare.Version, 1)), 1, 3))
 }

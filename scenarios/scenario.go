@@ -177,6 +177,8 @@ type Tickflare struct {
 	Queue     string `json:"queue,omitempty" doc:"The matchmaking queue that gives each player its room"`
 	Version   int    `json:"version,omitempty" doc:"The protocol version, 1 to 3 (3)"`
 	Binary    bool   `json:"binary,omitempty" doc:"Ask for binary patches"`
+	// TurnsPerSecond must be given, since a room does not tell its own.
+	TurnsPerSecond float64 `json:"turnsPerSecond,omitempty" doc:"The turns a second of a lockstep room whose players keep the clock (10)"`
 }
 
 // Match is how much the game is played.

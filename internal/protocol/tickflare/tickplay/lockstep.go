@@ -1,6 +1,7 @@
 package tickplay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,9 +15,8 @@ import (
 )
 
 const (
-	turnsPerSecond = 10
-	turnLength     = time.Second / turnsPerSecond
-	turnsPerHash   = 20
+	usualTurnsPerSecond = 10
+	turnsPerHash        = 20
 )
 
 // Input wraps an order as a lockstep command's data.
@@ -24,13 +24,17 @@ func Input(order []byte) []byte { return slices.Concat([]byte(`{"k":"i","d":`), 
 
 // Lockstep returns a listener that sends a player's hashes, and keeps the turn
 // clock where the room leaves it to the players. Neither counts as a command.
-func Lockstep(view *tickflare.View) Listener { return (&lockstep{view: view}).heard }
+// turnsPerSecond is 0 for the usual ten.
+func Lockstep(view *tickflare.View, turnsPerSecond float64) Listener {
+	return (&lockstep{view: view, turnsPerSecond: cmp.Or(turnsPerSecond, usualTurnsPerSecond)}).heard
+}
 
 type lockstep struct {
-	view *tickflare.View
-	you  string
-	turn uint64
-	ask  *netloop.Timer
+	view           *tickflare.View
+	turnsPerSecond float64
+	you            string
+	turn           uint64
+	ask            *netloop.Timer
 	// leads is set while this player's requests are the ones that close turns.
 	leads bool
 }
@@ -45,7 +49,7 @@ func (l *lockstep) heard(p *swarm.Player, frame *tickflare.Frame, _ bool) {
 		l.turn = uint64(turn)
 		l.leads = false
 		if playersClock {
-			p.ExpectTicks(turnsPerSecond)
+			p.ExpectTicks(l.turnsPerSecond)
 			p.StartAtTick(l.turn)
 			l.schedule(p, p.HeardAt())
 		}
@@ -93,6 +97,7 @@ func (l *lockstep) schedule(p *swarm.Player, from netloop.Instant) {
 			}
 		})
 	}
+	turnLength := time.Duration(float64(time.Second) / l.turnsPerSecond)
 	wait := turnLength
 	if !l.leads {
 		wait = turnLength * 3 / 2

@@ -63,7 +63,7 @@ func (g *game) NewClient(seat protocol.Seat, script protocol.Script) protocol.Cl
 		s.View = &tickflare.View{}
 	}
 	if g.lockstep {
-		s.Listeners = append(s.Listeners, Lockstep(s.View))
+		s.Listeners = append(s.Listeners, Lockstep(s.View, g.TurnsPerSecond))
 	}
 	s.Listeners = append(s.Listeners, s.openOnWelcome)
 	if seat.Listens {
