@@ -65,6 +65,11 @@ func (c *Counts) addInvocations(row *Row) {
 	c.Requests += count
 }
 
+// HadConnections goes by messages too, since no source says that a hibernated socket counts as a connection.
+func (c *Counts) HadConnections() bool {
+	return c.MostConnections > 0 || c.HibernatedMessages+c.AcceptedMessages+c.MessagesOut > 0
+}
+
 // Usage returns what the counts are billed as. Its awake time is whatever comes to the counted
 // GB-seconds at these prices, so a price list with another roomGb cannot change the duration billed.
 func (c *Counts) Usage(namespace Namespace, prices estimator.Prices) estimator.Usage {

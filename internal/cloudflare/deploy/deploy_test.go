@@ -112,17 +112,17 @@ func TestRoomGBChangesNeitherTheDurationBilledNorTheTimeAlone(t *testing.T) {
 func TestTimeAloneIsThatOfSpansWithNoConnection(t *testing.T) {
 	platform, account := open(t)
 	room := played(platform, true)
-	room.Left = room.Joined.Add(4 * time.Minute)
-	later := room.Joined.Add(5 * time.Minute)
+	room.Joined = room.Joined.Add(-time.Hour)
+	later := time.Now().Add(-time.Second)
 	addRow(platform, standin.Periodic, "", later, map[string]float64{"activeTime": 80e6})
 	addRow(platform, standin.Invocations, "alarm", later, map[string]float64{"requests": 5})
 	// A span can come as two rows, with a name and without. This one had players.
 	platform.Add(standin.Periodic, standin.Row{
-		Time: room.Joined, NamespaceID: "ns", ObjectID: "id", Values: map[string]float64{"activeTime": 30e6},
+		Time: room.Left.Add(-100 * time.Second), NamespaceID: "ns", ObjectID: "id", Values: map[string]float64{"activeTime": 30e6},
 	})
 	count := settle(t, account, room, estimator.ListPrices())
 	near(t, "seconds alone", count.AloneSeconds, 80)
-	near(t, "later alarms", count.Objects[0].AlarmsAlone(Room{Left: room.Joined}), 5)
+	near(t, "later alarms", count.Objects[0].AlarmsAlone(room), 5)
 }
 
 func TestSettleDoesWithoutNames(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -17,11 +18,18 @@ const (
 	// padding allows for a row's time being that of its writing, and for this machine's clock.
 	padding   = 2 * time.Minute
 	mostLooks = 20
+	// lastLooks is how many more a few missing rooms are waited for. Some rooms never appear.
+	lastLooks = 3
 	// LongestSettling is how long Settle goes on past the last room's allowance.
 	LongestSettling = padding + mostLooks*time.Minute
 )
 
 var errUnsettled = fmt.Errorf("they had not settled after %d looks, a minute apart", mostLooks)
+
+var errNeverAppeared = fmt.Errorf("still missing %d looks after the last change", lastLooks)
+
+// Enough reports whether so many rooms can stand for all that were played, which nine in ten can.
+func Enough(counted, played int) bool { return 10*counted >= 9*played }
 
 // Room is a room that was played.
 type Room struct {
@@ -55,6 +63,8 @@ type Count struct {
 	// Settled is set when there is no more to wait for: the count has stopped
 	// changing, or the room is StillAwake past its allowance and so never will.
 	Settled, StillAwake bool
+	// SampleInterval is 0 unless the run's invocations were scaled up from as few as one in so many.
+	SampleInterval float64
 
 	// awakeSeconds is time by the clock. That of Usage is billed time, which depends on the prices.
 	awakeSeconds float64
@@ -72,21 +82,39 @@ func (c *Count) add(object *Object, room Room, prices estimator.Prices) {
 		c.AloneSeconds = max(c.AloneSeconds, awake-room.Left.Sub(room.Joined).Seconds())
 	}
 	// An object that never had a connection, such as a lobby, was not left by anyone.
-	if object.total.MostConnections > 0 {
-		c.AloneSeconds = max(c.AloneSeconds, object.awakeUnconnected())
+	if object.total.HadConnections() {
+		c.AloneSeconds = max(c.AloneSeconds, object.awakeUnconnected(room.Left))
 	}
 }
 
 // compare sets Settled and StillAwake, by how the count has changed since the look before.
 func (c *Count) compare(earlier Count, room Room) {
-	arrived := c.awakeSeconds >= room.LeastAwake.Seconds() && slices.ContainsFunc(c.Objects, (*Object).inBothDatasets)
+	arrived := c.awakeSeconds >= room.LeastAwake.Seconds() &&
+		slices.ContainsFunc(c.Objects, func(object *Object) bool { return object.hasArrived(c.SampleInterval > 0) })
 	wasOverdue := room.Linger > 0 && earlier.AloneSeconds > room.Linger.Seconds()
 	c.StillAwake = wasOverdue && c.AloneSeconds > earlier.AloneSeconds
-	c.Settled = arrived && (c.Usage == earlier.Usage || c.StillAwake)
+	c.Settled = arrived && (c.agreesWith(earlier) || c.StillAwake)
 }
 
-// Settle looks at a Worker's analytics until every room is there and two looks agree, and returns
-// a count for each room. With an error, the counts are those of the last look that succeeded.
+// agreesWith allows for sums that are added up in another order, and for a sample that is drawn anew for each query.
+func (c *Count) agreesWith(earlier Count) bool {
+	near := func(now, before, sampleInterval float64) bool {
+		const rounding, deviations = 1e-6, 3
+		most := max(now, before)
+		return math.Abs(now-before) <= rounding*most+deviations*math.Sqrt(most*sampleInterval)
+	}
+	now, before := c.Usage, earlier.Usage
+	return len(c.Objects) == len(earlier.Objects) &&
+		near(now.AwakeSeconds, before.AwakeSeconds, 0) &&
+		near(now.RowsRead+now.KVReadUnits, before.RowsRead+before.KVReadUnits, 0) &&
+		near(now.RowsWritten+now.KVWriteUnits+now.KVDeletes, before.RowsWritten+before.KVWriteUnits+before.KVDeletes, 0) &&
+		near(now.Requests, before.Requests, c.SampleInterval) &&
+		near(now.MessagesIn, before.MessagesIn, c.SampleInterval)
+}
+
+// Settle looks at a Worker's analytics until every room is there and two looks agree, or nearly every
+// room is and the rest do not follow. It returns a count for each room, and an error if any has not settled.
+// With an error, the counts are those of the last look that succeeded.
 func (a *Account) Settle(ctx context.Context, worker string, rooms []Room, prices estimator.Prices) ([]Count, error) {
 	since, until := time.Now(), time.Now()
 	for _, room := range rooms {
@@ -104,25 +132,39 @@ func (a *Account) Settle(ctx context.Context, worker string, rooms []Room, price
 	case <-ctx.Done():
 		return counts, ctx.Err()
 	}
-	isAllowed := func(err error) bool { return !errors.Is(err, cloudflare.ErrDenied) }
-	err := a.Poll(ctx, Polling{Every: time.Minute, Tries: mostLooks, While: isAllowed}, func() error {
+	hasHope := func(err error) bool {
+		return !errors.Is(err, cloudflare.ErrDenied) && !errors.Is(err, errNeverAppeared)
+	}
+	// idleLooks counts the looks in a row at which no room's count changed.
+	idleLooks := 0
+	err := a.Poll(ctx, Polling{Every: time.Minute, Tries: mostLooks, While: hasHope}, func() error {
 		objects, err := a.lookAtWorker(ctx, worker, since.Add(-padding), until.Add(padding))
 		if err != nil {
 			return err
 		}
 		latest := countsOf(rooms, objects, prices)
 		settled := 0
+		idleLooks++
 		for i := range latest {
 			latest[i].compare(counts[i], rooms[i])
 			if latest[i].Settled {
 				settled++
 			}
+			if !latest[i].StillAwake && !latest[i].agreesWith(counts[i]) {
+				idleLooks = 0
+			}
 		}
 		counts = latest
-		if settled == len(rooms) {
+		counted := format.Count(settled) + " of " + format.Plural(len(rooms), "room") + " counted"
+		switch {
+		case settled == len(rooms):
+			a.say(counted)
 			return nil
+		case Enough(settled, len(rooms)) && idleLooks > lastLooks:
+			a.say(counted)
+			return errNeverAppeared
 		}
-		a.say(fmt.Sprintf("The analytics of %d of %s have settled", settled, format.Plural(len(rooms), "room")))
+		a.say(counted + " so far")
 		return errUnsettled
 	})
 	if err != nil && ctx.Err() != nil {
@@ -146,6 +188,7 @@ func countsOf(rooms []Room, objects map[string]*Object, prices estimator.Prices)
 	for i, room := range rooms {
 		byID[room.ObjectID] = i
 	}
+	var widest float64
 	for _, id := range slices.Sorted(maps.Keys(objects)) {
 		i, known := byID[id]
 		if !known || id == "" {
@@ -155,6 +198,12 @@ func countsOf(rooms []Room, objects map[string]*Object, prices estimator.Prices)
 		}
 		if i >= 0 {
 			counts[i].add(objects[id], rooms[i], prices)
+			widest = max(widest, objects[id].sampleInterval)
+		}
+	}
+	for i := range counts {
+		if widest > 1 {
+			counts[i].SampleInterval = widest
 		}
 	}
 	return counts

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -19,7 +20,9 @@ type Object struct {
 	Fetches float64
 
 	namespace cloudflare.Namespace
-	total     cloudflare.Counts
+	// sampleInterval is the widest among its invocations.
+	sampleInterval float64
+	total          cloudflare.Counts
 	// spans has the counts of each five minutes, by their start.
 	spans map[time.Time]cloudflare.Counts
 }
@@ -27,36 +30,39 @@ type Object struct {
 func (o *Object) add(row *cloudflare.Row) {
 	o.Name = cmp.Or(o.Name, row.Dimensions.Name)
 	o.total.Add(row)
+	o.sampleInterval = max(o.sampleInterval, row.Avg.SampleInterval)
 	span := o.spans[row.Dimensions.DatetimeFiveMinutes]
 	span.Add(row)
 	o.spans[row.Dimensions.DatetimeFiveMinutes] = span
 }
 
 // AlarmsAlone counts the alarms of the spans that began after a room should have come to rest.
+// It is a lower bound: one alarm that was sampled stands for many that may not have fired.
 func (o *Object) AlarmsAlone(room Room) (count float64) {
 	for start, span := range o.spans {
-		occupied := room.MayKeepSockets && span.MostConnections > 0
+		occupied := room.MayKeepSockets && span.HadConnections()
 		if start.After(room.Left.Add(room.Linger)) && !occupied {
 			count += span.Alarms
 		}
 	}
-	return count
+	return math.Ceil(count / max(1, o.sampleInterval))
 }
 
-// awakeUnconnected returns the awake seconds of the spans that had no connection.
-func (o *Object) awakeUnconnected() (seconds float64) {
+// awakeUnconnected returns the awake seconds of the spans that began after the players left, and had no connection.
+func (o *Object) awakeUnconnected(left time.Time) (seconds float64) {
 	// A fixed order gives equal looks equal sums.
 	for _, start := range slices.SortedFunc(maps.Keys(o.spans), time.Time.Compare) {
-		if span := o.spans[start]; span.MostConnections == 0 {
+		if span := o.spans[start]; !start.Before(left) && !span.HadConnections() {
 			seconds += span.AwakeSeconds
 		}
 	}
 	return seconds
 }
 
-// inBothDatasets reports whether its time awake and its invocations have both begun to arrive.
-func (o *Object) inBothDatasets() bool {
-	return o.total.Sampled && o.total.Requests+o.total.HibernatedMessages > 0
+// hasArrived reports whether its time awake and its invocations have both begun to arrive.
+// Where invocations are sampled, an object that had few may never have any.
+func (o *Object) hasArrived(sampled bool) bool {
+	return o.total.Sampled && (sampled || o.total.Requests+o.total.HibernatedMessages > 0)
 }
 
 // look reads every object of some namespaces, by id. Count.add fills in their Usage and Fetches.
