@@ -57,7 +57,11 @@ func (p playPlan) forecast() target.Forecast {
 	return p.game.Forecast(p.length()).Times(p.scenario.Rooms)
 }
 
-func (p playPlan) forecastProbe(int) target.Forecast { return p.game.Forecast(p.length()) }
+func (p playPlan) forecastProbe(players int) target.Forecast {
+	forecast := p.game.Forecast(p.length())
+	forecast.Usage = forecast.Usage.Times(float64(players) / float64(max(1, p.scenario.Players)))
+	return forecast
+}
 
 // traffic is how much the scenario says that the game is played. It is nil without a match.
 func (p playPlan) traffic() *estimator.Played {

@@ -117,6 +117,12 @@ func (r replayer) addWhere(c *commandLine) {
 	if r.Worker != nil {
 		c.each("--worker", *r.Worker)
 	}
+	if r.Allowance.Paid {
+		c.add("--paid")
+	}
+	if share := r.Allowance.MaxFreeShare; share > 0 {
+		c.add("--max-free-share", strconv.FormatFloat(share, 'f', -1, 64))
+	}
 	c.each("--fault", r.Fault)
 	c.each("--local-addr", r.LocalAddresses...)
 }

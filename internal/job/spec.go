@@ -11,6 +11,7 @@ import (
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/game/bot"
+	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/project"
 	"github.com/roomscope/roomscope/runs"
 	"github.com/roomscope/roomscope/scenarios"
@@ -99,6 +100,8 @@ type Where struct {
 	Worker *string
 	// Cloudflare deploys the bench for this run.
 	Cloudflare *Deployment
+	// Allowance is what a run on Cloudflare may take of the Free plan's day.
+	Allowance target.Allowance
 	// Fault makes a bench that Roomscope starts misbehave.
 	Fault string
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/roomscope/roomscope/internal/cloudflare/deploy"
 	"github.com/roomscope/roomscope/internal/redact"
@@ -99,6 +100,16 @@ func (m *targetMaker) lookupEnv(name string) (string, bool) {
 	return m.hooks.LookupEnv(name)
 }
 
+// allowance takes the plan from the environment too, which serves where there is no flag to give.
+func (m *targetMaker) allowance() target.Allowance {
+	allowance := m.Allowance
+	text, _ := m.hooks.LookupEnv(target.PaidVariable)
+	if paid, _ := strconv.ParseBool(text); paid {
+		allowance.Paid = true
+	}
+	return allowance
+}
+
 // make sends no request. scenario is nil for the bench's players.
 func (m *targetMaker) make(ctx context.Context, scenario *scenarios.Scenario) (target.Target, error) {
 	if m.Project == nil && scenario != nil && len(scenario.Mocks) > 0 {
@@ -119,7 +130,9 @@ func (m *targetMaker) make(ctx context.Context, scenario *scenarios.Scenario) (t
 		if err != nil {
 			return nil, err
 		}
-		return target.KeptBench(account, *m.Worker, m.secrets), nil
+		kept := target.KeptBench(account, *m.Worker, m.secrets)
+		kept.LimitTo(m.allowance(), m.say)
+		return kept, nil
 	}
 	return target.Bench{Say: m.say, Fault: m.Fault}, nil
 }
@@ -164,6 +177,7 @@ func (m *targetMaker) cloudflare(ctx context.Context) (target.Target, error) {
 	hired, err := target.NewCloudflare(target.CloudflareOptions{
 		Settings:   deploy.Settings{Name: m.Cloudflare.Name, Fault: m.Fault},
 		MaxCostUSD: m.Cloudflare.MaxCostUSD,
+		Allowance:  m.allowance(),
 		Hidden:     m.secrets,
 		Say:        m.say,
 	})
@@ -186,11 +200,16 @@ func (m *targetMaker) remote() (target.Target, error) {
 	}
 	m.secrets.Add(remote.Secrets()...)
 	if m.Worker == nil || *m.Worker == "" {
+		if remote.OnWorkersDev() {
+			remote.LimitTo(m.allowance(), m.say)
+		}
 		return remote, nil
 	}
 	account, err := deploy.Open(m.say)
 	if err != nil {
 		return nil, err
 	}
-	return target.OnWorker(account, *m.Worker, remote), nil
+	worker := target.OnWorker(account, *m.Worker, remote)
+	worker.LimitTo(m.allowance(), m.say)
+	return worker, nil
 }

@@ -21,7 +21,7 @@ type Forecast struct {
 	Usage  estimator.Usage
 	Length time.Duration
 	Rooms  int
-	// Unknown is set if any part of the plan cannot tell what it would use.
+	// Unknown is set if any part of the plan cannot tell all that it would use. Usage is then the part that it can.
 	Unknown bool
 }
 
@@ -39,6 +39,7 @@ func (f Forecast) Times(n int) Forecast {
 type CloudflareOptions struct {
 	deploy.Settings
 	MaxCostUSD float64
+	Allowance  Allowance
 	Hidden     *redact.List
 	Say        func(message string)
 }
@@ -87,6 +88,9 @@ func (c *Cloudflare) Approve(forecast Forecast, prices estimator.Prices) error {
 	}
 	c.options.Say(fmt.Sprintf("This run should cost no more than %s at list price; --max-cost is %s.",
 		format.USD(math.Ceil(100*cost)/100), format.Price(c.options.MaxCostUSD)))
+	if err := c.options.Allowance.approve(forecast, prices, c.options.Say); err != nil {
+		return err
+	}
 	// A bench that stopped before its analytics were read would hide a leak.
 	const spare = 30 * time.Minute
 	c.bench.Deadline = time.Now().Add(2*forecast.Length + deploy.LongestSettling + spare)

@@ -25,7 +25,7 @@ const reachTimeout = 8 * time.Second
 
 // Remote is rooms that already run somewhere.
 type Remote struct {
-	free
+	onAccount
 	uncounted
 	address url.URL
 	check   func(ctx context.Context, site Site) error
@@ -80,6 +80,9 @@ func (r *Remote) Secrets() (secrets []string) {
 	}
 	return append(secrets, accountDomain(r.address))
 }
+
+// OnWorkersDev reports whether the address itself shows that the rooms are on Cloudflare.
+func (r *Remote) OnWorkersDev() bool { return accountDomain(r.address) != "" }
 
 var workersDev = regexp.MustCompile(`(?i)[a-z0-9-]+\.workers\.dev`)
 

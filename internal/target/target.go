@@ -20,7 +20,7 @@ import (
 type Target interface {
 	// Describe says what it is, without any secret.
 	Describe() runs.Target
-	// Approve fails if the run would cost too much. A target that costs money refuses an Unknown forecast.
+	// Approve fails if the run would cost too much. A bench to deploy refuses an Unknown forecast.
 	Approve(forecast Forecast, prices estimator.Prices) error
 	// Open readies it for one trial, and fails if it cannot be reached. A local
 	// target starts a runtime each time, so that no trial inherits another's load.

@@ -14,7 +14,7 @@ import (
 
 // Worker is rooms that already run on a Worker of the account, which is never changed or deleted.
 type Worker struct {
-	free
+	onAccount
 	deployed
 	// remote is nil for a kept bench, until its address has been looked up.
 	remote  *Remote

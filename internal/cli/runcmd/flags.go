@@ -29,11 +29,12 @@ type runFlags struct {
 	// complete finishes the spec once the flags are parsed: it does the command's own part, and calls read.
 	complete func(args []string) error
 
-	duration    time.Duration
-	crowd       string
-	url, worker string
-	cloudflare  bool
-	deployment  job.Deployment
+	duration     time.Duration
+	crowd        string
+	url, worker  string
+	cloudflare   bool
+	deployment   job.Deployment
+	maxFreeShare float64
 
 	scenario      string
 	project       project.Options
@@ -56,12 +57,17 @@ func (f *runFlags) addCommon(durationHelp string) {
 		f.duration = *f.spec.Duration
 	}
 	f.deployment.MaxCostUSD = job.UsualMaxCostUSD
+	f.maxFreeShare = target.UsualFreeShare
 	flags := f.command.Flags()
 	flags.Var(cli.Duration(&f.duration), "duration", durationHelp)
 	flags.BoolVar(&f.cloudflare, "cloudflare", false,
 		"deploy the bench to Cloudflare for this run, and delete it afterwards")
 	flags.Var(cli.Number(&f.deployment.MaxCostUSD), "max-cost",
 		"with --cloudflare, refuse a run that could cost more dollars than this")
+	flags.BoolVar(&f.spec.Allowance.Paid, "paid", false,
+		"the Cloudflare account is on Workers Paid, so the Free plan's daily limits do not apply")
+	flags.Var(cli.Number(&f.maxFreeShare), "max-free-share",
+		"on Cloudflare, refuse a run that could use more than this share of the Free plan's day")
 	flags.StringVar(&f.deployment.Name, "bench-name", "",
 		"with --cloudflare, the bench's `NAME`, which begins with "+deploy.Prefix)
 	flags.StringVar(&f.url, "url", "",
@@ -211,6 +217,20 @@ func (f *runFlags) readWhere() error {
 	} else if flag := f.given("max-cost", "bench-name"); flag != "" {
 		return fmt.Errorf("%s needs --cloudflare", flag)
 	}
+	return f.readAllowance()
+}
+
+func (f *runFlags) readAllowance() error {
+	flag := f.given("max-free-share", "paid")
+	switch {
+	case flag != "" && !f.cloudflare && f.given("url", "worker") == "":
+		return fmt.Errorf("%s needs --cloudflare, --worker or --url", flag)
+	case f.given("max-free-share") == "":
+		return nil
+	case !(f.maxFreeShare > 0):
+		return errors.New("--max-free-share must be over 0; 0.8 is 80% of the Free plan's day")
+	}
+	f.spec.Allowance.MaxFreeShare = f.maxFreeShare
 	return nil
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/swarm/wsclient"
-	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/internal/target/claims"
 	"github.com/roomscope/roomscope/scenarios"
 )
@@ -82,9 +81,6 @@ func (g *Game) hasPacedMoves() bool {
 		return len(played.actions)+len(played.replay) > 0 || slices.ContainsFunc(played.rules, thinks)
 	})
 }
-
-// Forecast implements game.Game.
-func (g *Game) Forecast(time.Duration) target.Forecast { return target.Forecast{Unknown: true} }
 
 func (g *Game) newRoom(order game.Order) *room {
 	hash := fnv.New32a()

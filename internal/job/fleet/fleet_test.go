@@ -47,7 +47,7 @@ func TestAnAgentTakesOnlyWhatItMay(t *testing.T) {
 // An agent takes whatever checkForAgents does not refuse, so a new field must not slip by unconsidered.
 func TestEachFieldOfASpecIsKnownToBeSafeOrRefused(t *testing.T) {
 	known := strings.Fields(`Kind ScenarioFile Scenario BuiltIn Rows Crowd Duration MatchTime Repeat Lanes Linger Disturb
-		FirstPlayers MaxPlayers Share MaxRoundTrip Where Project URL Worker Cloudflare Fault
+		FirstPlayers MaxPlayers Share MaxRoundTrip Where Project URL Worker Cloudflare Allowance Fault
 		Seed Budgets Prices Profile Shard StartAt LocalAddresses Out Bots`)
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[job.Spec]()) {
 		if !slices.Contains(known, field.Name) {
