@@ -41,7 +41,7 @@ func (l *live) readAlone(ctx context.Context, day *liveDay) error {
 	}
 	for _, room := range day.Rooms {
 		room.SpansRead = room.Sampled && err == nil && namespaces[room.NamespaceID] && !skipped[room.ObjectID]
-		if !room.Sampled || room.MostConnections > 0 {
+		if !room.Sampled || hadPlayers(room) {
 			continue
 		}
 		room.AloneSeconds, room.AloneRowsWritten = room.AwakeSeconds, room.RowsWritten
@@ -57,6 +57,11 @@ func (l *live) readAlone(ctx context.Context, day *liveDay) error {
 	return nil
 }
 
+// hadPlayers goes by messages too, since no source says that a hibernated socket counts as a connection.
+func hadPlayers(room *history.RoomDay) bool {
+	return room.MostConnections > 0 || room.HibernatedMessages > 0
+}
+
 // planAlone returns the namespaces whose spans are read, and the objects in them that are skipped.
 func planAlone(day *liveDay) (namespaces, skipped map[string]bool) {
 	likelySpans := func(room *history.RoomDay) float64 {
@@ -66,7 +71,7 @@ func planAlone(day *liveDay) (namespaces, skipped map[string]bool) {
 	var unvisited []*history.RoomDay
 	var spans float64
 	for _, room := range day.Rooms {
-		if room.MostConnections > 0 {
+		if hadPlayers(room) {
 			namespaces[room.NamespaceID] = true
 		} else if room.Sampled {
 			unvisited, spans = append(unvisited, room), spans+likelySpans(room)
@@ -93,14 +98,18 @@ func (l *live) scanAlone(ctx context.Context, day *liveDay, where map[string][]s
 		Dataset: cloudflare.Periodic, Since: day.covered.since, Until: day.covered.until, Where: where, OnlyAlone: true,
 		// With the name, one span could come as two rows, of which one has no connection.
 		Dimensions: []string{"objectId", "namespaceId", "datetimeFiveMinutes"},
-		Figures:    "sum { activeTime rowsWritten } max { activeWebsocketConnections }",
+		Figures:    "sum { activeTime rowsWritten outboundWebsocketMsgCount } max { activeWebsocketConnections }",
 	}, func(row *cloudflare.Row) error {
 		spans++
 		if spans > mostSpans {
 			return errTooManySpans
 		}
 		room := day.rooms[roomKey{row.Dimensions.NamespaceID, row.Dimensions.ObjectID}]
-		if room != nil && row.Sum.ActiveTime > 0 {
+		if room == nil || row.Sum.ActiveTime == 0 {
+			return nil
+		}
+		// What it sent may have gone to hibernated sockets that count as no connection.
+		if room.HibernatedMessages == 0 || row.Sum.OutboundWebsocketMsgCount == 0 {
 			addAloneSpan(room, row)
 		}
 		return nil

@@ -70,12 +70,12 @@ func (t *tally) add(day *history.RoomDay, covered period, usage estimator.Usage,
 }
 
 func (t *tally) addAlone(day *history.RoomDay, usage estimator.Usage, prices estimator.Prices) {
-	t.aloneUnknown = t.aloneUnknown || !day.SpansRead && day.MostConnections > 0
+	t.aloneUnknown = t.aloneUnknown || !day.SpansRead && hadPlayers(day)
 	t.longestUnknown = t.longestUnknown || !day.SpansRead && day.AwakeSeconds > 0
 	if day.AloneSeconds == 0 {
 		return
 	}
-	if day.MostConnections > 0 {
+	if hadPlayers(day) {
 		usage = estimator.Usage{AwakeSeconds: day.AloneSeconds, RowsWritten: day.AloneRowsWritten}
 	}
 	t.aloneSeconds += day.AloneSeconds
