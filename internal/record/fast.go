@@ -93,7 +93,7 @@ func (f *Fast) conduct(ctx context.Context, play func(context.Context), still fu
 		return total, err
 	}
 	defer f.Swarm.Stop()
-	err = f.clock.Conduct(ctx, f.Swarm, play, still, func() { _ = f.Site.Close() })
+	err = f.clock.Conduct(ctx, f.Swarm, play, f.lookingAtMemory(ctx, still), func() { _ = f.Site.Close() })
 	for _, group := range f.Swarm.Totals().Groups {
 		total = total.Plus(group)
 	}
