@@ -125,7 +125,8 @@ func (l *ledger) report() *Report {
 		if known && report.WholeAccount {
 			total.NotCollected = nameProducts(day.products.missing())
 		}
-		total.Partial = known && (arriving || !day.covered.isWholeDay() || len(day.missing) > 0 || total.NotCollected != "")
+		lacksMeters := len(day.missing) > 0 || total.NotCollected != ""
+		total.Partial = known && (arriving || !day.covered.isWholeDay() || lacksMeters)
 		report.Usage = report.Usage.Plus(usage)
 		report.ByDay = append(report.ByDay, total)
 	}

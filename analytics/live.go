@@ -68,7 +68,9 @@ func connect(ctx context.Context, client *cloudflare.Client, query Query) (*live
 	workers := map[string]bool{}
 	for _, each := range listed {
 		workers[each.Worker] = true
-		namespace := history.Namespace{Worker: each.Worker, Class: each.Class, KeyValue: !each.SQLite, Preview: &each.Preview}
+		namespace := history.Namespace{
+			Worker: each.Worker, Class: each.Class, KeyValue: !each.SQLite, Preview: &each.Preview,
+		}
 		if l.scope.has(each.ID, namespace) {
 			l.namespaces[each.ID] = namespace
 		}

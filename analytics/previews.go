@@ -37,7 +37,8 @@ func (l *ledger) deployments() *Deployments {
 		all.ByPreview = append(all.ByPreview, *total)
 	}
 	slices.SortFunc(all.ByPreview, func(a, b DeploymentTotal) int {
-		return cmp.Or(cmp.Compare(b.CostUSD, a.CostUSD), cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Preview, b.Preview))
+		return cmp.Or(cmp.Compare(b.CostUSD, a.CostUSD),
+			cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Preview, b.Preview))
 	})
 	all.PreviewsByMeter = slices.DeleteFunc(prices.Charges(all.Previews.Usage), func(charge estimator.Charge) bool {
 		return charge.Quantity == 0

@@ -132,7 +132,7 @@ func (l *ledger) addProducts(report *Report) {
 // unpricedWords name what a dataset may hold that the price list has no meter for.
 var unpricedWords = map[cloudflare.Dataset]string{
 	cloudflare.WorkersKVActions: "the account's Workers KV requests of a kind that has no price (%s)",
-	cloudflare.R2Actions:        "the account's R2 requests outside Standard storage, or of a kind that has no price (%s)",
+	cloudflare.R2Actions:        "the account's R2 requests of a kind or a storage class that has no price (%s)",
 	cloudflare.R2Storage:        "what the account stores in R2 outside Standard storage (%s GB-months)",
 }
 

@@ -42,7 +42,8 @@ func (a *account) useProducts(day time.Time) {
 		}
 		for action, requests := range (values{"PutObject": 10, "ListObjects": 20, "GetObject": 40, "DeleteObject": 80}) {
 			for _, status := range []string{"200", "401"} {
-				a.use(standin.R2Actions, at, labels{"actionType": action, "storageClass": "Standard", "responseStatusCode": status},
+				a.use(standin.R2Actions, at,
+					labels{"actionType": action, "storageClass": "Standard", "responseStatusCode": status},
 					values{"requests": requests})
 			}
 		}
@@ -113,8 +114,12 @@ func TestARefusedDatasetIsAGapAndCostsNoOther(t *testing.T) {
 		"to this account or token": func(a *account) {
 			a.Play(standin.Fault{On: standin.D1Rows + "(", Message: standin.NoAccess, WithData: true})
 		},
-		"unable to execute": func(a *account) { a.Play(standin.Fault{On: standin.D1Rows, Message: standin.UnableToExecute}) },
-		"retention":         func(a *account) { a.Limit(func(s *standin.Settings) { s.NotOlderThan = dayLength }, standin.D1Rows) },
+		"unable to execute": func(a *account) {
+			a.Play(standin.Fault{On: standin.D1Rows, Message: standin.UnableToExecute})
+		},
+		"retention": func(a *account) {
+			a.Limit(func(s *standin.Settings) { s.NotOlderThan = dayLength }, standin.D1Rows)
+		},
 	} {
 		t.Run(why, func(t *testing.T) {
 			a := newAccount(t, date(12))

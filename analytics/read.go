@@ -78,13 +78,6 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 		entry, held := archive.entries[day.since]
 		return held && day.isWholeDay() && (entry.Final || day.since.Before(source.kept.since))
 	}
-	add := func(day *history.Day, covered period) error {
-		if _, err := source.products.fill(ctx, day, covered); err != nil {
-			return err
-		}
-		l.add(day, covered)
-		return nil
-	}
 	days := period{l.query.Since, l.query.Until}.days()
 	// Cloudflare may refuse days that its settings promised, so what it passed over is looked up too.
 	addArchived := func(before time.Time) error {
@@ -92,27 +85,17 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 			if _, added := l.days[days[0].since]; added || !isArchived(days[0]) {
 				continue
 			}
-			day, err := archive.load(days[0].since)
-			if err != nil {
-				return err
-			}
-			if err := add(day, days[0]); err != nil {
+			if err := l.addStored(ctx, source, archive, days[0]); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	addLive := func(day *liveDay) (err error) {
+	addLive := func(day *liveDay) error {
 		if err := addArchived(day.Date); err != nil {
 			return err
 		}
-		if day.covered.isWholeDay() {
-			day.Day, err = archive.loadIfFuller(day.Day)
-		}
-		if err != nil {
-			return err
-		}
-		return add(day.Day, day.covered)
+		return l.addFresh(ctx, source, archive, day)
 	}
 	for len(days) > 0 && ctx.Err() == nil {
 		next := days[0]
@@ -129,4 +112,29 @@ func (l *ledger) fill(ctx context.Context, source *live, archive *archive) error
 		}
 	}
 	return ctx.Err()
+}
+
+func (l *ledger) addStored(ctx context.Context, source *live, archive *archive, covered period) error {
+	day, err := archive.load(covered.since)
+	if err != nil {
+		return err
+	}
+	return l.addWithProducts(ctx, source, day, covered)
+}
+
+func (l *ledger) addFresh(ctx context.Context, source *live, archive *archive, day *liveDay) (err error) {
+	if day.covered.isWholeDay() {
+		if day.Day, err = archive.loadIfFuller(day.Day); err != nil {
+			return err
+		}
+	}
+	return l.addWithProducts(ctx, source, day.Day, day.covered)
+}
+
+func (l *ledger) addWithProducts(ctx context.Context, source *live, day *history.Day, covered period) error {
+	if _, err := source.products.fill(ctx, day, covered); err != nil {
+		return err
+	}
+	l.add(day, covered)
+	return nil
 }

@@ -89,7 +89,8 @@ func (t trends) previous() (*Previous, error) {
 	earlier := t.query.Prices.Bill(sum(days[:len(before.days())], products)).TotalUSD
 	later := t.query.Prices.Bill(sum(days[len(before.days()):], products)).TotalUSD
 	return &Previous{
-		Month: before.since.Format(yearAndMonth), TotalUSD: earlier, ChangeUSD: later - earlier, Without: nameProducts(without),
+		Month: before.since.Format(yearAndMonth), TotalUSD: earlier, ChangeUSD: later - earlier,
+		Without: nameProducts(without),
 	}, nil
 }
 
@@ -192,7 +193,8 @@ func (j jump) finding(prices estimator.Prices) runs.Finding {
 		return cmp.Compare(a.ListUSD, b.ListUSD)
 	})
 	warning.Message = fmt.Sprintf("The total jumped on %s from %s a day to %s a day (%s). Its dearest meter: %s. "+
-		"Unless there were more players, see which class or product grew and what was deployed that day: many objects that each wake often look normal one by one.",
+		"Unless there were more players, see which class or product grew and what was deployed that day: "+
+		"many objects that each wake often look normal one by one.",
 		j.date.Format(time.DateOnly), format.USD(j.usualUSD), format.USD(j.usd/j.days), money(warning, "if it goes on"),
 		dearest.Label)
 	return warning

@@ -36,6 +36,10 @@ func Rooms(r *analytics.Report, top int) Page {
 		{"Estimated bill", format.USD(r.Bill.TotalUSD)}, {"Rooms at list price", format.USD(r.CostUSD)},
 		{"Rooms", format.Count(r.RoomCount)}, {"Findings", format.Count(len(r.Findings))},
 	}
+	if other := productsApart(r); other != nil {
+		// The Worker's bill alone may be a small part of the game's, so the larger one stands beside it.
+		p.highlights[1] = highlight{"With the account's other products", format.USD(other.TotalUSD)}
+	}
 	p.addItems("Findings", roomFindings(r.Findings))
 	addByMeter(&p, r.ByMeter)
 	addDeployments(&p, r.Deployments)
@@ -225,7 +229,8 @@ func outlook(r *analytics.Report) (items []string) {
 		items = append(items, fmt.Sprintf("The estimated bill is %s, when it was %s.", describeChange(*before), format.USD(before.TotalUSD)))
 	}
 	if ahead := r.Forecast; ahead != nil {
-		items = append(items, fmt.Sprintf("The forecast for %s%s is %s (%s before rounding), if the rest of it is like the %s known.",
+		items = append(items, fmt.Sprintf("The forecast for %s%s is %s (%s before rounding), "+
+			"if the rest of it is like the %s known.",
 			reformat(ahead.Month, "2006-01", "January 2006"), apartFrom(ahead.Without),
 			format.USD(ahead.TotalUSD), format.USD(ahead.UnroundedUSD), format.Plural(ahead.KnownDays, "day")))
 	}
@@ -256,7 +261,8 @@ func addRoomList(p *Page, r *analytics.Report, top int) {
 	}
 	notes := []string{"Alone is time awake with nobody connected. Peak is the most connections at once."}
 	if r.FromSample {
-		notes = append(notes, "Cloudflare may have scaled requests and messages up from a sample, so a small room's can be far off.")
+		notes = append(notes,
+			"Cloudflare may have scaled requests and messages up from a sample, so a small room's can be far off.")
 	}
 	if len(t.rows) < r.RoomCount {
 		notes = append(notes, fmt.Sprintf("These are %s of %s rooms; the CSV has them all.", format.Count(len(t.rows)), format.Count(r.RoomCount)))

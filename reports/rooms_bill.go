@@ -18,7 +18,8 @@ const previewsListed = 10
 func addRoomsBill(p *Page, r *analytics.Report) {
 	title := "The bill, an estimate"
 	notes := []string{
-		"This usage alone, after a whole month's allowances, at the prices of " + r.PricesAsOf + ". It is not an invoice.",
+		"This usage alone, after a whole month's allowances, at the prices of " + r.PricesAsOf +
+			". It is not an invoice.",
 	}
 	if !r.WholeAccount {
 		title += " for part of the account"
@@ -36,8 +37,9 @@ func describeLogsGuess(logs *analytics.LogsGuess) []string {
 		effect = "would add " + format.USD(logs.AddedUSD)
 	}
 	return []string{fmt.Sprintf(
-		"Logs are not read, and can cost more than the rooms. If observability is on and unsampled, each request, alarm "+
-			"and message on a hibernatable socket writes one: %s here, which at an assumed %s bytes each %s.",
+		"Logs are not read, and can cost more than the rooms. If observability is on and unsampled, "+
+			"each request, alarm and message on a hibernatable socket writes one: "+
+			"%s here, which at an assumed %s bytes each %s.",
 		format.Count(logs.Events), format.Count(logs.Bytes), effect)}
 }
 
@@ -59,7 +61,8 @@ func describeOtherProducts(r *analytics.Report) []string {
 		return []string{fmt.Sprintf("%s cost %s at list price, and are %s of the bill.",
 			otherProducts, format.USD(other.CostUSD), format.USD(other.AddedUSD))}
 	}
-	return []string{fmt.Sprintf("The whole account's %s cost %s at list price. If all of that is this game's, its bill is %s.",
+	return []string{fmt.Sprintf(
+		"The whole account's %s cost %s at list price. If all of that is this game's, its bill is %s.",
 		otherProducts, format.USD(other.CostUSD), format.USD(other.TotalUSD))}
 }
 
@@ -77,8 +80,8 @@ func addProductsApart(p *Page, r *analytics.Report) {
 	}
 	t.add(cells("Total", "", "", "", format.USD(other.CostUSD), format.USD(other.AddedUSD)))
 	p.addTable("Other products, for the whole account", t,
-		"Cloudflare does not say which Worker used these, so they are not in the bill above. With all of them it would be "+
-			format.USD(other.TotalUSD)+".")
+		"Cloudflare does not say which Worker used these, so they are not in the bill above. "+
+			"With all of them it would be "+format.USD(other.TotalUSD)+".")
 }
 
 func describePreviews(d *analytics.Deployments) []string {

@@ -141,14 +141,14 @@ func (s *roomsScreen) View(size draw.Size) string {
 	title := fmt.Sprintf("%s of %s, %s", format.Plural(s.report.RoomCount, "room"), format.Text(s.report.Scope), source)
 	summary := fmt.Sprintf("%s at list price, awake for %s, %s",
 		draw.Bold.Render(format.USD(s.report.CostUSD)), format.Seconds(s.report.AwakeHours*3600), format.Plural(len(s.report.Findings), "finding"))
+	if gaps := len(s.report.Gaps); gaps > 0 {
+		summary += ", " + draw.Warn.Render(format.Plural(gaps, "gap")+" (press o)")
+	}
 	if deployments := s.report.Deployments; deployments != nil {
 		summary += ", " + format.USD(deployments.Previews.CostUSD) + " in previews"
 	}
 	if other := s.report.OtherProducts; other != nil && other.CostUSD > 0 {
 		summary += ", " + format.USD(other.CostUSD) + " more in other products"
-	}
-	if gaps := len(s.report.Gaps); gaps > 0 {
-		summary += ", " + draw.Warn.Render(format.Plural(gaps, "gap")+" (press o)")
 	}
 	width := size.Inside().Width
 	if s.searching {

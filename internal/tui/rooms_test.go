@@ -48,6 +48,23 @@ func TestARoomsNameCannotDriveTheTerminal(t *testing.T) {
 	}
 }
 
+func TestRoomsShowsPreviewsAndOtherProducts(t *testing.T) {
+	cloudflare := cloudflaretest.New(t)
+	cloudflare.Setenv(t)
+	cloudflare.SetClock(func() time.Time { return noon })
+	start := noon.Add(-10 * time.Hour)
+	cloudflare.AddRoom(cloudflaretest.Room{
+		Preview: "pr-7", Name: "lobby", Start: start, Length: time.Hour, Activity: cloudflaretest.Ticking,
+	})
+	cloudflare.Add(cloudflaretest.D1Rows, cloudflaretest.Row{Time: start, Values: map[string]float64{"rowsWritten": 3e6}})
+	world := realOutside(t.Context())
+	world.runsDir, world.now = savedRuns(t), func() time.Time { return noon }
+
+	u := newUser(t, world).resize(160, 48).press("3 c")
+	u.sees("lobby (preview pr-7)", "in previews", "$3.00 more in other products")
+	u.press("o").sees("D1 rows written", "Production and previews")
+}
+
 func TestRoomsReadsCloudflareOnlyWhenAsked(t *testing.T) {
 	cloudflare := cloudflaretest.New(t)
 	cloudflare.Setenv(t)

@@ -92,7 +92,9 @@ func (o *options) checkCombination() error {
 	}{
 		{"run", []string{"worker", "namespace", "since", "until", "month", "expected", "collect"}},
 		{"month", []string{"since", "until"}},
-		{"collect", []string{"top", "format", "out", "expected", "prices", "log-bytes", "mail-to", "mail-from", "eml", "resend"}},
+		{"collect", []string{
+			"top", "format", "out", "expected", "prices", "log-bytes", "mail-to", "mail-from", "eml", "resend",
+		}},
 		{"eml", []string{"resend"}},
 	} {
 		if other := cli.Changed(o.command, rule.excludes...); other != "" && o.command.Flags().Changed(rule.flag) {
