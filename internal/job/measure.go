@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/roomscope/roomscope/internal/judge"
@@ -32,10 +33,8 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 	if m.Game != nil {
 		budgetsOn = m.Game.scenario.Name
 		run.beginPart("Playing it as written, and pricing a whole match")
-		// Neither is timed, so the two that use the fast clock share the machine.
-		asWritten := *m.Game
-		asWritten.besideWhole = func(ctx context.Context) { disturbed = survival.inquire(ctx, run) }
-		if err := asWritten.play(ctx, run); err != nil {
+		var err error
+		if disturbed, err = m.playAsWritten(ctx, run); err != nil {
 			return err
 		}
 		if run.sofar().Results[0].Refused {
@@ -43,7 +42,7 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 			return nil
 		}
 		m.Search.writtenMB = run.sofar().Results[0].RoomMemoryMB
-		m.Search.allowed = m.timeForSearch(time.Since(began), disturbed != nil)
+		m.Search.allowed = m.timeForSearch(time.Since(began))
 	}
 	run.beginPart("Finding how many players a room holds")
 	if judge.CrossedMemory(run.sofar().Findings) {
@@ -71,8 +70,25 @@ func (m measurePlan) play(ctx context.Context, run *running) error {
 	return errors.Join(m.Soak.play(ctx, run), survival.record(ctx, run, disturbed))
 }
 
+// playAsWritten plays the window alone, and then its whole matches beside the disturbed ones, since neither is timed.
+func (m measurePlan) playAsWritten(ctx context.Context, run *running) (disturbed *inquest, err error) {
+	disturbing, stop := context.WithCancel(ctx)
+	defer stop()
+	var beside sync.WaitGroup
+	asWritten := *m.Game
+	asWritten.timingEnded = func() {
+		beside.Go(func() { disturbed = m.Soak.survival.inquire(disturbing, run) })
+	}
+	err = asWritten.play(ctx, run)
+	if err != nil || run.sofar().Results[0].Refused {
+		stop()
+	}
+	beside.Wait()
+	return disturbed, err
+}
+
 // timeForSearch is what is left when the parts after the search have theirs.
-func (m measurePlan) timeForSearch(spent time.Duration, survivalIsDone bool) time.Duration {
+func (m measurePlan) timeForSearch(spent time.Duration) time.Duration {
 	// A room takes this on top of its window to start, fill and empty, and a soak to watch its last rooms.
 	const eachRoom, lastWatch = 2 * time.Second, 6 * time.Second
 	// The heaviest room is played under the profiler, and without compression.
@@ -80,9 +96,6 @@ func (m measurePlan) timeForSearch(spent time.Duration, survivalIsDone bool) tim
 	// Less would not get past a small room.
 	const least = 22 * time.Second
 	later := laterRooms*(m.window+eachRoom) + m.Soak.length() + m.Soak.Game.Traits().SilenceTimeout + lastWatch
-	if survival := m.Soak.survival; !survivalIsDone && survival.whyNot == nil {
-		later += survival.allowed
-	}
 	return max(least, m.allowed-spent-later)
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/roomscope/roomscope/internal/record"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/internal/target"
-	"github.com/roomscope/roomscope/runs"
+	"github.com/roomscope/roomscope/internal/target/meter"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -31,8 +31,8 @@ type playPlan struct {
 	matchesEnd *atomic.Bool
 	// brisk is for the probes of measure, whose players join quickly and whose empty rooms are not watched.
 	brisk bool
-	// besideWhole, which may be nil, runs while the whole matches do.
-	besideWhole func(context.Context)
+	// timingEnded, which may be nil, is called once the last player has left. Nothing is timed from then on.
+	timingEnded func()
 }
 
 func newPlayPlan(scenario *scenarios.Scenario, played game.Game, matchTime time.Duration) playPlan {
@@ -148,16 +148,8 @@ func (p playPlan) joinsPerSecond(players int) float64 {
 
 // playWholeAfter has a trial end with the scenario's whole matches, if it has any. p may be nil.
 func (p *playPlan) playWholeAfter(trial playing) {
-	if p == nil || p.scenario.Match == nil || p.matchTime == 0 {
-		return
-	}
-	trial.Spec.Whole = func(ctx context.Context, window runs.Result) record.Whole {
-		var beside sync.WaitGroup
-		defer beside.Wait()
-		if p.besideWhole != nil {
-			beside.Go(func() { p.besideWhole(ctx) })
-		}
-		return matchPlan{*p, trial}.play(ctx, window)
+	if p != nil && p.scenario.Match != nil && p.matchTime > 0 {
+		trial.Spec.Whole = matchPlan{*p, trial}.play
 	}
 }
 
@@ -219,6 +211,14 @@ func (t scenarioTrial) playTogether(ctx context.Context) {
 	sideBySide(rooms, func(r room) { r.AwaitAnswers(ctx) })
 	occupied := t.Occupied()
 	sideBySide(rooms, func(r room) { r.Finish(ctx, t.departure()) })
+	t.wrapUp(ctx, occupied)
+}
+
+// wrapUp is for when the last player has left.
+func (t scenarioTrial) wrapUp(ctx context.Context, occupied []meter.Object) {
+	if t.timingEnded != nil {
+		t.timingEnded()
+	}
 	if !t.brisk {
 		t.CheckTheRest(ctx, occupied)
 	}
@@ -255,7 +255,7 @@ func (t scenarioTrial) playMatches(ctx context.Context) {
 	inTime, stop := context.WithTimeout(ctx, t.length())
 	defer stop()
 	t.Steady(ctx, netloop.Now(), t.length(), func() { t.playLanes(ctx, inTime, t.newDoor(), t.mine, 0) })
-	t.CheckTheRest(ctx, nil)
+	t.wrapUp(ctx, nil)
 }
 
 // playLanes plays until inTime ends, in lanes that have each had so many matches already.
