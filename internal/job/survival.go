@@ -95,7 +95,7 @@ func (p survivalPlan) inquire(ctx context.Context, run *running) *inquest {
 
 func (p survivalPlan) record(ctx context.Context, run *running, found *inquest) error {
 	if found == nil || ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // an interrupted run is no error
 	}
 	outcomes := found.outcomes
 	if p.Only != "" && outcomes[0].Row.Outcome == runs.SurvivalNotChecked {
