@@ -121,7 +121,7 @@ func (s *gameScreen) origin(width int) string {
 
 // panels is all that the run has to show, each panel as tall as its content. The curves take any height left over.
 func (s *gameScreen) panels(size draw.Size) string {
-	const leastChart, mostChart, twoAbreast = 11, 22, 76
+	const leastChart, mostChart, narrowestChart = 11, 22, 38
 	run := s.chosen.run
 	blocks := []string{fittedPanel(cardTitle(*s.card, size.Width), cardBody(*s.card, size.Width), size.Width)}
 	for _, block := range []string{dearestPanel(run, size.Width), survivalPanel(run, size.Width)} {
@@ -130,10 +130,7 @@ func (s *gameScreen) panels(size draw.Size) string {
 		}
 	}
 	charts := gameCharts(run)
-	abreast := either(size.Width >= 2*twoAbreast, 3, either(size.Width >= twoAbreast, 2, 1))
-	if len(charts) == 4 {
-		abreast = min(abreast, 2)
-	}
+	abreast := max(1, size.Width/narrowestChart)
 	if rows := (len(charts) + abreast - 1) / abreast; rows > 0 {
 		left := size.Height - heightOf(draw.Stack(blocks...))
 		height := rows * min(mostChart, max(leastChart, left/rows))
