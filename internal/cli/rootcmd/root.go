@@ -42,6 +42,7 @@ func New() *cobra.Command {
 		newReport(),
 		explain(),
 		newBench(),
+		newDoctor(),
 	)
 	return root
 }

@@ -59,6 +59,12 @@ func Megabytes(bytes uint64) float64 { return math.Round(float64(bytes)/1e5) / 1
 // spareFiles covers the loops, the run's files, the meter and the joins in progress.
 const spareFiles = 100
 
+// MostPlayers is how many the limit on open files allows, if there is one.
+func MostPlayers() (players int, limited bool) {
+	limit := openFilesLimit()
+	return limit - spareFiles, limit < math.MaxInt32
+}
+
 // CheckRoomFor fails if this machine cannot hold so many connections, made from so many local addresses.
 func CheckRoomFor(players, addresses int) error {
 	if needed, limit := players+spareFiles, openFilesLimit(); needed > limit {

@@ -56,6 +56,16 @@ func BinaryWithProgress(ctx context.Context, progress func(message string)) (str
 	return pinned.install(ctx, cache, progress)
 }
 
+// NeedsFetching reports whether Binary would download workerd.
+func NeedsFetching() bool {
+	pinned, published := releases[runtime.GOOS+"/"+runtime.GOARCH]
+	if !published || os.Getenv(overrideVariable) != "" {
+		return false
+	}
+	cache, err := cacheFolder()
+	return err == nil && !exists(filepath.Join(cache, pinned.npmPackage().folder))
+}
+
 func checkOverride(ctx context.Context, name string) (string, error) {
 	const cure = "point it at a workerd binary, or unset it to have one fetched"
 	path, err := exec.LookPath(name)
