@@ -229,15 +229,16 @@ func TestCloudflareKeptBench(t *testing.T) {
 	up := c.run("roomscope bench up").exits(0)
 	c.keptSecrets(up)
 	name := strings.TrimSpace(up.stdout.String())
-	c.write("game.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 1\nplayers: 3\nduration: 500ms\n"+
-		"actions:\n  - send: {type: move}\n    rate: 5/s\n")
+	c.write("game.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 1\nplayers: 3\nduration: 2s\n"+
+		"actions:\n  - send: {type: move}\n    rate: 5/s\nmatch: {length: 10m, perDay: 1000}\n")
 	for _, o := range []*outcome{
 		c.start(tinyRates + " --worker " + name),
-		c.start(fmt.Sprintf("roomscope play game.yaml --json --worker %s --url %s?key=%s", name, c.Address(name), keptKey)),
+		c.start(fmt.Sprintf("roomscope play game.yaml --json --out deployed --worker %s --url %s?key=%s", name, c.Address(name), keptKey)),
 	} {
 		equal(t, "requests", o.wait().healthy().Results[0].Usage.Requests, 3)
 		c.keptSecrets(o)
 	}
+	c.checkBillOfSleepingRoom("deployed")
 	c.hasWorkers(name)
 }
 

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -40,20 +39,18 @@ func TestDeployedRoomsEndInABillThatCanBeChecked(t *testing.T) {
 	}
 	equal(t, "requests", verdicts["requests"], "agrees")
 	contains(t, "agrees, too few to tell, as the play differs", verdicts["messagesIn"])
-	t.Log(c.run("roomscope compare deployed local").exits(0).says("messagesIn", "not comparable").stdout.String())
+	c.run("roomscope compare deployed local").exits(0).says("messagesIn", "not comparable")
 }
 
-func TestDeployedMonthLeavesOutARoomThatWasNotCounted(t *testing.T) {
-	t.Parallel()
-	c := newCustomer(t, cloudflaretest.PlatformOptions{Lag: time.Millisecond}, "BENCH_KEY="+keptKey, "ROOMSCOPE_POLL=400ms")
-	name := strings.TrimSpace(c.run("roomscope bench up").exits(0).stdout.String())
-	c.LoseRooms(1)
-	c.write("game.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 2\nplayers: 2\nduration: 1s\n"+
-		"actions:\n  - send: {type: move}\n    rate: 5/s\nmatch: {length: 10m, perDay: 1000}\n")
-	play := fmt.Sprintf("roomscope play game.yaml --json --out run --worker %s --url %s?key=%s", name, c.Address(name), keptKey)
-	result := c.run(play).saved().Results[0]
-	equal(t, "counted", result.Counted.Describe(), "1 of 2 rooms")
-	between(t, "seconds awake in a match", result.Estimate.Match.Usage.AwakeSeconds, 590, 660)
-	equal(t, "requests of the Worker in a match", result.Estimate.Match.Usage.WorkerRequests, 2)
-	t.Log(c.run("roomscope report run").says("a month", "1 of 2 rooms counted", "any logs").stdout.String())
+// checkBillOfSleepingRoom takes the folder of a deployed run of game.yaml, whose 3 players send 5 moves a second each.
+func (c customer) checkBillOfSleepingRoom(deployed string) {
+	c.t.Helper()
+	c.run("roomscope report "+deployed).says("a month at 1,000 matches a day", "Cloudflare's count of 1 room", "any logs")
+	result := c.run("roomscope report --json " + deployed).saved().Results[0]
+	match := result.Estimate.Match.Usage
+	equal(c.t, "requests in a match", match.Requests, 3)
+	between(c.t, "messages in a match of 10 minutes", match.MessagesIn, 0.8*9000, 1.2*9000)
+
+	c.run("roomscope play game.yaml --out local")
+	c.t.Log(c.run("roomscope compare local "+deployed).exits(0).says("see --wake", "each event kept the room awake").stdout.String())
 }

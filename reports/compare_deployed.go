@@ -51,11 +51,17 @@ func describeAgreement(beside runs.Beside) string {
 	if len(apart) > 0 {
 		return fmt.Sprintf("For each %s, Cloudflare counted %s.", beside.Each, strings.Join(apart, "; "))
 	}
-	text := "No meter differs by more than 5%, by more than 1 and by more than the play did"
-	if beside.Wake != nil && beside.Wake.Why == "" {
-		text += ", leaving aside the time awake"
+	subject := "Every meter"
+	for _, meter := range beside.Meters {
+		switch meter.Verdict {
+		case "agrees":
+		case "see --wake":
+			subject = "Apart from the time awake, every meter"
+		default:
+			return "No meter is shown to be wrong, but these runs cannot tell for all of them: see the verdicts."
+		}
 	}
-	return text + "."
+	return subject + " agrees with Cloudflare's count within 5%."
 }
 
 func describeWake(wake runs.Wake) string {

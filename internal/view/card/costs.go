@@ -81,10 +81,13 @@ func describeCount(run *runs.Run, result *runs.Result) string {
 		return ""
 	}
 	text := "That is from Cloudflare's count of " + result.Counted.Describe()
+	if result.PerMatch != nil && !result.PerMatch.EndsByItself {
+		text += ", with the set-up taken for play"
+	}
 	if run.Target.Kind == "cloudflare" {
 		return text
 	}
-	return text + ", without any logs, shared objects or other products"
+	return text + ". It leaves out storage, logs, shared objects and other products"
 }
 
 func describeDoubt(run *runs.Run) string {
