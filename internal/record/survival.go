@@ -36,7 +36,7 @@ type Stage struct {
 
 // OnStage calls play with a stage of its own. It may be called from several goroutines.
 func (s Survival) OnStage(ctx context.Context, play func(context.Context, Stage) error) error {
-	fast, err := s.trial.recorder.openFast(ctx, s.trial.Spec, target.Needs{}, false)
+	fast, err := s.trial.recorder.openFast(ctx, s.trial.Spec, target.Needs{InMemory: true}, false)
 	if err != nil {
 		return err
 	}
