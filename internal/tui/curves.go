@@ -105,6 +105,10 @@ func withPoints(charts ...titledChart) []titledChart {
 // sweepCharts are those of a result's room at several sizes. There are none if it was played at only one.
 func sweepCharts(run *runs.Run, result runs.Result) []titledChart {
 	sweep := sweepOf(run.Results, result)
+	if limit := run.Limit; limit != nil && limit.Seats > 0 {
+		// No room ever had more players than its seats.
+		sweep = slices.DeleteFunc(sweep, func(r runs.Result) bool { return curve.PlayersInRoom(r) > limit.Seats })
+	}
 	if len(sweep) == 0 || curve.PlayersInRoom(sweep[0]) == curve.PlayersInRoom(sweep[len(sweep)-1]) {
 		return nil
 	}
