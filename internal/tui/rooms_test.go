@@ -60,7 +60,7 @@ func TestRoomsShowsPreviewsAndOtherProducts(t *testing.T) {
 	world := realOutside(t.Context())
 	world.runsDir, world.now = savedRuns(t), func() time.Time { return noon }
 
-	u := newUser(t, world).resize(160, 48).press("3 c")
+	u := newUser(t, world).resize(160, 48).press("4 c")
 	u.sees("lobby (preview pr-7)", "in previews", "$3.00 more in other products")
 	u.press("o").sees("D1 rows written", "Production and previews")
 }
