@@ -143,6 +143,21 @@ func TestABotThatCannotReconnectStartsOverAfterARestart(t *testing.T) {
 	contains(t, run.Results[0].Survival[0].Note, "It kept `count`")
 }
 
+func TestTheWaitForABotIsNotTakenForTheRoomsRecovery(t *testing.T) {
+	t.Parallel()
+	// Its timer on the close makes it look about to reconnect, which it never does.
+	run := playBot(t, "soak --duration 3s --lanes 1 --scenario", "players: 1",
+		"await connect(player.room); player.joined();\n"+
+			"socket.addEventListener('close', () => setTimeout(() => {}, 1000));\n"+
+			"for (;;) await player.think(0.2);").saved()
+	restarts := run.Results[0].Soak.Restarts["kill"]
+	equal(t, "restarts", restarts.Count, 1)
+	if took := restarts.RecoveryMs; took != nil {
+		t.Errorf("the room is said to have taken %g ms", took.Max)
+	}
+	equal(t, "no-recovery", run.Results[0].Checks["no-recovery"], runs.Clear)
+}
+
 func TestABotThatIsSentAwayWhileItThinksGoesOn(t *testing.T) {
 	t.Parallel()
 	result := playBot(t, "play", "players: 2\nduration: 3s", `
