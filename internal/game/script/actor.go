@@ -78,8 +78,8 @@ func (a *actor) Lookup(name string) (template.Value, bool) {
 	if !found {
 		value, found = a.invitation.lookUp(name)
 	}
-	if !found && a.game.prepared != nil {
-		value, found = a.game.prepared.names[name]
+	if !found && a.prepared != nil {
+		value, found = a.prepared.names[name]
 	}
 	return value, found
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
@@ -44,8 +45,8 @@ type Game struct {
 	readsBinary bool
 	// parts[0] is for the players of no group, and the rest follow the scenario's groups.
 	parts []*part
-	// prepared is nil until Prepare has succeeded.
-	prepared *prepared
+	// prepared has what Prepare left on each site, by its host, since several may be played at once.
+	prepared sync.Map
 	bots     botTraits
 
 	invariants []*invariant.Rule

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"reflect"
 
 	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/redact"
+	"github.com/roomscope/roomscope/internal/target"
 	"github.com/roomscope/roomscope/scenarios"
 )
 
@@ -35,10 +37,10 @@ func (c *compiler) runSteps(sources []scenarios.RunStep) []*step {
 
 // Prepare implements game.Preparer. Every local site is a fresh one, and any other is prepared only once.
 func (g *Game) Prepare(ctx context.Context, order game.Order) error {
-	if g.prepared != nil && !order.Site.Local() {
+	if g.preparedOn(order.Site) != nil && !order.Site.Local() {
 		return nil
 	}
-	g.prepared = nil
+	g.prepared.Delete(hostOf(order.Site))
 	visitor := g.newRoom(order).newActor(0, g.parts[0])
 	names := values{}
 	visitor.roomNames = names
@@ -54,9 +56,21 @@ func (g *Game) Prepare(ctx context.Context, order game.Order) error {
 			return g.ErrorAt(fmt.Sprint("setup.run.", i), fmt.Errorf("this step of setup.run failed: %w", err))
 		}
 	}
-	g.prepared = &prepared{names, visitor.secrets}
+	g.prepared.Store(hostOf(order.Site), &prepared{names, visitor.secrets})
 	return nil
 }
+
+// preparedOn is nil unless Prepare has succeeded on a site.
+func (g *Game) preparedOn(site target.Site) *prepared {
+	if !g.NeedsPreparing() {
+		return nil
+	}
+	found, _ := g.prepared.Load(hostOf(site))
+	ready, _ := found.(*prepared)
+	return ready
+}
+
+func hostOf(site target.Site) string { return site.At(&url.URL{}).Host }
 
 // NeedsPreparing implements game.Preparer.
 func (g *Game) NeedsPreparing() bool { return len(g.runSetup) > 0 }

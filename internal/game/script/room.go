@@ -37,6 +37,8 @@ type room struct {
 	// roomNames and setupErr do not change once Seat has returned.
 	roomNames values
 	setupErr  error
+	// prepared is nil for a scenario without setup.run.
+	prepared *prepared
 
 	invitation invitation
 }
@@ -87,7 +89,7 @@ func (g *Game) newRoom(order game.Order) *room {
 	_, _ = hash.Write([]byte(order.Name))
 	return &room{
 		game: g, order: order, claims: claims.Of(order.Name), token: int64(hash.Sum32()),
-		roomNames: values{"room": {Text: order.Name}},
+		roomNames: values{"room": {Text: order.Name}}, prepared: g.preparedOn(order.Site),
 	}
 }
 
