@@ -25,7 +25,7 @@ const (
 	hurried = "ROOMSCOPE_POLL=50ms"
 )
 
-// customer is a user with an account, whose analytics come late.
+// customer is a user with an account on the Free plan, whose analytics come late and count no hibernated socket.
 type customer struct {
 	*user
 	*cloudflaretest.Platform
@@ -35,7 +35,9 @@ func newCustomer(t *testing.T, options cloudflaretest.PlatformOptions, env ...st
 	if options.Lag == 0 {
 		options.Lag = 2500 * time.Millisecond
 	}
+	options.FreePlan = true
 	platform := cloudflaretest.NewPlatform(t, options)
+	platform.HideHibernatedSockets()
 	return customer{newUser(t, append(append(platform.Env(), "ROOMSCOPE_POLL=1s"), env...)...), platform}
 }
 
@@ -71,7 +73,8 @@ func TestCloudflareRound(t *testing.T) {
 	c.Play(cloudflaretest.Fault{On: cloudflaretest.Profile, Times: 1, Status: http.StatusBadRequest, Message: "no loaded isolate"})
 	c.write("table.json", `[{"units": 5, "sight": 0, "players": 3, "rate": 10, "cps": 6, "hint": "weur", "profile": "cpu"},
 		{"units": 5, "sight": 0, "players": 5, "rate": 10, "hint": "enam"}]`)
-	o := c.run("roomscope rates --table table.json --cloudflare --duration 1s --json --out run").says("should cost no more than")
+	o := c.run("roomscope rates --table table.json --cloudflare --duration 1s --json --out run").
+		says("should cost no more than", "of the Free plan's", "2 of 2 rooms counted")
 	run := o.healthy()
 	c.hasWorkers()
 	c.keptSecrets(o)
@@ -124,21 +127,39 @@ func TestCloudflareLeavesNoWorkerAfterAFailure(t *testing.T) {
 func TestCloudflareRefusesBeforeDeploying(t *testing.T) {
 	c := newCustomer(t, cloudflaretest.PlatformOptions{}, hurried)
 	c.AddWorker(namedBench, time.Now())
+	c.write("big.yaml", "path: /{room}\nrooms: 2\nplayers: 30\nduration: 10m\nactions: [{send: move, rate: 2/s}]\n")
 	for line, says := range map[string]string{
-		"soak --cloudflare --duration 12h --lanes 100":  "--max-cost is $1",
-		"limits --cloudflare --max-cost 0.0001":         "play less, or raise it",
-		"measure --cloudflare --max-cost 0":             "play less, or raise it",
-		"play wire --cloudflare --max-cost 0":           "play less, or raise it",
-		"rates --cloudflare --bench-name game":          "is not a bench's name",
-		"rates --cloudflare --bench-name " + namedBench: "already",
-		"rates --cloudflare --url ws://127.0.0.1:1":     "does not go with --url",
-		"rates --max-cost 2":                            "needs --cloudflare",
-		"rates --worker game":                           "needs --url",
-		"bench up":                                      "BENCH_KEY",
+		"soak --cloudflare --duration 12h --lanes 100":              "--max-cost is $1",
+		"limits --cloudflare --max-cost 0.0001":                     "play less, or raise it",
+		"measure --cloudflare --max-cost 0":                         "play less, or raise it",
+		"play wire --cloudflare --max-cost 0":                       "play less, or raise it",
+		"rates --cloudflare --bench-name game":                      "is not a bench's name",
+		"rates --cloudflare --bench-name " + namedBench:             "already",
+		"rates --cloudflare --url ws://127.0.0.1:1":                 "does not go with --url",
+		"rates --max-cost 2":                                        "needs --cloudflare",
+		"rates --cloudflare --players 100 --cps 100 --duration 10m": "give --paid",
+		"rates --worker " + namedBench + " --max-free-share 0.0001": "of the Free plan's",
+		"rates --cloudflare --max-free-share 0":                     "must be over 0",
+		"rates --paid":                                              "needs --cloudflare, --worker or --url",
+		// 2 rooms of 30 players send 2 messages a second for 600 s, and join: 72,060 of 100,000.
+		"play big.yaml --worker game --url " + c.Address("game"): "timed actions could use 72%",
+		"play big.yaml --url " + c.Address("game"):               "timed actions could use 72%",
+		"rates --worker game":                                    "needs --url",
+		"bench up":                                               "BENCH_KEY",
 	} {
 		c.run("roomscope " + line).exits(2).says(says)
 	}
 	equal(t, "uploads and deletes", c.Calls(cloudflaretest.Upload)+c.Calls(cloudflaretest.Delete), 0)
+	equal(t, "visits", c.Calls(cloudflaretest.Visit), 0)
+
+	// A paid account gets as far as its token's rights.
+	const large = "roomscope rates --cloudflare --players 100 --cps 100 --duration 10m"
+	c.Grant(cloudflaretest.Rights{NoAnalytics: true})
+	c.run(large+" --paid").exits(2).says("A paid account has no such limit", "Account Analytics: Read")
+	paid := newCustomer(t, cloudflaretest.PlatformOptions{}, hurried, "ROOMSCOPE_PAID=1")
+	paid.Grant(cloudflaretest.Rights{Workers: cloudflaretest.Editor})
+	paid.run(large).exits(2).says("the role Admin for all Workers")
+	paid.hasWorkers()
 }
 
 func TestCloudflareFailedDeleteIsLoud(t *testing.T) {
@@ -240,6 +261,30 @@ func TestCloudflareKeptBench(t *testing.T) {
 	}
 	c.checkBillOfSleepingRoom("deployed")
 	c.hasWorkers(name)
+
+	c.Add(cloudflaretest.Workers, cloudflaretest.Row{Time: time.Now(), Values: map[string]float64{"requests": 100_000}})
+	c.run(tinyRates + " --worker " + name).exits(2).says("past a limit of Cloudflare's Free plan")
+}
+
+func TestCloudflareKeepsTheRoomsThatWereCounted(t *testing.T) {
+	t.Parallel()
+	c := newCustomer(t, cloudflaretest.PlatformOptions{Lag: 200 * time.Millisecond}, "BENCH_KEY="+keptKey, "ROOMSCOPE_POLL=500ms")
+	name := strings.TrimSpace(c.run("roomscope bench up").exits(0).stdout.String())
+	c.AddRoom(cloudflaretest.Room{Worker: name, Preview: "pr-7", Start: time.Now(), Length: time.Hour, Activity: cloudflaretest.Leaking})
+	c.LoseRooms(1)
+	c.Sample(2)
+	c.write("game.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 10\nplayers: 2\nduration: 500ms\n"+
+		"actions:\n  - send: {type: move}\n    rate: 4/s\nbudgets: {usage.requests: '< 19'}\n")
+	o := c.run(fmt.Sprintf("roomscope play game.yaml --json --out run --worker %s --url %s?key=%s", name, c.Address(name), keptKey))
+	run := o.says("cannot be forecast", "9 of 10 rooms counted").saved()
+	result := run.Results[0]
+	equal(t, "severity", findingOf(t, run, "analytics-missing").Severity, runs.SeverityWarning)
+	equal(t, "rooms counted", result.Counted.Rooms, 9)
+	equal(t, "requests", result.Usage.Requests, 18)
+	equal(t, "check", result.Checks["awake-alone"], runs.Clear)
+	// The ten rooms had 20, so the nine's total must not meet it.
+	equal(t, "the budget", run.BudgetOutcomes[0].Outcome, runs.BudgetNotMeasured)
+	c.run("roomscope report run").says("9 of 10 rooms counted", "sampled as few as 1 in 2")
 }
 
 func TestCloudflareSweepTakesOnlyOldBenches(t *testing.T) {
@@ -260,6 +305,9 @@ func TestCloudflareProfileCapture(t *testing.T) {
 	const capture = "roomscope profile capture --worker game "
 	c := newCustomer(t, cloudflaretest.PlatformOptions{}, hurried)
 	room := cloudflaretest.Room{Name: "lobby-7", Start: time.Now().Add(-time.Hour), Length: 30 * time.Minute, Activity: cloudflaretest.Ticking}
+	preview := room
+	preview.Preview = "pr-7"
+	c.AddRoom(preview)
 	c.AddRoom(room)
 	for _, fault := range []cloudflaretest.Fault{
 		{Status: http.StatusNotFound}, {Status: http.StatusTooManyRequests}, {Status: http.StatusServiceUnavailable},
