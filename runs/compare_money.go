@@ -64,6 +64,10 @@ func compareMoney(before, after Result, oldPrices, prices estimator.Prices) *Mon
 		return nil
 	}
 	each, usageOf := basis(before, after)
+	if each == "run" && (before.Counted.Lacks() || after.Counted.Lacks()) {
+		// A room that was not counted would pass for a saving.
+		return nil
+	}
 	old, current := usageOf(before), usageOf(after)
 	money := &MoneyChange{Each: each, OldUSD: oldPrices.ListCost(old), NewUSD: prices.ListCost(current)}
 	if money.OldUSD > 0 {

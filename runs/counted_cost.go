@@ -15,13 +15,21 @@ type Counted struct {
 	Of    int `json:"of"`
 	// Closes is the part of the incoming messages that were taken to be closes, which the local meter leaves out.
 	Closes float64 `json:"closes,omitempty"`
+	// SampleInterval is set if requests and messages were scaled up from as few as one in so many.
+	SampleInterval float64 `json:"sampleInterval,omitempty"`
 	// Basis says how the cost of an hour was worked out.
 	Basis string `json:"basis,omitempty"`
 }
 
 func (c Counted) plus(other Counted) Counted {
-	return Counted{Rooms: c.Rooms + other.Rooms, Of: c.Of + other.Of, Closes: c.Closes + other.Closes}
+	return Counted{
+		Rooms: c.Rooms + other.Rooms, Of: c.Of + other.Of, Closes: c.Closes + other.Closes,
+		SampleInterval: max(c.SampleInterval, other.SampleInterval),
+	}
 }
+
+// Lacks reports whether any room is missing from the count.
+func (c Counted) Lacks() bool { return c.Rooms < c.Of }
 
 // Describe is "96 rooms", or "94 of 96 rooms".
 func (c Counted) Describe() string {

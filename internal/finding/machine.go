@@ -32,8 +32,8 @@ var (
 		"The run, or a file that was asked for, could not be written. Most often the disk is full. Free some "+
 			"space, or write elsewhere.")
 	AnalyticsMissing = declare("analytics-missing", Inconclusive, Machine,
-		"Cloudflare's analytics lack some of the rooms, so usage is left out. It is only a warning where the run "+
-			"does not check for leaks.")
+		"Cloudflare's analytics lack some of the rooms, and the usage is that of the rest. It is only a warning where "+
+			"the run does not check for leaks, or where nine rooms in ten were counted, and one of each ending.")
 	ProfileFailed = declare("profile-failed", Warning, Machine,
 		"A profile could not be taken or saved. The rest of the run stands.")
 	BenchLeft = declare("bench-left", Warning, Machine,

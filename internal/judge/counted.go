@@ -47,10 +47,14 @@ func Counted(room deploy.Room, count deploy.Count, how string, prices estimator.
 }
 
 // Uncounted judges a result of whose rooms some are missing from the analytics, for the reason why.
-func Uncounted(result runs.Result, missing, rooms int, why error) (j Judgement) {
-	found := j.raise(finding.AnalyticsMissing, "Cloudflare's analytics lack %d of %s (%v), so the usage leaves them out "+
-		"and a room may have stayed awake unseen.", missing, format.Plural(rooms, "room"), why)
-	if _, checksLeaks := result.Checks[finding.AwakeAlone.Code]; !checksLeaks {
+// It is only a warning unless the result's leak check had too few rooms to go by.
+func Uncounted(result runs.Result, why error) (j Judgement) {
+	check, checksLeaks := result.Checks[finding.AwakeAlone.Code]
+	found := j.raise(finding.AnalyticsMissing, "%s counted: Cloudflare's analytics lack the rest (%v). %s%s",
+		result.Counted.Describe(), why,
+		format.Either(result.Counted.Rooms > 0, "Usage and cost are those of the rooms counted.", "Usage is left out."),
+		format.Either(checksLeaks, " A missing room may have stayed awake unseen.", ""))
+	if !checksLeaks || check != runs.NotChecked {
 		found.Severity = runs.SeverityWarning
 	}
 	return j

@@ -2,7 +2,9 @@ package record
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/roomscope/roomscope/estimator"
@@ -83,30 +85,29 @@ func (r *Recorder) count(ctx context.Context) {
 func (r *Recorder) countResult(result *runs.Result, countErr error) {
 	var findings []runs.Finding
 	var counted []awaitedRoom
-	var rooms int
-	check := runs.NotChecked
+	// seen has each way in which a room was left, and whether such a room was counted.
+	seen := map[string]bool{}
 	for _, room := range r.awaited {
 		if room.result != result.Name {
 			continue
 		}
-		rooms++
 		if room.count.Settled {
 			counted = append(counted, room)
 		}
 		if room.how != "" {
-			check = runs.Clear
+			seen[room.how] = seen[room.how] || room.count.Settled
 			findings = append(findings, judge.Counted(room.Room, room.count, room.how, r.Prices).Findings...)
 		}
 	}
 	addUsage(result, counted)
-	missing := rooms - len(counted)
+	eachWaySeen := len(seen) > 0 && !slices.Contains(slices.Collect(maps.Values(seen)), false)
 	if len(findings) > 0 {
 		result.Checks[finding.AwakeAlone.Code] = runs.Found
-	} else if check == runs.Clear && missing == 0 {
+	} else if eachWaySeen && deploy.Enough(len(counted), result.Counted.Of) {
 		result.Checks[finding.AwakeAlone.Code] = runs.Clear
 	}
-	if missing > 0 {
-		findings = append(findings, judge.Uncounted(*result, missing, rooms, countErr).Findings...)
+	if result.Counted.Lacks() {
+		findings = append(findings, judge.Uncounted(*result, countErr).Findings...)
 	}
 	for _, found := range findings {
 		found.Result = result.Name
@@ -134,6 +135,7 @@ func addUsage(result *runs.Result, counted []awaitedRoom) {
 			total = total.Plus(used)
 			played.Objects = append(played.Objects, used)
 		}
+		result.Counted.SampleInterval = max(result.Counted.SampleInterval, room.count.SampleInterval)
 		result.Counted.Closes += played.Closes
 		priced = append(priced, played)
 	}

@@ -79,6 +79,10 @@ func (b Budget) valueIn(result runs.Result) (value float64, measured bool) {
 	if play, percent := b.roundTripIn(result); play.Commands.Ignored > 0 {
 		return roundTripWithIgnored(play, percent), true
 	}
+	// A total that lacks some rooms cannot be shown to keep within a bound.
+	if result.Counted.Lacks() && (strings.HasPrefix(b.Figure, "usage") || b.Figure == "listCostUsd") {
+		return 0, false
+	}
 	return lookUp(reflect.ValueOf(result), strings.Split(b.Figure, "."))
 }
 
