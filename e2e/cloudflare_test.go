@@ -246,6 +246,8 @@ func TestCloudflareSoakWithoutAnalyticsIsInconclusive(t *testing.T) {
 
 func TestCloudflareKeptBench(t *testing.T) {
 	t.Parallel()
+	// A scenario's rooms may stay awake for a minute, which this run waits out at the same time as the others.
+	unlucky, lossy := startWithALostRoom(t)
 	c := newCustomer(t, cloudflaretest.PlatformOptions{Lag: time.Second}, "BENCH_KEY="+keptKey)
 	up := c.run("roomscope bench up").exits(0)
 	c.keptSecrets(up)
@@ -264,10 +266,11 @@ func TestCloudflareKeptBench(t *testing.T) {
 
 	c.Add(cloudflaretest.Workers, cloudflaretest.Row{Time: time.Now(), Values: map[string]float64{"requests": 100_000}})
 	c.run(tinyRates + " --worker " + name).exits(2).says("past a limit of Cloudflare's Free plan")
+	unlucky.checkNineRoomsWereKept(lossy)
 }
 
-func TestCloudflareKeepsTheRoomsThatWereCounted(t *testing.T) {
-	t.Parallel()
+// startWithALostRoom plays ten rooms on an account of its own, whose analytics are sampled and lose one.
+func startWithALostRoom(t *testing.T) (customer, *outcome) {
 	c := newCustomer(t, cloudflaretest.PlatformOptions{Lag: 200 * time.Millisecond}, "BENCH_KEY="+keptKey, "ROOMSCOPE_POLL=500ms")
 	name := strings.TrimSpace(c.run("roomscope bench up").exits(0).stdout.String())
 	c.AddRoom(cloudflaretest.Room{Worker: name, Preview: "pr-7", Start: time.Now(), Length: time.Hour, Activity: cloudflaretest.Leaking})
@@ -275,8 +278,13 @@ func TestCloudflareKeepsTheRoomsThatWereCounted(t *testing.T) {
 	c.Sample(2)
 	c.write("game.yaml", "protocol: tickflare\npath: /rooms/{room}?player={player}\nrooms: 10\nplayers: 2\nduration: 500ms\n"+
 		"actions:\n  - send: {type: move}\n    rate: 4/s\nbudgets: {usage.requests: '< 19'}\n")
-	o := c.run(fmt.Sprintf("roomscope play game.yaml --json --out run --worker %s --url %s?key=%s", name, c.Address(name), keptKey))
-	run := o.says("cannot be forecast", "9 of 10 rooms counted").saved()
+	const play = "roomscope play game.yaml --json --out run --worker %s --url %s?key=%s"
+	return c, c.start(fmt.Sprintf(play, name, c.Address(name), keptKey))
+}
+
+func (c customer) checkNineRoomsWereKept(o *outcome) {
+	t := c.t
+	run := o.wait().says("cannot be forecast", "9 of 10 rooms counted").saved()
 	result := run.Results[0]
 	equal(t, "severity", findingOf(t, run, "analytics-missing").Severity, runs.SeverityWarning)
 	equal(t, "rooms counted", result.Counted.Rooms, 9)

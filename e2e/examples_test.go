@@ -144,6 +144,26 @@ func TestTheLockstepExamplePaysForTimeOrForMessages(t *testing.T) {
 	}
 }
 
+func TestPlayersKeepALockstepRoomsOwnTurnRate(t *testing.T) {
+	t.Parallel()
+	u := inExample(t, "lockstep").timed()
+	u.write(".dev.vars", "JOIN_SECRET=a-secret-for-this-test-alone\n")
+	for name, change := range map[string][2]string{
+		"src/match.ts":   {"TURNS_PER_SECOND = 10", "TURNS_PER_SECOND = 4"},
+		"roomscope.yaml": {"  queue:", "  turnsPerSecond: 4\n  queue:"},
+	} {
+		text, err := os.ReadFile(filepath.Join(u.dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		u.write(name, strings.Replace(string(text), change[0], change[1], 1))
+	}
+	result := playExample(u, "--duration 3s --var TURN_CLOCK=players")
+	equal(t, "turns asked for", result.TicksPerSecond.Asked, 4)
+	// In each of 3 rooms one player asks for each turn, which at ten a second would be 90 requests.
+	between(t, "requests for turns, and hashes", float64(result.Commands.Control), 24, 70)
+}
+
 func TestThePartyExampleRunsOnceInstalled(t *testing.T) {
 	t.Parallel()
 	const rooms, players = 2, 12

@@ -161,7 +161,7 @@ func setBeside(local, deployed Result) *Beside {
 		}
 		if meter.Local+meter.Deployed > 0 {
 			meter.Percent = percentChange(meter.Local, meter.Deployed)
-			meter.Verdict = meter.judge(leastPlay, mostPlay)
+			meter.Verdict = meter.judge(leastPlay, mostPlay, deployed.Counted.doubtOf(meter))
 			b.Meters = append(b.Meters, meter)
 		}
 	}
@@ -206,13 +206,22 @@ func (b *Beside) playRatios(window float64) (least, most float64) {
 	return least, most
 }
 
+// doubtOf is three standard errors of a mean room's figure, if that was scaled up from a sample.
+func (c Counted) doubtOf(meter MeterBeside) float64 {
+	if c.SampleInterval == 0 || !slices.Contains([]string{"requests", "alarms", "messagesIn"}, meter.Quantity) {
+		return 0
+	}
+	return 3 * math.Sqrt(max(meter.Local, meter.Deployed)*c.SampleInterval/float64(c.Rooms))
+}
+
 // judge holds against the meter only what the difference in play cannot explain.
-func (m MeterBeside) judge(leastPlay, mostPlay float64) string {
+// doubt is how far off Cloudflare's own figure may be.
+func (m MeterBeside) judge(leastPlay, mostPlay, doubt float64) string {
 	const slack = 0.05
 	switch gap := math.Abs(m.Deployed - m.Local); {
 	case gap <= slack*m.Local:
 		return "agrees"
-	case gap <= 1:
+	case gap <= max(1, doubt):
 		return "too few to tell"
 	case m.Deployed > m.Local*mostPlay*(1+slack):
 		return "more"

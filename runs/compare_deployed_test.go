@@ -67,6 +67,17 @@ func TestTheMetersAreComparedForTheSamePlay(t *testing.T) {
 	}
 }
 
+func TestWhatASampleExplainsIsNotHeldAgainstTheMeter(t *testing.T) {
+	for interval, want := range map[float64]string{0: "messagesIn more", 10: "messagesIn too few to tell"} {
+		local, deployed := sleepyRun("project", 2, 10, 0.001), sleepyRun("cloudflare", 2, 10, 0.013)
+		deployed.Results[0].Counted.SampleInterval = interval
+		deployed.Results[0].RoomRows[1].Usage.MessagesIn += 30
+		if _, got := besideOf(t, local, deployed); !strings.Contains(got, want) {
+			t.Errorf("sampled 1 in %v: got %s, want %s", interval, got, want)
+		}
+	}
+}
+
 func TestOnlyWhatThePlayCannotExplainIsHeldAgainstTheMeter(t *testing.T) {
 	local, deployed := sleepyRun("project", 2, 10, 0.001), sleepyRun("cloudflare", 2, 10, 0.013)
 	deployed.Results[0].Commands.Sent = 360
