@@ -258,7 +258,7 @@ func TestCloudflareKeptBench(t *testing.T) {
 		c.start(tinyRates + " --worker " + name),
 		c.start(fmt.Sprintf("roomscope play game.yaml --json --out deployed --worker %s --url %s?key=%s", name, c.Address(name), keptKey)),
 	} {
-		equal(t, "requests", o.wait().healthy().Results[0].Usage.Requests, 3)
+		equal(t, "requests", o.wait().healthyAfar().Results[0].Usage.Requests, 3)
 		c.keptSecrets(o)
 	}
 	c.checkBillOfSleepingRoom("deployed")
