@@ -52,5 +52,5 @@ func (c customer) checkBillOfSleepingRoom(deployed string) {
 	between(c.t, "messages in a match of 10 minutes", match.MessagesIn, 0.8*9000, 1.2*9000)
 
 	c.run("roomscope play game.yaml --out local")
-	c.t.Log(c.run("roomscope compare local "+deployed).exits(0).says("see --wake", "each event kept the room awake").stdout.String())
+	c.run("roomscope compare local "+deployed).exits(0).says("see --wake", "each event kept the room awake")
 }

@@ -30,6 +30,8 @@ func deployedComparison(c runs.Comparison, gate string) Page {
 		p.summary = append(p.summary, prefix+describeAgreement(beside))
 		if beside.Wake != nil {
 			p.summary = append(p.summary, prefix+describeWake(*beside.Wake))
+		} else {
+			p.summary = append(p.summary, prefix+describeWake(runs.Wake{Why: "the room is awake for most of its play"}))
 		}
 		addBeside(&p, prefix, beside)
 	}

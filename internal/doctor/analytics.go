@@ -72,7 +72,7 @@ func queries(client *cloudflare.Client, now time.Time) []query {
 		scan("Rooms' time alone", cloudflare.Selection{
 			Dataset: cloudflare.Periodic, Where: ofRoom, OnlyAlone: true,
 			Dimensions: []string{"objectId", "namespaceId", "datetimeFiveMinutes"},
-			Figures:    "sum { activeTime rowsWritten } max { activeWebsocketConnections }",
+			Figures:    "sum { activeTime rowsWritten outboundWebsocketMsgCount } max { activeWebsocketConnections }",
 		}),
 		scan("Rooms' SQLite storage", cloudflare.Selection{
 			Dataset: cloudflare.SQLStorage, Where: ofNamespace,

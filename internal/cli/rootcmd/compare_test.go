@@ -62,3 +62,26 @@ func TestARoomThatFailsItsPlayersDoesNotPass(t *testing.T) {
 		t.Errorf("one of four joins failed: %s", got)
 	}
 }
+
+func TestBesideCloudflareOnlyTheMetersAreHeldToAGate(t *testing.T) {
+	played := func(kind string, rows, roundTrip float64) *runs.Run {
+		usage := &estimator.Usage{RowsWritten: rows}
+		result := runs.Result{Usage: usage, RoomRows: []runs.Room{{Joined: 2, PlayedSeconds: 10, Usage: usage}}}
+		result.Relay = &runs.Relay{DelayMs: &runs.Distribution{P50: roundTrip}}
+		return &runs.Run{Target: runs.Target{Kind: kind}, Results: []runs.Result{result}}
+	}
+	for _, test := range []struct {
+		failOn string
+		rows   float64
+		want   runs.Verdict
+	}{{"25%", 120, runs.Pass}, {"25%", 130, runs.Fail}, {"20usd", 100, runs.Inconclusive}} {
+		gates, gatesErr := parseGates([]string{test.failOn})
+		comparison, err := runs.Compare(played("project", 100, 1), played("cloudflare", test.rows, 80))
+		if gatesErr != nil || err != nil {
+			t.Fatal(gatesErr, err)
+		}
+		if got, why := judge(gates, comparison); got != test.want {
+			t.Errorf("%+v: %s", test, why)
+		}
+	}
+}
