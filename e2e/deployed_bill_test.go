@@ -45,7 +45,8 @@ func TestDeployedRoomsEndInABillThatCanBeChecked(t *testing.T) {
 // checkBillOfSleepingRoom takes the folder of a deployed run of game.yaml, whose 3 players send 5 moves a second each.
 func (c customer) checkBillOfSleepingRoom(deployed string) {
 	c.t.Helper()
-	c.run("roomscope report "+deployed).says("a month at 1,000 matches a day", "Cloudflare's count of 1 room", "any logs")
+	c.run("roomscope report "+deployed).
+		says("a month at 1,000 matches a day", "Cloudflare's count of 1 room", "any logs")
 	result := c.run("roomscope report --json " + deployed).saved().Results[0]
 	match := result.Estimate.Match.Usage
 	equal(c.t, "requests in a match", match.Requests, 3)

@@ -73,28 +73,32 @@ func describeWake(wake runs.Wake) string {
 	flag := func(seconds float64) string {
 		return "--wake " + strconv.FormatFloat(math.Round(seconds*1e4)/10, 'f', -1, 64) + "ms"
 	}
-	return fmt.Sprintf("On Cloudflare each event kept the room awake for %s. Give estimate --run, of the local run, %s; "+
-		"or give the model of a game %s.", format.Seconds(wake.EventSeconds), flag(wake.AddedSeconds), flag(wake.EventSeconds))
+	return fmt.Sprintf("On Cloudflare each event kept the room awake for %s. "+
+		"To price the local run with estimate --run, give %s; to price the model of a game, give %s.",
+		format.Seconds(wake.EventSeconds), flag(wake.AddedSeconds), flag(wake.EventSeconds))
 }
 
 func addBeside(p *Page, prefix string, beside runs.Beside) {
 	meters := newTable(words("Meter"), figures("", "Local", "Cloudflare", "Difference"), words("Verdict"))
 	for _, meter := range beside.Meters {
 		difference := optional(meter.Percent, func(change float64) string { return signed(change, percent) })
-		meters.add(cells(meter.Quantity, format.Number(meter.Local), format.Number(meter.Deployed), difference, meter.Verdict))
+		meters.add(cells(meter.Quantity, format.Number(meter.Local), format.Number(meter.Deployed)),
+			cells(difference, meter.Verdict))
 	}
 	notes := []string{"Closes, which Cloudflare counts as messages, are taken off its messagesIn. " +
 		"Objects that belong to no room, the Worker in front, storage, logs and other products are on neither side."}
 	if added := beside.AddedSeconds; added != 0 {
 		notes = append(notes, fmt.Sprintf("The deployed rooms played for %s %s, so the local figures are brought to "+
-			"that length at their steady rate.", format.Seconds(math.Abs(added)), format.Either(added > 0, "more", "less")))
+			"that length at their steady rate.",
+			format.Seconds(math.Abs(added)), format.Either(added > 0, "more", "less")))
 	}
 	p.addTable(prefix+"For each "+beside.Each, meters, notes...)
 
 	play := newTable(words("Run"), figures("", "Rooms"), figures("In each", "players", "seconds", "commands"))
 	row := func(name string, played runs.RoomPlay) {
 		commands := format.Either(played.Commands > 0, format.Number(played.Commands), missing)
-		play.add(cells(name, format.Count(played.Rooms), format.Number(played.Players), format.Number(played.Seconds), commands))
+		play.add(cells(name, format.Count(played.Rooms), format.Number(played.Players),
+			format.Number(played.Seconds), commands))
 	}
 	row("Local", beside.Local)
 	row("Cloudflare", beside.Deployed)

@@ -10,7 +10,7 @@ import (
 	"github.com/roomscope/roomscope/estimator"
 )
 
-// Beside sets the local meter beside Cloudflare's count. Its figures are for one room, from its first event to its last.
+// Beside sets the local meter beside Cloudflare's count. Its figures are for the whole life of one room.
 type Beside struct {
 	// Why is set, and nothing else, where one of the runs has no usage to compare.
 	Why string `json:"why,omitempty"`

@@ -97,7 +97,8 @@ func TestOnlyWhatThePlayCannotExplainIsHeldAgainstTheMeter(t *testing.T) {
 func TestAnAddressWithoutACountIsStillNoRegression(t *testing.T) {
 	deployed := &Run{Target: Target{Kind: "url", Name: "wss://game.example"}, Results: make([]Result, 1)}
 	deployed.Results[0].CommandMs = &Distribution{P50: 40, P99: 200}
-	if beside, _ := besideOf(t, sleepyRun("project", 2, 10, 0.001), deployed); !strings.Contains(beside.Why, "--worker") {
+	beside, _ := besideOf(t, sleepyRun("project", 2, 10, 0.001), deployed)
+	if !strings.Contains(beside.Why, "--worker") {
 		t.Errorf("got %+v", beside)
 	}
 }

@@ -17,7 +17,8 @@ import (
 
 func examineAccount(ctx context.Context) []Check {
 	if strings.TrimSpace(os.Getenv("CLOUDFLARE_API_TOKEN")+os.Getenv("CLOUDFLARE_ACCOUNT_ID")) == "" {
-		return []Check{{"Cloudflare", NotTried, "set CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID; local runs need neither"}}
+		const how = "set CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID; local runs need neither"
+		return []Check{{"Cloudflare", NotTried, how}}
 	}
 	client, clientErr := cloudflare.FromEnv()
 	account, accountErr := deploy.Open(func(string) {})

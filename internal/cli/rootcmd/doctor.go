@@ -50,7 +50,8 @@ func writeChecks(w io.Writer, checks []doctor.Check, problems int) error {
 		detail := format.Either(check.Detail == "", "", ": "+check.Detail)
 		fmt.Fprintf(&out, "%-10s %s%s\n", outcome, check.Name, format.Text(detail))
 	}
-	fmt.Fprintf(&out, "\n%s.\n", format.Either(problems > 0, format.Plural(problems, "problem"), "All that was tried is well"))
+	summary := format.Either(problems > 0, format.Plural(problems, "problem"), "All that was tried is well")
+	fmt.Fprintf(&out, "\n%s.\n", summary)
 	_, err := io.WriteString(w, out.String())
 	return err
 }
