@@ -126,7 +126,9 @@ var fullName = regexp.MustCompile(`^([a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[
 
 func (s *Server) options() []gomail.Option {
 	hostname, _ := os.Hostname() // A machine with no name greets with an address.
-	options := []gomail.Option{gomail.WithPort(s.port), gomail.WithTimeout(sendTimeout), gomail.WithHELO(greeting(hostname))}
+	options := []gomail.Option{
+		gomail.WithPort(s.port), gomail.WithTimeout(sendTimeout), gomail.WithHELO(greeting(hostname)),
+	}
 	switch {
 	case s.implicitTLS:
 		options = append(options, gomail.WithSSL())

@@ -13,7 +13,7 @@ import (
 // UsualFreeShare is how much of the Free plan's day a run may use unasked.
 const UsualFreeShare = 0.5
 
-// PaidVariable, set to 1, says what --paid does.
+// PaidVariable says what --paid does, if it is set to 1.
 const PaidVariable = "ROOMSCOPE_PAID"
 
 // Allowance is what the user has said of a Cloudflare account's plan, which Roomscope does not look up.

@@ -107,7 +107,8 @@ func (c *Count) agreesWith(earlier Count) bool {
 	return len(c.Objects) == len(earlier.Objects) &&
 		near(now.AwakeSeconds, before.AwakeSeconds, 0) &&
 		near(now.RowsRead+now.KVReadUnits, before.RowsRead+before.KVReadUnits, 0) &&
-		near(now.RowsWritten+now.KVWriteUnits+now.KVDeletes, before.RowsWritten+before.KVWriteUnits+before.KVDeletes, 0) &&
+		near(now.RowsWritten, before.RowsWritten, 0) &&
+		near(now.KVWriteUnits+now.KVDeletes, before.KVWriteUnits+before.KVDeletes, 0) &&
 		near(now.Requests, before.Requests, c.SampleInterval) &&
 		near(now.MessagesIn, before.MessagesIn, c.SampleInterval)
 }
