@@ -126,8 +126,8 @@ type Limit struct {
 	TimeWasUp bool `json:"timeWasUp,omitempty"`
 	// Seats is set for a game that lets only so many play in one room. It refuses the rest, lets them watch, or gives
 	// them another room. SeatsByGroup is set if the scenario has several kinds of player.
-	Seats        int            `json:"seats,omitempty"`
-	SeatsByGroup map[string]int `json:"seatsByGroup,omitempty"`
+	Seats        int         `json:"seats,omitempty"`
+	SeatsByGroup *GroupSeats `json:"seatsByGroup,omitempty"`
 	// Spread is set if the game put the players of one of the search's rooms in several objects.
 	Spread *SpreadOver `json:"spread,omitempty"`
 	// TrafficPower is 1 if what a room sends grows as its players do, and 2 if with their square. It is 0 if not known.
@@ -138,6 +138,9 @@ type Limit struct {
 	// TakesTurns is set if ThreadPercent depends on how fast the scenario's players think.
 	TakesTurns bool `json:"takesTurns,omitempty"`
 }
+
+// GroupSeats has each group's seats. A Limit points to it, and so can still be compared with ==.
+type GroupSeats map[string]int
 
 // SpreadOver is how many objects so many players played in.
 type SpreadOver struct {

@@ -25,7 +25,8 @@ var (
 			"swallowed the message that ends it. If that happens to most of several rooms, it is `no-recovery`. "+
 			"Also raised where a player who came back was sent the game but never answered, as a spectator would be.")
 	MachineLimit = declare("machine-limit", Inconclusive, Machine,
-		"In a search this machine gave way before the room did, so the room may hold more players.")
+		"In a search this machine gave way before the room did, so the room may hold more players. It is only a "+
+			"warning in the `measure` of a game that held its scenario's own players.")
 	RunStopped = declare("run-stopped", Inconclusive, Machine,
 		"An error ended the run before its plan was played. What had been measured is kept.")
 	NotSaved = declare("not-saved", Inconclusive, Machine,

@@ -123,6 +123,7 @@ func (s Spec) measureGame(play playPlan, window time.Duration) measurePlan {
 	sweep.Stride = 4
 	sweep.Gap = 1.5
 	sweep.Repeat = 1
+	sweep.isBrief = true
 	const lanes = 4
 	return measurePlan{
 		Game:    new(play.lasting(s.measuredWindow(written))),

@@ -39,6 +39,8 @@ type searchPlan struct {
 	// Written is the scenario's own number of players. If that many cannot be played, there is no limit to find.
 	Written int `json:"-"`
 
+	// isBrief is set in a game's measure, where the search is only one part.
+	isBrief bool
 	// fewest is the size below which the search does not go, since a group would have no seat.
 	fewest int
 	// budgets are the scenario's. A room that breaks one does not hold.
@@ -90,7 +92,13 @@ func (s searchPlan) play(ctx context.Context, run *running) error {
 		saved.Limit = &limit
 		saved.BudgetsOn = format.Plural(s.fullest(limit), "player")
 	})
-	run.Find(judge.Limit(limit).Findings...)
+	for _, found := range judge.Limit(limit).Findings {
+		if s.isBrief && limit.Holds >= s.Written {
+			// The game as it was written has held, and "at least" is an answer.
+			found.Severity = runs.SeverityWarning
+		}
+		run.Find(found)
+	}
 	return nil
 }
 

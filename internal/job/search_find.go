@@ -134,7 +134,9 @@ func (q *search) learnsNothing() bool {
 func (q *search) answer() runs.Limit {
 	limit := runs.Limit{GaveWay: judge.GaveNothing, Seats: q.full.Seats, TrafficPower: judge.TrafficPower(q.passed)}
 	if len(q.full.Seated) > 1 {
-		limit.SeatsByGroup = q.full.Seated
+		if q.full.Seated != nil {
+			limit.SeatsByGroup = new(runs.GroupSeats(q.full.Seated))
+		}
 	}
 	if failed := q.failed.Failed; failed != nil {
 		limit.FailsAt = q.failed.Players

@@ -20,7 +20,7 @@ func (r *Recording) findTicks() {
 		for _, l := range frames[0].leaves {
 			if steps, rises := stepsOf(frames, l); rises && frames[0].form == asJSON && !l.inList() {
 				r.tickAt = l.path
-				r.tickRate = twoDigits(steps/(frames[len(frames)-1].at-frames[0].at).Seconds())
+				r.tickRate = twoDigits(steps / (frames[len(frames)-1].at - frames[0].at).Seconds())
 				if r.tickRate >= 3 {
 					r.tickRate = math.Round(r.tickRate)
 				}

@@ -67,6 +67,10 @@ func (c *Card) advise(run *runs.Run) {
 // ofFindings has the worst finding of each code.
 func ofFindings(run *runs.Run) (all []advice) {
 	for _, found := range findingsOf(run) {
+		if found.Code == finding.MachineLimit.Code && found.Severity == runs.SeverityWarning {
+			// The answer to what a room holds has said so.
+			continue
+		}
 		next := advice{rankOf(run, found), found.Code, found.Code + ": " + shorten(found.Message)}
 		i := slices.IndexFunc(all, func(other advice) bool { return other.code == found.Code })
 		if i < 0 {

@@ -22,7 +22,7 @@ func measured(findings ...runs.Finding) *runs.Run {
 		Scenario: json.RawMessage(`{"game": {"name": "arena", "protocol": "websocket"}}`),
 		Limit:    &runs.Limit{Holds: 4, Seats: 4, FailsAt: 5},
 		Results: []runs.Result{
-			{Name: "arena", Estimate: estimate, CostLines: []estimator.CostLine{line}, Checks: clean},
+			{Name: "arena", Estimate: estimate, CostLines: []estimator.CostLine{line}, Checks: clean, TwelfthMonthUSD: new(456.4)},
 			{Name: "soak", Survival: []runs.Survival{
 				{Of: "hibernation", Outcome: runs.Survived}, {Of: "restart", Outcome: runs.SurvivalNotChecked},
 				{Of: "eviction", Outcome: runs.SurvivalCannotHappen},

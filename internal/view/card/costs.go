@@ -19,7 +19,7 @@ func costs(run *runs.Run) Answer {
 	switch e := result.Estimate; {
 	case e != nil && e.Match != nil:
 		answer.Text = sentences(describeMonth(*e), describeFreePlan(e.FreePlan), describeCount(run, result),
-			describeDoubt(run))
+			describeDoubt(run, *result))
 	case result.Refused:
 		answer.Text = "not known, since the play that was meant did not happen"
 	case result.RoomHourUSD != nil:
@@ -90,9 +90,12 @@ func describeCount(run *runs.Run, result *runs.Result) string {
 	return text + ". It leaves out storage, logs, shared objects and other products"
 }
 
-func describeDoubt(run *runs.Run) string {
+func describeDoubt(run *runs.Run, result runs.Result) string {
 	if len(findingsOf(run, finding.BillInDoubt.Code)) > 0 {
 		return "That is in doubt: see bill-in-doubt"
+	}
+	if result.TwelfthMonthUSD == nil && result.Matches == nil && result.Counted.Of == 0 {
+		return "That is drawn out from a few seconds, since no whole match was played"
 	}
 	return ""
 }

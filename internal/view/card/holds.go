@@ -3,6 +3,7 @@ package card
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -54,12 +55,13 @@ func describeLimit(limit runs.Limit) string {
 
 // seatsByGroup is such as " (guests 100, host 1)".
 func seatsByGroup(limit runs.Limit) string {
-	var groups []string
-	for _, name := range slices.Sorted(maps.Keys(limit.SeatsByGroup)) {
-		groups = append(groups, format.Text(name)+" "+format.Count(limit.SeatsByGroup[name]))
-	}
-	if len(groups) == 0 {
+	if limit.SeatsByGroup == nil {
 		return ""
+	}
+	seats := *limit.SeatsByGroup
+	var groups []string
+	for _, name := range slices.Sorted(maps.Keys(seats)) {
+		groups = append(groups, format.Text(name)+" "+format.Count(seats[name]))
 	}
 	return " (" + strings.Join(groups, ", ") + ")"
 }
@@ -108,10 +110,16 @@ func describeSharedLoad(run *runs.Run) (text string) {
 	for _, load := range result.Estimate.SharedLoads {
 		if load.FullAtPerDay > 0 && (least == 0 || load.FullAtPerDay < least) {
 			least = load.FullAtPerDay
-			text = fmt.Sprintf("%s, which rooms share, is full at about %s a day", load.Class, matches(least))
+			text = fmt.Sprintf("%s, which rooms share, is full at about %s a day", load.Class, matches(roughly(least)))
 		}
 	}
 	return text
+}
+
+// roughly keeps two digits of a count.
+func roughly(count float64) float64 {
+	unit := math.Pow(10, max(0, math.Floor(math.Log10(count))-1))
+	return math.Round(count/unit) * unit
 }
 
 // played is for the commands that have no search.

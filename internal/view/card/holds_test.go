@@ -12,7 +12,7 @@ func TestTheHoldsLine(t *testing.T) {
 			Holds: 4, FailsAt: 5, GaveWay: "seats", Seats: 4, ThreadPercent: new(3.0), MemoryMB: 11,
 		},
 		"3 players, its seats (guests 2, host 1). A full room takes under 1% of a thread at the scenario's pace": {
-			Holds: 3, FailsAt: 4, GaveWay: "seats", Seats: 3, SeatsByGroup: map[string]int{"host": 1, "guests": 2},
+			Holds: 3, FailsAt: 4, GaveWay: "seats", Seats: 3, SeatsByGroup: &runs.GroupSeats{"host": 1, "guests": 2},
 			ThreadPercent: new(0.4), TakesTurns: true,
 		},
 		"3 players, its seats. The game spread 15 players over 5 objects": {
