@@ -112,11 +112,12 @@ func (g *Game) Seat(ctx context.Context, order game.Order) game.Room {
 }
 
 // quiet returns the part of a player who comes in, and then only keeps its connection alive.
+// It still takes note of what it is told, such as the token that lets it back in.
 func (p *part) quiet() *part {
 	quiet := *p
 	quiet.actions = nil
 	quiet.replay = nil
-	quiet.rules = slices.DeleteFunc(slices.Clone(p.rules), func(r *rule) bool { return !r.isPong && !r.shares })
+	quiet.rules = slices.DeleteFunc(slices.Clone(p.rules), func(r *rule) bool { return r.moves() && !r.shares })
 	return &quiet
 }
 

@@ -48,3 +48,19 @@ rules:
 	c.say(`{"t":"state","turns":{"p0":2},"hands":[8]}`)
 	c.expect(`[2,8]`)
 }
+
+func TestAQuietPlayerStillCapturesAndMakesNoMove(t *testing.T) {
+	compiled, err := compileText(t, `
+path: /
+rules:
+  - {when: {t: welcome}, capture: {token: token}}
+  - {when: {t: turn}, send: move}
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	kept := compiled.parts[0].quiet().rules
+	if len(kept) != 1 || kept[0].sends() {
+		t.Errorf("a quiet player keeps %d rules, and should keep only the one that captures", len(kept))
+	}
+}
