@@ -52,6 +52,14 @@ func (l Leak) IsSure() bool {
 	return true
 }
 
+// IsVisited reports whether calls from elsewhere wake it at least as often as its alarm does.
+// Its alarm may then be no more than a constructor's, set again at each visit.
+func (l Leak) IsVisited() bool {
+	return l.AwakeBecause == "" && l.calls() > 0 && l.calls() >= l.Used.Alarms
+}
+
+func (l Leak) calls() float64 { return l.Used.Requests - l.Used.Alarms }
+
 // IsEndless reports whether Cloudflare would let it go on.
 func (l Leak) IsEndless() bool { return l.AlarmEvery > 0 || l.EvictedAfter == 0 }
 
@@ -81,11 +89,19 @@ func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Jud
 		j.ghostLeak(leak, name, prices)
 		return j
 	}
+	if leak.Shared && leak.IsVisited() {
+		// There is one of it, and whatever calls it has a finding of its own.
+		return j
+	}
 	var what, cure string
 	switch {
 	case leak.AwakeBecause != "" && leak.EvictedAfter == 0:
 		what = "was still awake a year after the last player left, on a fast clock"
 		cure = curesForAwake[leak.AwakeBecause] + format.Either(leak.AlarmEvery > 0, " Its alarm goes on too.", "")
+	case leak.IsVisited():
+		what = fmt.Sprintf("was called %s times an hour after the last player left, and still had an alarm set a year on",
+			format.Count(int64(leak.calls()/leak.Played.Hours()+0.5)))
+		cure = "Have the alarm or cron that calls it skip finished rooms, and set no alarm in an empty one."
 	case leak.AlarmEvery > 0:
 		what = fmt.Sprintf("was still woken by its alarm every %s a year after the last player left, on a fast clock",
 			format.Seconds(leak.AlarmEvery.Round(100*time.Millisecond).Seconds()))

@@ -32,6 +32,10 @@ func TestALeakCostsWhatCloudflareWouldLetIt(t *testing.T) {
 			Leak{AlarmEvery: 10 * time.Second, Used: alarms, Wakes: 360},
 			0, 262_800 * (0.15e-6 + 1e-6 + 0.02*1.6e-6), runs.SeverityFail, "alarm every 10.0 s",
 		},
+		"a room that a lobby visits, whose constructor sets an alarm": {
+			Leak{AlarmEvery: 10 * time.Second, Used: estimator.Usage{Requests: 1080, Alarms: 360}},
+			0, 262_800 * 3 * 0.15e-6, runs.SeverityFail, "was called 720 times an hour",
+		},
 		"a lobby's alarm": {
 			Leak{AlarmEvery: 10 * time.Second, Used: alarms, Shared: true},
 			0, 262_800 * 1.15e-6, runs.SeverityWarning, "which all rooms share",
