@@ -1,5 +1,6 @@
 # Deploys Roomscope's bench to Cloudflare, measures it, and deletes it.
 # It needs the secrets CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID.
+# On a paid account, set the variable ROOMSCOPE_PAID to 1: limits takes more than the Free plan's day.
 # Put where Roomscope comes from in place of ./put-your-roomscope-action-here, as OWNER/REPOSITORY@COMMIT.
 name: Roomscope on Cloudflare
 on:
@@ -30,6 +31,7 @@ jobs:
         env:
           CLOUDFLARE_API_TOKEN: ${{ secrets.CLOUDFLARE_API_TOKEN }}
           CLOUDFLARE_ACCOUNT_ID: ${{ secrets.CLOUDFLARE_ACCOUNT_ID }}
+          ROOMSCOPE_PAID: ${{ vars.ROOMSCOPE_PAID }}
           COMMAND: ${{ inputs.command }}
           MAX_COST: ${{ inputs.max-cost }}
         # exec, so that a cancelled job's signal reaches Roomscope and it can tear down.
