@@ -58,12 +58,15 @@ func TestWhatNeverEndsIsALeak(t *testing.T) {
 
 func TestALobbysEndlessAlarmIsAWarning(t *testing.T) {
 	t.Parallel()
-	run := runWayward(t, "play --match-time 10s", "lobby", "rooms: 2\nmatch: {length: 1m, perDay: 1000}\n").
+	run := runWayward(t, "play", "lobby", "rooms: 2\nmatch: {length: 1m, perDay: 1000}\n").
 		findsOnly("awake-alone")
 	found := findingOf(t, run, "awake-alone")
 	equal(t, "severity", found.Severity, runs.SeverityWarning)
 	contains(t, found.Message, "which all rooms share")
 	result := run.Results[0]
+	if result.TwelfthMonthUSD == nil {
+		t.Fatal("there is no twelfth month")
+	}
 	near(t, "one object's alarms, once a minute", result.Estimate.Usage.Alarms, secondsInMonth/60)
 	equal(t, "twelfthMonthUsd", *result.TwelfthMonthUSD, *result.MonthlyUSD)
 }
