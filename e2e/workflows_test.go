@@ -129,7 +129,7 @@ func TestThePullRequestWorkflowFindsADearerCommitInASubfolderThatIsBuilt(t *test
 		commit base && git clone -q . ../base
 		sed 's/key < 1;/key < 9;/' "../base/apps/my game/source.js" > "apps/my game/source.js"
 		commit head && git clone -q . ../head
-		cat .github/workflows/*`), "uses: someone/tools@0123abc")
+		cat .github/workflows/*`), "uses: someone/tools@0123abc", "give all 40 characters")
 
 	const file = "roomscope-pull-request.yml"
 	if failed, output := r.job(file, "measure"); failed != "Compare them. " {
@@ -140,6 +140,10 @@ func TestThePullRequestWorkflowFindsADearerCommitInASubfolderThatIsBuilt(t *test
 	r.values["github.event.pull_request.number"] = "7"
 	r.job(file, "comment")
 	contains(t, u.read("gh.log"), "repos/a/game/issues/7/comments --field body=@body.md")
+
+	u.mustShell("rm -r runs/base runs/change.md")
+	_, output := r.job(file, "measure", "Compare them")
+	contains(t, output+u.read("runs/comment.md"), "::warning::The base did not play", "\nThe base did not play")
 
 	for lock, manager := range map[string]string{"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"} {
 		u.script("tools/"+manager, `echo "`+manager+` $* in $(basename "$PWD")"`)

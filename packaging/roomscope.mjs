@@ -23,7 +23,8 @@ function findProgram() {
     const name = process.platform === "win32" ? "roomscope.exe" : "roomscope";
     return createRequire(import.meta.url).resolve(`${platform}/bin/${name}`);
   } catch {
-    return fail(`the package ${platform} is not installed. Install it beside this one, and without --omit=optional`);
+    const file = `roomscope-${process.platform}-${process.arch}-VERSION.tgz`;
+    return fail(`the package ${platform} is not installed. Install ${file} beside this one, without --omit=optional`);
   }
 }
 

@@ -44,7 +44,9 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           sha256sum --check checksums.txt
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*
+          early=false
+          if [[ "$GITHUB_REF_NAME" == *-* ]]; then early=true; fi
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --prerelease="$early" --generate-notes ./*
       - name: Publish to npm
         if: vars.PUBLISH_TO_NPM == 'true'
         env:

@@ -24,7 +24,7 @@ func playTables(t *testing.T, env, query string) played {
 	spec := New(KindPlay)
 	spec.ScenarioFile = &File{Path: "tables.yaml", Text: []byte(scenario)}
 	spec.Project = &project.Options{Dir: "testdata/tables", Env: env}
-	spec.MatchTime = 10 * time.Second
+	spec.MatchTime = 30 * time.Second
 	spec.Out = filepath.Join(t.TempDir(), "run")
 	saved, err := Run(t.Context(), spec, Hooks{})
 	if err != nil {

@@ -61,7 +61,8 @@ func New() *cobra.Command {
 		} else {
 			err = create(out, filepath.Join(dir, "roomscope.yaml"), starter)
 		}
-		if *withCI && (err == nil || errors.Is(err, errExists)) {
+		hadScenario := errors.Is(err, errExists)
+		if *withCI && (err == nil || hadScenario) {
 			err = createWorkflows(out, dir, *action)
 		}
 		if err != nil {
@@ -71,8 +72,11 @@ func New() *cobra.Command {
 		if err := os.WriteFile(filepath.Join(dir, "roomscope.schema.json"), scenarios.Schema(), 0o644); err != nil {
 			return err
 		}
+		if hadScenario {
+			return nil
+		}
 		_, err = fmt.Fprintf(out, "Set %s path and messages, then run: roomscope play roomscope.yaml --project . --trace\n",
-			format.Either(*withBot, "the bot's", "its"))
+			format.Either(*withBot, "the bot's", "the scenario's"))
 		return err
 	}
 	return command

@@ -21,6 +21,8 @@ const noAction = "./put-your-roomscope-action-here"
 
 var (
 	actionName = regexp.MustCompile(`^\w[\w.-]*/[\w./-]+@\w[\w./-]*$`)
+	// GitHub takes a commit only by its whole hash.
+	shortHash  = regexp.MustCompile(`@[0-9a-f]{7,39}$`)
 	noActionAt = regexp.MustCompile(`(?m)^# Put where Roomscope comes from.*\n`)
 )
 
@@ -29,6 +31,13 @@ func checkAction(action string) error {
 		return errors.New("--from names the GitHub repository that holds your copy of Roomscope, as OWNER/REPOSITORY@COMMIT")
 	}
 	return nil
+}
+
+// warnOfShortHash does not refuse one, since a tag or a branch may have such a name.
+func warnOfShortHash(out io.Writer, action string) {
+	if shortHash.MatchString(action) {
+		fmt.Fprintf(out, "If %s ends in a commit, give all 40 characters: GitHub refuses a short one.\n", action)
+	}
 }
 
 // createWorkflows writes them at the root of the game's repository. action may be empty.
@@ -50,9 +59,14 @@ func createWorkflows(out io.Writer, dir, action string) error {
 		text = strings.Replace(text, `GAME: "."`, "GAME: "+strconv.Quote(game), 1)
 		err = errors.Join(err, create(out, filepath.Join(root, ".github", name), []byte(text)))
 	}
-	if err == nil && action == "" {
+	if err != nil {
+		return err
+	}
+	warnOfShortHash(out, action)
+	fmt.Fprintln(out, "Two of the workflows run on a schedule, and fail until their secrets are set.")
+	if action == "" {
 		_, err = fmt.Fprintf(out, "They cannot run yet. In place of %s, put the GitHub repository that holds your "+
-			"copy of Roomscope, as OWNER/REPOSITORY@COMMIT. --from does that for you.\n", noAction)
+			"copy of Roomscope, as OWNER/REPOSITORY@COMMIT. Or delete them, and run this again with --from.\n", noAction)
 	}
 	return err
 }

@@ -8,6 +8,8 @@ env:
   GAME: "."
   # The command that builds it there. If this is empty, it is the script build of its package.json, if it has one.
   BUILD: ""
+  # What else play needs to start it, such as --config wrangler.game.jsonc --var KEY=test. No flag may hold a space.
+  PLAY_FLAGS: ""
 defaults:
   run:
     shell: bash
@@ -72,9 +74,14 @@ jobs:
           fi
       # Both sides play the head's scenario on one machine.
       - name: Play the base
-        run: roomscope play "head/$GAME/roomscope.yaml" --project "base/$GAME" --out runs/base || true
+        run: |
+          read -ra flags <<< "$PLAY_FLAGS"
+          roomscope play "head/$GAME/roomscope.yaml" --project "base/$GAME" "${flags[@]}" --out runs/base || true
       - name: Play the head
-        run: roomscope play "head/$GAME/roomscope.yaml" --project "head/$GAME" --out runs/head --junit runs/junit.xml
+        run: |
+          read -ra flags <<< "$PLAY_FLAGS"
+          roomscope play "head/$GAME/roomscope.yaml" --project "head/$GAME" "${flags[@]}" --out runs/head \
+            --junit runs/junit.xml
       - name: Compare them
         if: ${{ !cancelled() }}
         run: |
@@ -84,6 +91,9 @@ jobs:
           if [ -f runs/base/run.json ]; then
             roomscope compare runs/base runs/head --source-dir "$GAME" --format markdown --out runs/change.md \
               --fail-on 20usd || status=$?
+          else
+            echo "The base did not play, so nothing was compared." > runs/change.md
+            echo "::warning::$(cat runs/change.md)"
           fi
           if [ -f runs/change.md ]; then { echo; cat runs/change.md; } >> runs/comment.md; fi
           cat runs/comment.md >> "$GITHUB_STEP_SUMMARY"
