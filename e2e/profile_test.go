@@ -20,7 +20,7 @@ func TestAHitchIsTracedToItsFunction(t *testing.T) {
 	equal(t, message, strings.Contains(message, "During it hitch (faults.js:") || blamesOthers, true)
 
 	equal(t, "the top function", decoded[profiles.Summary](u.run("roomscope profile top run --json")).Functions[0].Name, "hitch")
-	u.run("roomscope profile top run").exits(0).says("of a budget of 100 ms", "outside JavaScript", "game code")
+	u.run("roomscope profile top run").exits(0).says("of a budget of 100 ms", "Outside JavaScript", "game code")
 	u.run("roomscope report run").says("Profiling slowed")
 	u.run("roomscope report run --format html").says("Flame graph", ">hitch<")
 	u.run("roomscope profile diff run run").exits(0).says("ms/tick", "same")

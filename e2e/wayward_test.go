@@ -58,7 +58,7 @@ func TestWhatNeverEndsIsALeak(t *testing.T) {
 
 func TestALobbysEndlessAlarmIsAWarning(t *testing.T) {
 	t.Parallel()
-	run := runWayward(t, "play", "lobby", "rooms: 2\nmatch: {length: 1m, perDay: 1000}\n").
+	run := runWayward(t, "play --match-time 30s", "lobby", "rooms: 2\nmatch: {length: 1m, perDay: 1000}\n").
 		findsOnly("awake-alone")
 	found := findingOf(t, run, "awake-alone")
 	equal(t, "severity", found.Severity, runs.SeverityWarning)
