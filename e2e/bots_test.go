@@ -91,7 +91,7 @@ func TestWhatGoesWrongWithABot(t *testing.T) {
 		"no room made":  {"await player.shared('code', () => fetch('/closed').then((r) => r.json()));", runs.Inconclusive, "mostly-refused", "2 of 2 joins"},
 		"after the end": {joins + "await ask({ bye: true }).catch(() => (null as any).x);", runs.Inconclusive, "bot-failed", "bot.ts:4: TypeError"},
 		"in too soon":   {"const ready = connect(player.room); player.joined(); await ready; await player.think(60);", runs.Pass, "joins-refused", "1 of 4"},
-		"spins":         {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10 s without waiting"},
+		"spins":         {joins + "for (;;);", runs.Inconclusive, "bot-failed", "bot.ts:4: a bot ran for 10.0 s without waiting"},
 		"dies":          {joins + "process.kill(process.pid, 'SIGKILL');", runs.Inconclusive, "bot-failed", "process ended"},
 		"never in":      {"await connect(player.room);", runs.Inconclusive, "bot-failed", "without calling player.joined()"},
 		"check":         {joins + "player.check(false, 'someone won');", runs.Fail, "invariant-broken", `"someone won" (bot.ts:4)`},
