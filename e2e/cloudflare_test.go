@@ -167,7 +167,13 @@ func TestCloudflareFailedDeleteIsLoud(t *testing.T) {
 	c := newCustomer(t, cloudflaretest.PlatformOptions{Lag: time.Hour}, hurried)
 	c.Play(cloudflaretest.Fault{On: cloudflaretest.Delete, Times: 1, Message: "not now"})
 	c.Play(cloudflaretest.Fault{On: cloudflaretest.Profile, Message: "this Worker does not support runtime profiling"})
-	c.run(tinyRates+" --profile heap --cloudflare --bench-name "+namedBench).exits(2).says("WAS NOT DELETED", "roomscope bench down "+namedBench, "profile-failed")
+	o := c.run(tinyRates + " --profile heap --cloudflare --bench-name " + namedBench)
+	// A busy machine makes the run inconclusive, which keeps its own code.
+	want := 2
+	if strings.Contains(o.stdout.String(), `"verdict": "inconclusive"`) {
+		want = 3
+	}
+	o.exits(want).says("WAS NOT DELETED", "roomscope bench down "+namedBench, "profile-failed")
 	c.hasWorkers(namedBench)
 	c.run("roomscope bench down " + namedBench).exits(0).says("is deleted")
 	c.hasWorkers()

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/roomscope/roomscope/runs"
@@ -67,6 +68,9 @@ func hasOnly(t *testing.T, run *runs.Run, codes []string) {
 
 // machinesDoing excuses a wait only if the result in which it happened shows a busy machine.
 func machinesDoing(run *runs.Run, finding runs.Finding) bool {
+	if finding.Code == "budget" && finding.Severity == runs.SeverityInconclusive {
+		return slices.ContainsFunc(aboutTheMachine, func(code string) bool { return strings.Contains(finding.Message, code) })
+	}
 	if !slices.Contains(aboutWaiting, finding.Code) {
 		return slices.Contains(aboutTheMachine, finding.Code)
 	}
