@@ -47,8 +47,7 @@ func (c customer) checkBillOfSleepingRoom(deployed string) {
 	c.t.Helper()
 	c.run("roomscope report "+deployed).
 		says("a month at 1,000 matches a day", "Cloudflare's count of 1 room", "any logs")
-	result := c.run("roomscope report --json " + deployed).saved().Results[0]
-	match := result.Estimate.Match.Usage
+	match := c.run("roomscope report --json " + deployed).exits(0).printed().Results[0].Estimate.Match.Usage
 	equal(c.t, "requests in a match", match.Requests, 3)
 	between(c.t, "messages in a match of 10 minutes", match.MessagesIn, 0.8*9000, 1.2*9000)
 

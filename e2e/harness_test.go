@@ -115,8 +115,18 @@ func (o *outcome) says(texts ...string) *outcome {
 
 var exitOf = map[runs.Verdict]int{runs.Pass: 0, runs.Fail: 1, runs.Inconclusive: 3, runs.Interrupted: 130}
 
-// saved reads the run that --json printed.
+// saved reads the run that --json printed, and holds the exit code to its verdict.
 func (o *outcome) saved() *runs.Run {
+	o.t.Helper()
+	run := o.printed()
+	if o.code != exitOf[run.Verdict] {
+		o.t.Fatalf("verdict %s, but exit %d: %s", run.Verdict, o.code, o.stderr.String())
+	}
+	return run
+}
+
+// printed reads the run that --json printed. It is for report, which exits 0 whatever the verdict.
+func (o *outcome) printed() *runs.Run {
 	o.t.Helper()
 	path := filepath.Join(o.t.TempDir(), "printed.json")
 	if err := os.WriteFile(path, o.stdout.Bytes(), 0o644); err != nil {
@@ -125,9 +135,6 @@ func (o *outcome) saved() *runs.Run {
 	run, err := runs.Read(path)
 	if err != nil {
 		o.t.Fatalf("%v\nexit %d: %s", err, o.code, o.stderr.String())
-	}
-	if o.code != exitOf[run.Verdict] {
-		o.t.Fatalf("verdict %s, but exit %d: %s", run.Verdict, o.code, o.stderr.String())
 	}
 	return run
 }

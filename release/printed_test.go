@@ -32,7 +32,9 @@ func TestPrintedJSONNamesAreKept(t *testing.T) {
 		"rooms-report --run saved",
 		"rooms-report --collect --since 2d",
 	} {
-		printed, err := execute(t.Context(), line+" --json")
+		// The record's two days hold no whole day that Cloudflare has finished in the first minutes after midnight.
+		asked := strings.Replace(line, "--since 2d", "--since 3d", 1)
+		printed, err := execute(t.Context(), asked+" --json")
 		if err != nil {
 			t.Fatalf("%s: %v", line, err)
 		}
