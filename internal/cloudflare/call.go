@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
+	"maps"
 	"net/http"
-	"strings"
+	"net/url"
 
-	"github.com/cloudflare/cloudflare-go/v7/option"
+	"github.com/tidwall/gjson"
 )
 
 // Refusal is an answer of the REST API that is not a success.
@@ -26,66 +26,108 @@ func (r *Refusal) Unwrap() error { return r.cause }
 // BaseURL is where the API is.
 func (c *Client) BaseURL() string { return c.baseURL }
 
-// Request is one use of the SDK. It builds its own service from the options,
-// so that only programs that deploy link the SDK's largest package.
-type Request func(account string, options []option.RequestOption) error
+// Request is a call of the account's Workers API that is safe to repeat.
+// There are seven in all, for which Cloudflare's SDK would add 68,000 lines to every first build.
+type Request struct {
+	Method string
+	// Path follows accounts/ID/workers/, and may have a query. Names in it are already escaped.
+	Path   string
+	Header http.Header
+	Body   []byte
+	// Result, if not nil, is where the answer's result is decoded to.
+	Result any
+	// File, if not nil, gets an answer that has no envelope, as a profile has none.
+	File *[]byte
+	// Judge, if not nil, is told how each try ended. It returns true if no other try should follow a failure.
+	Judge func(err error) (final bool)
+}
 
-// Call makes a request that is safe to repeat. It may be called from several goroutines.
+// PostJSON returns a request that posts fields as JSON.
+func PostJSON(path string, fields map[string]any) Request {
+	body, _ := json.Marshal(fields) // Strings, numbers and booleans always can be.
+	header := http.Header{"Content-Type": {"application/json"}}
+	return Request{Method: http.MethodPost, Path: path, Header: header, Body: body}
+}
+
+// Call makes a request, and tries again after a passing failure. It may be called from several goroutines.
 func (c *Client) Call(ctx context.Context, request Request) error {
 	// A deployment makes a handful of calls, so each has a budget of its own that it cannot use up.
 	return c.callWithin(ctx, &budget{calls: rateLimitedTries}, request)
 }
 
 func (c *Client) callWithin(ctx context.Context, within *budget, request Request) error {
-	// By itself a service has no base URL, and retries every method with waits that have no cap.
-	options := []option.RequestOption{
-		option.WithBaseURL(c.baseURL), option.WithAPIToken(c.token), option.WithHTTPClient(c.http),
-		option.WithMaxRetries(0), option.WithMiddleware(c.requireSuccess),
-	}
-	return c.persist(ctx, within, func() error {
-		err := request(c.account, options)
-		if err == nil {
+	var final error
+	err := c.persist(ctx, within, func() error {
+		err := c.try(ctx, request)
+		if request.Judge != nil && request.Judge(err) {
+			final = err
 			return nil
 		}
-		if refused, ok := errors.AsType[*Refusal](err); ok {
-			return refused
-		}
-		return c.unreachable(err)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	return final
 }
 
-// requireSuccess turns every answer that is not a success into a Refusal, even HTTP 200 with success:false,
-// which the SDK lets through. Two successes have no envelope: a profile, and the empty answer to a delete.
-func (c *Client) requireSuccess(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+func (c *Client) try(ctx context.Context, request Request) error {
 	const mostBytes = 128 << 20
-	response, err := next(request)
+	path := "accounts/" + url.PathEscape(c.account) + "/workers/" + request.Path
+	response, err := c.send(ctx, request.Method, path, request.Header, request.Body)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(response.Body, mostBytes))
 	if err != nil {
-		return nil, err
+		return c.unreachable(err)
 	}
-	accepted := *response
-	if len(text) == 0 && request.Method == http.MethodDelete {
-		text = []byte(`{"success":true}`)
-		accepted.Header = http.Header{"Content-Type": {"application/json"}}
+	return c.readAnswer(request, response, text)
+}
+
+// send makes one request with the token, of a path under the base URL.
+func (c *Client) send(ctx context.Context, method, path string, header http.Header, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, c.fail(nil, err.Error())
 	}
-	var verdict struct {
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header.Set("User-Agent", "roomscope")
+	maps.Copy(request.Header, header)
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, c.unreachable(err)
+	}
+	return response, nil
+}
+
+// readAnswer turns every answer that is not a success into a Refusal, even HTTP 200 with success:false.
+// Two successes have no envelope: a file, and the empty answer to a delete.
+func (c *Client) readAnswer(request Request, response *http.Response, text []byte) error {
+	var answer struct {
+		envelope
 		Success bool
-		Errors  []struct{ Code int }
+		Result  json.RawMessage
 	}
-	isFile := json.Unmarshal(text, &verdict) != nil && strings.HasSuffix(request.URL.Path, "/profile")
-	if response.StatusCode < http.StatusMultipleChoices && (verdict.Success || isFile) {
-		accepted.Body = io.NopCloser(bytes.NewReader(text))
-		return &accepted, nil
+	hasEnvelope := json.Unmarshal(text, &answer) == nil
+	if response.StatusCode < http.StatusMultipleChoices {
+		switch {
+		case request.File != nil && !hasEnvelope:
+			*request.File = text
+			return nil
+		case request.Method == http.MethodDelete && len(text) == 0:
+			return nil
+		case answer.Success && request.Result == nil:
+			return nil
+		case answer.Success:
+			if err := json.Unmarshal(answer.Result, request.Result); err != nil {
+				return c.fail(errPassing, "Cloudflare's answer cannot be read: "+err.Error())
+			}
+			return nil
+		}
 	}
-	var said envelope
-	_ = json.Unmarshal(text, &said) // An error page from a proxy is not JSON, and its status is enough.
-	refused := &Refusal{Status: response.StatusCode, cause: c.refusal(response, said)}
-	if len(verdict.Errors) > 0 {
-		refused.Code = verdict.Errors[0].Code
-	}
-	return nil, refused
+	code := gjson.GetBytes(text, "errors.0.code").Int()
+	return &Refusal{Status: response.StatusCode, Code: int(code), cause: c.refusal(response, answer.envelope)}
 }

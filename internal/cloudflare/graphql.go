@@ -72,15 +72,10 @@ func ask[Account any](ctx context.Context, c *Client, fields string) (account Ac
 	query := "{ viewer { accounts(filter: {accountTag: " + literal(c.account) + "}) { " + fields + " } } }"
 	err = c.persist(ctx, &c.graphQL, func() error {
 		body := `{"query":` + literal(query) + `,"variables":{}}`
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.baseURL+"graphql", strings.NewReader(body))
+		header := http.Header{"Content-Type": {"application/json"}}
+		response, err := c.send(ctx, http.MethodPost, "graphql", header, []byte(body))
 		if err != nil {
-			return c.fail(nil, err.Error())
-		}
-		request.Header.Set("Authorization", "Bearer "+c.token)
-		request.Header.Set("Content-Type", "application/json")
-		response, err := c.http.Do(request)
-		if err != nil {
-			return c.unreachable(err)
+			return err
 		}
 		defer response.Body.Close()
 		var answer struct {

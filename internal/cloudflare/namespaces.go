@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-
-	"github.com/cloudflare/cloudflare-go/v7/durable_objects"
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/tidwall/gjson"
+	"net/http"
 )
 
 // Namespace is the objects of one class. Worker is empty when none owns it.
@@ -19,44 +16,41 @@ type Namespace struct {
 	Preview string
 }
 
-func namespaceOf(listed durable_objects.Namespace) Namespace {
-	namespace := Namespace{ID: listed.ID, Worker: listed.Script, Class: listed.Class, SQLite: listed.UseSqlite}
-	// The SDK has no field for it. Its shape is that in wrangler's source.
-	if preview := gjson.Get(listed.JSON.RawJSON(), "preview"); preview.Type != gjson.Null {
-		namespace.Preview = cmp.Or(preview.Get("name").Str, preview.Get("slug").Str, preview.Get("id").Str, "unnamed")
+// listedNamespace is a namespace as the API lists it. The shape of Preview is that in wrangler's source.
+type listedNamespace struct {
+	ID, Script, Class string
+	UseSQLite         bool `json:"use_sqlite"`
+	Preview           *struct{ ID, Name, Slug string }
+}
+
+func (listed listedNamespace) namespace() Namespace {
+	namespace := Namespace{ID: listed.ID, Worker: listed.Script, Class: listed.Class, SQLite: listed.UseSQLite}
+	if preview := listed.Preview; preview != nil {
+		namespace.Preview = cmp.Or(preview.Name, preview.Slug, preview.ID, "unnamed")
 	}
 	return namespace
 }
 
 // Namespaces lists the account's namespaces.
 func (c *Client) Namespaces(ctx context.Context) ([]Namespace, error) {
-	var params durable_objects.NamespaceListParams
-	params.AccountID.Value, params.AccountID.Present = c.account, true
-	params.PerPage.Value, params.PerPage.Present = 1000, true
-	params.Page.Present = true
 	var namespaces []Namespace
 	seen := map[string]bool{}
-	// The SDK's pager drops the context, and never ends on a server that repeats its last page.
-	for more := true; more; {
-		more = false
-		params.Page.Value++
-		err := c.callWithin(ctx, &c.rest, func(_ string, options []option.RequestOption) error {
-			page, err := durable_objects.NewNamespaceService(options...).List(ctx, params)
-			if err != nil {
-				return err
-			}
-			for _, listed := range page.Result {
-				if !seen[listed.ID] {
-					seen[listed.ID] = true
-					more = true
-					namespaces = append(namespaces, namespaceOf(listed))
-				}
-			}
-			return nil
-		})
-		if err != nil {
+	// It ends at a page with nothing new, since a server may repeat its last page.
+	for page := 1; ; page++ {
+		var listed []listedNamespace
+		path := fmt.Sprintf("durable_objects/namespaces?page=%d&per_page=1000", page)
+		if err := c.callWithin(ctx, &c.rest, Request{Method: http.MethodGet, Path: path, Result: &listed}); err != nil {
 			return nil, fmt.Errorf("listing namespaces: %w", err)
 		}
+		before := len(namespaces)
+		for _, each := range listed {
+			if !seen[each.ID] {
+				seen[each.ID] = true
+				namespaces = append(namespaces, each.namespace())
+			}
+		}
+		if len(namespaces) == before {
+			return namespaces, nil
+		}
 	}
-	return namespaces, nil
 }

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"time"
-
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/cloudflare/cloudflare-go/v7/workers"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
 )
@@ -87,22 +85,14 @@ func (a *Account) CheckAnalytics(ctx context.Context) error {
 
 // Address is where a Worker answers. With an API on loopback that is on loopback too, so that no test can reach workers.dev.
 func (a *Account) Address(ctx context.Context, worker string) (url.URL, error) {
-	var subdomain string
-	err := a.client.Call(ctx, func(account string, options []option.RequestOption) error {
-		var params workers.SubdomainGetParams
-		params.AccountID.Value, params.AccountID.Present = account, true
-		answer, err := workers.NewSubdomainService(options...).Get(ctx, params)
-		if err == nil {
-			subdomain = answer.Subdomain
-		}
-		return err
-	})
-	if isUnknown(err) || err == nil && subdomain == "" {
+	var answer struct{ Subdomain string }
+	err := a.client.Call(ctx, cloudflare.Request{Method: http.MethodGet, Path: "subdomain", Result: &answer})
+	if isUnknown(err) || err == nil && answer.Subdomain == "" {
 		return url.URL{}, errors.New("the account has no workers.dev subdomain; choose one under Workers & Pages in Cloudflare's dashboard")
 	} else if err != nil {
 		return url.URL{}, fmt.Errorf("reading the account's subdomain: %w", err)
 	}
-	host := worker + "." + subdomain + ".workers.dev"
+	host := worker + "." + answer.Subdomain + ".workers.dev"
 	if a.standIn != nil {
 		return url.URL{Scheme: a.standIn.Scheme, Host: a.standIn.Host, Path: "/" + host}, nil
 	}

@@ -4,13 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/cloudflare/cloudflare-go/v7/workers"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
 )
@@ -44,20 +43,18 @@ type Worker struct {
 
 // workers is not filtered by tag, since a name that is taken by another Worker matters too.
 func (a *Account) workers(ctx context.Context) (listed []Worker, err error) {
-	err = a.client.Call(ctx, func(account string, options []option.RequestOption) error {
-		var params workers.ScriptListParams
-		params.AccountID.Value, params.AccountID.Present = account, true
-		page, err := workers.NewScriptService(options...).List(ctx, params)
-		if err != nil {
-			return err
-		}
-		for _, script := range page.Result {
-			listed = append(listed, Worker{script.ID, script.CreatedOn, CheckName(script.ID) == nil && slices.Contains(script.Tags, tag)})
-		}
-		return nil
-	})
+	var scripts []struct {
+		ID        string
+		CreatedOn time.Time `json:"created_on"`
+		Tags      []string
+	}
+	err = a.client.Call(ctx, cloudflare.Request{Method: http.MethodGet, Path: "scripts", Result: &scripts})
 	if err != nil {
 		return nil, fmt.Errorf("listing Workers: %w", err)
+	}
+	for _, script := range scripts {
+		isBench := CheckName(script.ID) == nil && slices.Contains(script.Tags, tag)
+		listed = append(listed, Worker{script.ID, script.CreatedOn, isBench})
 	}
 	return listed, nil
 }
@@ -98,14 +95,10 @@ func (a *Account) Down(ctx context.Context, name string) (bool, error) {
 }
 
 func (a *Account) delete(ctx context.Context, name string) error {
-	return a.client.Call(ctx, func(account string, options []option.RequestOption) error {
-		var params workers.ScriptDeleteParams
-		params.AccountID.Value, params.AccountID.Present = account, true
-		params.Force.Value, params.Force.Present = true, true
-		_, err := workers.NewScriptService(options...).Delete(ctx, name, params)
-		return err
-	})
+	return a.client.Call(ctx, cloudflare.Request{Method: http.MethodDelete, Path: scriptPath(name) + "?force=true"})
 }
+
+func scriptPath(worker string) string { return "scripts/" + url.PathEscape(worker) }
 
 func leftBehind(name string, why error) error {
 	return fmt.Errorf("THE BENCH %s WAS NOT DELETED and may still cost money (%w); "+

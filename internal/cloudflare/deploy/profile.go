@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/cloudflare/cloudflare-go/v7/workers"
 	"github.com/google/pprof/profile"
 
 	"github.com/roomscope/roomscope/internal/cloudflare"
@@ -141,25 +139,15 @@ func mentions(err error, texts ...string) bool {
 }
 
 func (a *Account) requestProfile(ctx context.Context, actor Actor, kind string, length time.Duration) (file []byte, err error) {
-	var hopeless error
-	err = a.client.Call(ctx, func(account string, options []option.RequestOption) error {
-		var params workers.BetaWorkerVersionProfileParams
-		params.AccountID.Value, params.AccountID.Present = account, true
-		params.DurationMs.Value, params.DurationMs.Present = length.Milliseconds(), true
-		params.ProfileType.Value, params.ProfileType.Present = workers.BetaWorkerVersionProfileParamsProfileType(kind), true
-		params.NamespaceID.Value, params.NamespaceID.Present = actor.NamespaceID, true
-		params.ActorID.Value, params.ActorID.Present = actor.ObjectID, true
-		response, err := workers.NewBetaWorkerVersionService(options...).Profile(ctx, actor.Worker, "latest-deployed", params)
-		if mentions(err, neverProfiles...) {
-			// Keep this error from Call, which would try again if its status were 503.
-			hopeless = err
-			return nil
-		} else if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		file, err = io.ReadAll(response.Body)
-		return err
+	path := "workers/" + url.PathEscape(actor.Worker) + "/versions/latest-deployed/profile"
+	request := cloudflare.PostJSON(path, object{
+		"duration_ms": length.Milliseconds(), "profile_type": kind,
+		"namespace_id": actor.NamespaceID, "actor_id": actor.ObjectID,
 	})
-	return file, errors.Join(err, hopeless)
+	request.Header.Set("Accept", "application/protobuf")
+	request.File = &file
+	// These come with HTTP 503, which would otherwise be tried again.
+	request.Judge = func(err error) bool { return mentions(err, neverProfiles...) }
+	err = a.client.Call(ctx, request)
+	return file, err
 }

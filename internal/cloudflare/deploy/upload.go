@@ -7,13 +7,12 @@ import (
 	"errors"
 	"maps"
 	"mime/multipart"
+	"net/http"
 	"net/textproto"
 	"slices"
 	"strconv"
 
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/cloudflare/cloudflare-go/v7/workers"
-
+	"github.com/roomscope/roomscope/internal/cloudflare"
 	"github.com/roomscope/roomscope/internal/target/bench"
 )
 
@@ -48,7 +47,7 @@ func (b *Bench) metadata() object {
 	return metadata
 }
 
-// form is built by hand, because the SDK flattens the metadata into fields, which is not the documented format.
+// form is the body of an upload: the metadata as one field of JSON, and a part for each module.
 func form(metadata object) (contentType string, body []byte, err error) {
 	var buffer bytes.Buffer
 	writer := multipart.NewWriter(&buffer)
@@ -73,23 +72,21 @@ func (b *Bench) put(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.account.client.Call(ctx, func(account string, options []option.RequestOption) error {
-		var params workers.ScriptUpdateParams
-		params.AccountID.Value, params.AccountID.Present = account, true
-		_, err := workers.NewScriptService(options...).Update(ctx, b.Name, params, option.WithRequestBody(contentType, body))
-		b.mayExist = b.mayExist || !isRejection(err)
-		return err
+	return b.account.client.Call(ctx, cloudflare.Request{
+		Method: http.MethodPut,
+		Path:   scriptPath(b.Name),
+		Header: http.Header{"Content-Type": {contentType}},
+		Body:   body,
+		Judge: func(err error) bool {
+			b.mayExist = b.mayExist || !isRejection(err)
+			return false
+		},
 	})
 }
 
 func (b *Bench) openToPlayers(ctx context.Context) error {
-	return b.account.client.Call(ctx, func(account string, options []option.RequestOption) error {
-		var params workers.ScriptSubdomainNewParams
-		params.AccountID.Value, params.AccountID.Present = account, true
-		params.Enabled.Value, params.Enabled.Present, params.PreviewsEnabled.Present = true, true, true
-		// The version of this call that wrangler asks for.
-		dated := option.WithHeader("Cloudflare-Workers-Script-Api-Date", "2025-08-01")
-		_, err := workers.NewScriptSubdomainService(options...).New(ctx, b.Name, params, dated)
-		return err
-	})
+	request := cloudflare.PostJSON(scriptPath(b.Name)+"/subdomain", object{"enabled": true, "previews_enabled": false})
+	// The version of this call that wrangler asks for.
+	request.Header.Set("Cloudflare-Workers-Script-Api-Date", "2025-08-01")
+	return b.account.client.Call(ctx, request)
 }
