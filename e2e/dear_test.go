@@ -299,7 +299,8 @@ func TestATimerThatIsNeverClearedIsBilledUntilEviction(t *testing.T) {
 		want.heldSeconds = (120 + evictedAfter) * game.matches()
 		p.costs(want)
 		p.finds("not-hibernating", "awake-alone")
-		contains(t, findingOf(t, p.run, "awake-alone").Message, "only Cloudflare's eviction would end it")
+		contains(t, findingOf(t, p.run, "awake-alone").Message, "only Cloudflare's eviction would end it",
+			fmt.Sprint("is held by the setInterval at worker.js:", p.line(estimator.MeterDuration, "this.fader ??=", "timer").Line))
 		near(t, "seconds leaked", p.secondsAwake("this.fader ??=", "timer"), evictedAfter*game.matches())
 		near(t, "twelfthMonthUsd", *p.TwelfthMonthUSD, *p.MonthlyUSD)
 	})
@@ -307,4 +308,24 @@ func TestATimerThatIsNeverClearedIsBilledUntilEviction(t *testing.T) {
 		p.costs(game.moves())
 		p.finds()
 	})
+}
+
+func TestARoomThatAnAlarmVisitsIsNotShared(t *testing.T) {
+	t.Parallel()
+	dearGame{"/club/{room}", moving, "2m", 100}.leak(t, func(t *testing.T, p priced) {
+		for _, load := range p.Estimate.SharedLoads {
+			equal(t, "the class that rooms share", load.Class, "Census")
+		}
+		equal(t, "shared classes", len(p.Estimate.SharedLoads), 1)
+	})
+}
+
+func TestPollingHalfAsOftenIsAdvised(t *testing.T) {
+	t.Parallel()
+	const polling = "players: 2\nactions: {get: '/notice/{room}', rate: 1/s}\nmatch: {length: 2m, perDay: 50000}\n"
+	p := playPriced(newUser(t).timed(), "dear", polling)
+	contains(t, p.firstAdvice(), "Poll GET /notice/")
+	const polls = 2 * 120 * 50_000 * daysInMonth
+	// Each is a request to the Worker and one to the room.
+	between(t, "what that saves", p.saves("half as often"), 0.95*polls/2*0.45/1e6, *p.MonthlyUSD/2+5)
 }

@@ -66,3 +66,22 @@ func TestTheWindowOpensWhenPlayHasBegun(t *testing.T) {
 	equal(t, "refused moves", result.Commands.Rejected, 0)
 	equal(t, "played", result.Commands.Acked > 0 && !result.Refused, true)
 }
+
+func TestPlayersWhoThinkTooLongToBeTimedPlayAgainHurried(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).timed()
+	project, _ := filepath.Abs("testdata/seated")
+	scenario := u.write("s.yaml", `
+path: /{room}
+players: 2
+linger: 100ms
+onOpen: {send: {id: first}}
+rules:
+  - {when: {type: "yes"}, after: 4s, send: {id: "{id}"}, reply: {idAt: re}}
+`)
+	const search = "roomscope limits --repeat 1 --duration 2s --max-round-trip 30s --max-players 2 --json --var MODE=open"
+	run := u.run(search, "--scenario", scenario, "--project", project).saved()
+	equal(t, "holds", run.Limit.Holds, 2)
+	equal(t, "unjudged", run.Limit.Unjudged, "")
+	equal(t, "the second room", run.Results[1].Name, "2 players, hurried")
+}

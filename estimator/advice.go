@@ -35,6 +35,7 @@ func remove(i *item) { i.scale(0) }
 func (p Prices) wholeLevers(l ledger, players, perDay float64) (levers []Lever) {
 	a := advice{l, map[string]ledger{}}
 	a.onMessages()
+	a.onPolls(players)
 	a.onStayingAwake(players)
 	for _, i := range l.items {
 		a.onLine(i)
@@ -82,6 +83,22 @@ func (a advice) onMessages() {
 	}
 }
 
+// onPolls advises on each route that a player asks for again and again.
+func (a advice) onPolls(players float64) {
+	const fewestEach = 30
+	for _, poll := range a.items {
+		isRoute := poll.Quantity == "workerRequests" && poll.Driver == "" && strings.HasPrefix(poll.Cause, "GET ")
+		if isRoute && poll.play >= fewestEach*players {
+			a.offer("Poll "+poll.Cause+" half as often", func(i item) bool { return i.Cause == poll.Cause && !i.stored() },
+				func(i *item) { i.scalePlay(0.5) })
+		}
+	}
+}
+
+func fillRooms(players float64) string {
+	return fmt.Sprintf("Fill rooms with %.3g players, if the game can seat them, in half as many matches", 2*players)
+}
+
 // wakefulness is how one class's own objects spend a match.
 type wakefulness struct {
 	awake, events float64
@@ -117,7 +134,7 @@ func (a advice) onStayingAwake(players float64) {
 			continue
 		}
 		// Only the time and the timers of a room that stays awake are shared by its players.
-		a.offer(fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*players),
+		a.offer(fillRooms(players),
 			func(i item) bool { return i.Quantity == "awakeSeconds" && i.Shared == "" || i.Driver == ByTimers }, halve)
 		if holder := w.holder.describe(); w.events*a.wakeSeconds < w.awake/2 {
 			if held[holder] == nil {

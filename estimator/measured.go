@@ -174,7 +174,7 @@ func (m Measured) levers(played Played) (changes []change) {
 		for i := range fuller.Habits {
 			fuller.Habits[i].EverySeconds *= 2
 		}
-		changes = append(changes, change{fmt.Sprintf("Fill rooms with %.3g players, in half as many matches", 2*m.Players), fuller.month(played)})
+		changes = append(changes, change{fillRooms(m.Players), fuller.month(played)})
 	}
 	return changes
 }

@@ -100,6 +100,12 @@ func addFindings(p *Page, title string, findings []runs.Finding) {
 	commands := map[int]string{}
 	for _, severity := range []runs.Severity{runs.SeverityFail, runs.SeverityInconclusive, runs.SeverityWarning} {
 		counts := map[string]int{}
+		totals := map[string]int{}
+		for _, finding := range findings {
+			if finding.Severity == severity {
+				totals[finding.Code]++
+			}
+		}
 		var abridged []string
 		for _, finding := range findings {
 			if finding.Severity != severity {
@@ -107,7 +113,8 @@ func addFindings(p *Page, title string, findings []runs.Finding) {
 			}
 			counts[finding.Code]++
 			switch {
-			case counts[finding.Code] <= findingsOfAKind:
+			// A line that stood for only one more would save nothing.
+			case counts[finding.Code] <= findingsOfAKind || totals[finding.Code] == findingsOfAKind+1:
 				if above := len(items) - 1; commands[above] == finding.Replay {
 					delete(commands, above)
 				}

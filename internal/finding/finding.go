@@ -34,8 +34,8 @@ type Kind struct {
 	Blames   Party
 	// Explanation says when it is raised and what to do, in Markdown that also reads as plain text.
 	Explanation string
-	// Timed marks a failure that a struggling test can cause by itself.
-	// It does not stand beside a finding that SpoilsTiming.
+	// Timed marks what a struggling test can cause by itself.
+	// Beside a finding that SpoilsTiming it says so, and a failure does not stand.
 	Timed bool
 	// SpoilsTiming marks a fault of the test, after which its timings prove nothing.
 	SpoilsTiming bool

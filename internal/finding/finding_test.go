@@ -15,8 +15,8 @@ const introduction = `# Findings
 A finding is something wrong with a game, or with the test of it. ` + "`roomscope explain CODE`" + ` prints an entry.
 
 A run **fails** if it has a finding of that severity, is otherwise **inconclusive** if it has one of those, and
-otherwise passes. A warning leaves the verdict alone. A struggling test can cause a failure marked *timed* by itself,
-so that does not stand when the same result has a finding that *spoils timing*.
+otherwise passes. A warning leaves the verdict alone. A struggling test can cause a finding marked *timed* by itself,
+so such a failure does not stand when the same result has a finding that *spoils timing*.
 
 <!-- Written from internal/finding by: go test ./internal/finding -update -->
 `

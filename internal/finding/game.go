@@ -59,10 +59,10 @@ var (
 			"`match` in the scenario.")
 	Stall = declare("stall", Warning, Game,
 		"Players waited for over 400 ms, and four times as long as the room usually takes. Stalls that keep a "+
-			"period point to a save, an alarm or a clean-up. `--profile cpu` names the function.")
+			"period point to a save, an alarm or a clean-up. `--profile cpu` names the function.").timed()
 	StarvedPlayer = declare("starved-player", Warning, Game,
 		"A player got under half the frames of the median player, or waited four times as long for answers. Look "+
-			"for a send loop that skips or stops early.").symptom()
+			"for a send loop that skips or stops early.").symptom().timed()
 	PlayersLost = declare("players-lost", Warning, Game,
 		"The room ended the connection of players who meant to stay, and they did not come back. They count in "+
 			"the rates as players who were sent nothing more.").symptom()

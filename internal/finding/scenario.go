@@ -14,7 +14,7 @@ var (
 			"the match was over. Set `until` to the message that ends it, or have a bot return then.").spoilsTiming()
 	PlayStuck = declare("play-stuck", Inconclusive, Scenario,
 		"Nothing was sent either way for most of the run, though the scenario has rules. The game has deadlocked, "+
-			"or no rule answers its last message, which the finding shows.")
+			"or no rule answers its last message, which the finding shows.").timed()
 	LittlePlayed = declare("little-played", Inconclusive, Scenario,
 		"Most of the plan did not happen: rooms were not filled in time, steps failed, matches ended before a move "+
 			"was made, commands were ignored, or players were reconnecting. There is no bill or limit.")

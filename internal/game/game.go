@@ -80,7 +80,7 @@ type Order struct {
 	Untraced bool
 	// TraceTo, if set, is given what --trace would print of the room, even if it is Untraced.
 	TraceTo func(line string)
-	// Stretch makes the players think so many times longer than is written, if it is over 1.
+	// Stretch multiplies the players' thinking times. 0 stands for 1.
 	Stretch float64
 	// EventMode asks for a room that does not tick, if the game has the choice.
 	EventMode bool

@@ -109,6 +109,7 @@ func (r *running) prepareFor(spec *record.TrialSpec, played game.Game, client *h
 // seat has the game make a room's players.
 func (p playing) seat(ctx context.Context, order game.Order) game.Room {
 	order.Site = p.Site
+	order.Stretch = p.Spec.Stretch
 	order.Client = p.client
 	order.Swarm = p.Swarm
 	order.Seed = p.run.Seed

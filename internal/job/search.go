@@ -115,9 +115,35 @@ func (s searchPlan) spec(name string, players int) record.TrialSpec {
 	return record.TrialSpec{Name: name, Probe: true, Oversized: s.Written > 0 && players > s.Written}
 }
 
-// step plays and weighs one size.
+// step plays and weighs one size. Players who take turns may be too slow to time enough answers in its window.
+// They then play again with less thought, since a room that keeps up with that keeps up with them.
 func (s searchPlan) step(
 	ctx context.Context, run *running, capacity *judge.Capacity, players, rush int,
+) (judge.Step, error) {
+	spec := s.spec(format.Plural(players, "player"), players)
+	spec.Decisive = players <= max(s.Written, 1)
+	spec.Rush = rush
+	step, err := s.weighRoom(ctx, run, capacity, spec, players)
+	enough := judge.EnoughSamples(players)
+	if err != nil || !s.takesTurns || step.Unjudged == "" || step.Samples == 0 || step.Samples >= enough {
+		return step, err
+	}
+	// Much quicker play would be a test of the game's rate limits.
+	const leastStretch = 0.1
+	spec.Stretch = max(leastStretch, float64(step.Samples)/float64(longestProbe*enough))
+	spec.Name += ", hurried"
+	spec.Decisive = false
+	spec.Oversized = true
+	hurried, err := s.weighRoom(ctx, run, capacity, spec, players)
+	if hurried.Held() && hurried.Seats == 0 {
+		step.Unjudged = ""
+	}
+	return step, err
+}
+
+// weighRoom plays one room, and judges it.
+func (s searchPlan) weighRoom(
+	ctx context.Context, run *running, capacity *judge.Capacity, spec record.TrialSpec, players int,
 ) (judge.Step, error) {
 	gaveWay := func(who, reason string) (judge.Step, error) {
 		return judge.Step{Players: players, Failed: &judge.Shortfall{GaveWay: who, Reason: reason}}, nil
@@ -125,9 +151,6 @@ func (s searchPlan) step(
 	if err := run.checkRoomFor(players); err != nil {
 		return gaveWay(judge.GaveMachine, err.Error())
 	}
-	spec := s.spec(format.Plural(players, "player"), players)
-	spec.Decisive = players <= max(s.Written, 1)
-	spec.Rush = rush
 	outcome, err := s.Room.probe(ctx, run, spec, players)
 	switch {
 	case err != nil:

@@ -21,6 +21,8 @@ type Leak struct {
 	Shared bool
 	// AwakeBecause is what still held it awake, if anything did.
 	AwakeBecause string
+	// HeldBy is the call that did so and its line, such as "setInterval at src/room.ts:29", where that is known.
+	HeldBy string
 	// EvictedAfter is when Cloudflare would have ended that, and 0 if it never would.
 	EvictedAfter time.Duration
 	// AlarmEvery is the time between its alarms, if they went on.
@@ -64,13 +66,20 @@ func (l Leak) calls() float64 { return l.Used.Requests - l.Used.Alarms }
 func (l Leak) IsEndless() bool { return l.AlarmEvery > 0 || l.EvictedAfter == 0 }
 
 // JoinLeaks returns the window's leaks, and those of other classes that a whole match showed.
-// Only the match can tell for sure which objects are shared.
+// Only the match can tell for sure which objects are shared, and only it knows lines.
 func JoinLeaks(window, whole []Leak) []Leak {
 	joined := slices.Clone(window)
 	for i, leak := range joined {
 		ofClass := func(other Leak) bool { return other.Class == leak.Class }
-		if at := slices.IndexFunc(whole, ofClass); at >= 0 && leak.Room == "" {
+		at := slices.IndexFunc(whole, ofClass)
+		if at < 0 {
+			continue
+		}
+		if leak.Room == "" {
 			joined[i].Shared = whole[at].Shared
+		}
+		if leak.AwakeBecause == whole[at].AwakeBecause {
+			joined[i].HeldBy = whole[at].HeldBy
 		}
 	}
 	for _, leak := range whole {
@@ -110,6 +119,10 @@ func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Jud
 		what = fmt.Sprintf("never goes to sleep after the last player has left, and only Cloudflare's eviction would "+
 			"end it, after up to %s", format.Seconds(leak.EvictedAfter.Round(time.Second).Seconds()))
 		cure = curesForAwake[leak.AwakeBecause]
+	}
+
+	if leak.HeldBy != "" {
+		what = "is held by the " + leak.HeldBy + ". It " + what
 	}
 
 	var money string

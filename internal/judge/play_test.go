@@ -132,3 +132,19 @@ func TestTidyJoinsCausesAndShowsNoFailureThatDoesNotCount(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAWaitInAStepThatThisMachineCouldNotPlaySaysSo(t *testing.T) {
+	warning := func(code, result string) runs.Finding {
+		return runs.Finding{Code: code, Severity: runs.SeverityWarning, Result: result, Message: "Slow."}
+	}
+	run := &runs.Run{Findings: []runs.Finding{
+		warning("stall", "80 players"), warning("stall", "320 players"), warning("generator-lag", "320 players"),
+	}}
+	Tidy(run)
+	Tidy(run)
+	for i, want := range []string{"Slow.", "Slow. That may be the test's doing: see generator-lag.", "Slow."} {
+		if got := run.Findings[i].Message; got != want {
+			t.Errorf("finding %d says %q, want %q", i, got, want)
+		}
+	}
+}

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/runs"
 )
+
+const testsDoing = " That may be the test's doing: see "
 
 // Tidy leaves a run with the findings that a reader needs: causes without their symptoms, one for each cause, and
 // no failure that the verdict would not count. A shard keeps all of its own, which are tidied once it is merged.
@@ -21,13 +24,19 @@ func Tidy(run *runs.Run) {
 	// These hold the names of results. "" is the whole run.
 	explained := map[string]bool{}
 	spoiler := map[string]string{}
+	// struggled is like spoiler, and also has the steps of a search, whose findings are only warnings.
+	struggled := map[string]string{}
 	for _, found := range run.Findings {
 		// little-played only counts what is missing, so the details beside it are worth reading.
 		if IsUnplayed(found) && !isOf(found, finding.LittlePlayed) {
 			explained[found.Result] = true
 		}
-		if kind, _ := finding.Of(found.Code); kind.SpoilsTiming && found.Severity == runs.SeverityInconclusive {
+		kind, _ := finding.Of(found.Code)
+		if kind.SpoilsTiming && found.Severity == runs.SeverityInconclusive {
 			spoiler[found.Result] = found.Code
+		}
+		if kind.SpoilsTiming && kind.Blames == finding.Machine {
+			struggled[found.Result] = found.Code
 		}
 	}
 	var kept []runs.Finding
@@ -38,7 +47,11 @@ func Tidy(run *runs.Run) {
 		}
 		if code := cmp.Or(spoiler[found.Result], spoiler[""]); kind.Timed && code != "" && found.Severity == runs.SeverityFail {
 			found.Severity = runs.SeverityInconclusive
-			found.Message += " That may be the test's doing: see " + code + "."
+			found.Message += testsDoing + code + "."
+		}
+		code := struggled[found.Result]
+		if kind.Timed && code != "" && found.Severity == runs.SeverityWarning && !strings.Contains(found.Message, testsDoing) {
+			found.Message += testsDoing + code + "."
 		}
 		kept = append(kept, found)
 	}

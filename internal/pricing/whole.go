@@ -117,6 +117,10 @@ func newBuilder(evidence Evidence) *builder {
 	return b
 }
 
+// SharedObjects has the ids of the warm-up's objects that later matches reached too. A visit from another object's
+// alarm, or from a cron, does not count: those may go round every room ever made.
+func (e Evidence) SharedObjects() map[string]bool { return newBuilder(e).shared }
+
 // countersOf turns marks of entries into counters, in an order that does not depend on that of the entries.
 func countersOf(e Evidence) []*counter {
 	type key struct {

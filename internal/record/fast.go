@@ -219,6 +219,11 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 	}
 	f.SQLReadsClock = aftermath.SQLReadsClock
 	f.Leaks = f.withoutTheWarmUps(leaksOf(aftermath, left, played), left)
+	for i, leak := range f.Leaks {
+		if leak.AwakeBecause != "" {
+			f.Leaks[i].HeldBy = evidence.HolderOf(leak.ID)
+		}
+	}
 	return errors.Join(err, f.marker.err)
 }
 

@@ -43,15 +43,15 @@ func (f *Fast) FindShards(ctx context.Context, rooms int, play func(context.Cont
 // A matchmaker's rooms, which seat several parties and are handed out again, would pass for shards.
 func (f *Fast) mayBeSharded(now meter.Reading, rooms int) map[string]*pricing.Crowd {
 	crowds := map[string]*pricing.Crowd{}
+	shared := f.Evidence.SharedObjects()
 	for _, object := range now.Objects {
 		crowd := crowds[object.Class]
 		if crowd == nil {
 			crowd = &pricing.Crowd{Rooms: rooms, Got: map[string]float64{}, WarmUp: map[string]float64{}}
 			crowds[object.Class] = crowd
 		}
-		warm := visitsTo(objectIn(f.warm, object.ID))
-		crowd.WarmUp[object.ID] = warm
-		if f.Evidence.Warm[object.ID] && visitsTo(object) > warm {
+		crowd.WarmUp[object.ID] = visitsTo(objectIn(f.warm, object.ID))
+		if shared[object.ID] {
 			crowd.Shared = append(crowd.Shared, object.ID)
 		}
 	}

@@ -33,6 +33,8 @@ type TrialSpec struct {
 	JoinsPerSecond             float64
 	// Rush asks a probe's players to join so many times faster than the scenario says.
 	Rush int
+	// Stretch multiplies the thinking times of a probe's players. 0 stands for 1.
+	Stretch float64
 	// Profile is "cpu" or "heap", in place of the run's own choice.
 	Profile string
 	// Uncompressed keeps every player from offering compression.
@@ -55,7 +57,7 @@ type TrialSpec struct {
 	Probe bool
 	// Decisive marks a probe of a size that is meant to be played. If its play fails, that counts in full.
 	Decisive bool
-	// Oversized marks a probe with more players than the scenario has. All that it finds is only a warning.
+	// Oversized marks a probe with more or quicker players than the scenario has. All that it finds is only a warning.
 	Oversized bool
 	// TickAt is where the scenario says that a message has its tick.
 	TickAt string

@@ -176,6 +176,37 @@ export class Canvas extends Poll {
   }
 }
 
+// Is visited by the census for as long as that lasts, which does not make it an object that rooms share.
+export class Club extends Room {
+  joined() {
+    return this.env.census.getByName("all").enrol(this.ctx.id.toString());
+  }
+
+  members() {
+    return this.ctx.getWebSockets().length;
+  }
+}
+
+export class Census extends DurableObject {
+  async enrol(id) {
+    this.ctx.storage.kv.put(id, 0);
+    if (!(await this.ctx.storage.getAlarm())) await this.ctx.storage.setAlarm(Date.now() + 30_000);
+  }
+
+  async alarm() {
+    const clubs = this.env.club;
+    for (const [id] of [...this.ctx.storage.kv.list()]) await clubs.get(clubs.idFromString(id)).members();
+    await this.ctx.storage.setAlarm(Date.now() + 30_000);
+  }
+}
+
+// Has no sockets, so its players must keep asking.
+export class Notice extends DurableObject {
+  fetch() {
+    return Response.json({ news: [] });
+  }
+}
+
 export default {
   fetch(request, env) {
     const [, kind, room] = new URL(request.url).pathname.split("/");

@@ -152,7 +152,7 @@ func (h *host) flush() {
 	}
 	h.flushedAt = h.Now()
 	if h.fault == "" && h.process.write(h.outgoing) > mostWaiting {
-		h.giveUp(fmt.Sprintf("the bots fell over %d MB of messages behind", mostWaiting>>20))
+		h.giveUp(fmt.Sprintf("the bots fell more than %d MB of messages behind", mostWaiting>>20))
 	}
 	h.outgoing = h.outgoing[:0]
 }

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -177,7 +178,7 @@ func (r *run) think(e event) {
 	r.stirred = true
 	length := e.length()
 	if r.joined {
-		length = time.Duration(float64(length) * max(1, r.pilot.Order.Stretch))
+		length = time.Duration(float64(length) * cmp.Or(r.pilot.Order.Stretch, 1))
 	}
 	due := r.host.Now().Add(length)
 	r.player.Thinks(due)

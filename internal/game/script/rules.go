@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -107,7 +108,7 @@ func (a *actor) applyRules(p *swarm.Player, message gjson.Result) {
 
 func (a *actor) thinkingTime(rule *rule) time.Duration {
 	delay := rule.least + time.Duration(a.scope.Rand.Int64N(int64(rule.most-rule.least)+1))
-	return time.Duration(float64(delay) * max(1, a.order.Stretch))
+	return time.Duration(float64(delay) * cmp.Or(a.order.Stretch, 1))
 }
 
 // isReflex reports whether a rule is what a game's client does by itself, such as answering a ping, and so goes on

@@ -82,6 +82,11 @@ func ofFindings(run *runs.Run) (all []advice) {
 	return all
 }
 
+// behindAnAnswer is the warnings that explain an answer on the card, such as "limits near".
+var behindAnAnswer = []string{
+	finding.BillInDoubt.Code, finding.StateLost.Code, finding.LimitCrossed.Code, finding.ObjectOverloaded.Code,
+}
+
 func rankOf(run *runs.Run, found runs.Finding) int {
 	switch {
 	case found.Accepted:
@@ -92,7 +97,7 @@ func rankOf(run *runs.Run, found runs.Finding) int {
 		return spoilsToo
 	case found.Severity == runs.SeverityInconclusive:
 		return spoils
-	case found.Code == finding.BillInDoubt.Code || found.Code == finding.StateLost.Code || found.MonthlyUSD >= leastUSD:
+	case slices.Contains(behindAnAnswer, found.Code) || found.MonthlyUSD >= leastUSD:
 		return saves
 	}
 	return warns
@@ -112,10 +117,10 @@ func shorten(message string) string {
 	return ansi.Truncate(message[:end], longestAdvice, "…")
 }
 
-// ofMoney has the dearest line and the best lever, if they are a good part of the bill.
+// ofMoney has the dearest line and the best lever, if they are a good part of a bill that whole matches gave.
 func ofMoney(run *runs.Run) (all []advice) {
 	result := asWritten(run)
-	if result == nil || result.Estimate == nil {
+	if result == nil || result.Estimate == nil || isDrawnOut(*result) {
 		return nil
 	}
 	const goodPart = 0.1
@@ -130,14 +135,22 @@ func ofMoney(run *runs.Run) (all []advice) {
 		// That finding says what to do, and the levers would say it again.
 		return nil
 	}
-	if len(lines) > 0 && lines[0].MonthlyUSD >= worthIt {
+	var lever string
+	if levers := result.Estimate.Levers; len(levers) > 0 && levers[0].SavesUSD >= worthIt {
+		lever = fmt.Sprintf("%s: saves %s a month.", levers[0].Change, Dollars(levers[0].SavesUSD))
+	}
+	if len(lines) > 0 && lines[0].MonthlyUSD >= worthIt && !isSaidBy(lever, lines[0]) {
 		all = append(all, advice{rank: saves, text: describeLine(lines[0])})
 	}
-	if levers := result.Estimate.Levers; len(levers) > 0 && levers[0].SavesUSD >= worthIt {
-		text := fmt.Sprintf("%s: saves %s a month.", levers[0].Change, Dollars(levers[0].SavesUSD))
-		all = append(all, advice{rank: saves, text: shorten(text)})
+	if lever != "" {
+		all = append(all, advice{rank: saves, text: shorten(lever)})
 	}
 	return all
+}
+
+// isSaidBy reports whether a lever names a line and saves just what it costs, so that the line would add nothing.
+func isSaidBy(lever string, line estimator.CostLine) bool {
+	return strings.Contains(lever, "("+line.Where()+")") && strings.Contains(lever, " "+Dollars(line.MonthlyUSD)+" ")
 }
 
 func describeLine(line estimator.CostLine) string {

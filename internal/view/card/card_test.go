@@ -84,3 +84,27 @@ func TestTheBenchHasNoCard(t *testing.T) {
 		t.Error("it has one")
 	}
 }
+
+func TestALeverThatSavesAllOfALineStandsForIt(t *testing.T) {
+	run := measured()
+	lever := &run.Results[0].Estimate.Levers[0]
+	*lever = estimator.Lever{Change: "Remove the storage.list (src/room.ts:41)", SavesUSD: 221.1}
+	wantText(t, Of(run), "(src/room.ts:41): saves $221 a month.", "dearest")
+	lever.SavesUSD = 110
+	wantText(t, Of(run), "dearest line (storage.list): $221 a month.\nRemove", "")
+}
+
+func TestABillFromAFewSecondsGivesNoAdvice(t *testing.T) {
+	run := measured()
+	run.Results[0].TwelfthMonthUSD = nil
+	wantText(t, Of(run), "drawn out from a few seconds", "dearest")
+}
+
+func TestTheBillSaysWhenMatchesWereNotOfTheStatedLength(t *testing.T) {
+	run := measured()
+	match := &estimator.Measured{EndsByItself: true, Seconds: 540, Whole: &estimator.Whole{StatedSeconds: 600}}
+	run.Results[0].PerMatch = match
+	wantText(t, Of(run), "That is for matches of 9.0 min, as played", "")
+	match.Seconds = 590
+	wantText(t, Of(run), "$456 a month", "as played")
+}

@@ -2,6 +2,8 @@ package card
 
 import (
 	"fmt"
+	"math"
+	"strings"
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/finding"
@@ -18,8 +20,8 @@ func costs(run *runs.Run) Answer {
 	answer := Answer{Label: "Costs"}
 	switch e := result.Estimate; {
 	case e != nil && e.Match != nil:
-		answer.Text = sentences(describeMonth(*e), describeFreePlan(e.FreePlan), describeCount(run, result),
-			describeDoubt(run, *result))
+		answer.Text = sentences(describeMonth(*e), describeFreePlan(e.FreePlan), describeLength(result.PerMatch),
+			describeCount(run, result), describeDoubt(run, *result))
 	case result.Refused:
 		answer.Text = "not known, since the play that was meant did not happen"
 	case result.RoomHourUSD != nil:
@@ -63,6 +65,8 @@ func matchRate(perDay float64) string {
 
 func describeFreePlan(free estimator.FreePlan) string {
 	switch {
+	case free.Unavailable && strings.HasPrefix(string(free.First), "kv"):
+		return "The Free plan cannot run its key-value objects (new_classes)"
 	case free.Unavailable:
 		return "It cannot run on the Free plan"
 	case free.OnlyAtFirst:
@@ -94,10 +98,26 @@ func describeDoubt(run *runs.Run, result runs.Result) string {
 	if len(findingsOf(run, finding.BillInDoubt.Code)) > 0 {
 		return "That is in doubt: see bill-in-doubt"
 	}
-	if result.TwelfthMonthUSD == nil && result.Matches == nil && result.Counted.Of == 0 {
+	if isDrawnOut(result) {
 		return "That is drawn out from a few seconds, since no whole match was played"
 	}
 	return ""
+}
+
+func isDrawnOut(result runs.Result) bool {
+	return result.TwelfthMonthUSD == nil && result.Matches == nil && result.Counted.Of == 0
+}
+
+// describeLength is empty unless the matches that were priced ended by themselves, and not at their stated length.
+func describeLength(match *estimator.Measured) string {
+	const near = 0.05
+	if match == nil || !match.EndsByItself || match.Whole != nil && match.Whole.CutShort {
+		return ""
+	}
+	if match.Whole != nil && math.Abs(match.Seconds-match.Whole.StatedSeconds) <= near*match.Seconds {
+		return ""
+	}
+	return "That is for matches of " + format.Seconds(match.Seconds) + ", as played"
 }
 
 // Dollars writes whole dollars from 20 up, and otherwise cents.
