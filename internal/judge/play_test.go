@@ -148,3 +148,24 @@ func TestAWaitInAStepThatThisMachineCouldNotPlaySaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestRefusalsInASoakThatLostItsMatchesAreNotTheScenarios(t *testing.T) {
+	in := func(result string, kind *finding.Kind) runs.Finding {
+		found := New(kind, "It went wrong.")
+		found.Result = result
+		return found
+	}
+	run := &runs.Run{Findings: []runs.Finding{
+		in("game", finding.MostlyRefused), in("soak", finding.MostlyRefused), in("soak", finding.NoRecovery),
+		in("soak", finding.StateLost),
+	}}
+	Tidy(run)
+	var got []string
+	for _, found := range run.Findings {
+		got = append(got, found.Result+" "+found.Code+" "+string(found.Severity))
+	}
+	want := []string{"game mostly-refused inconclusive", "soak no-recovery fail", "soak state-lost fail"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

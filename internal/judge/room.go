@@ -111,10 +111,11 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 	if story.Audited {
 		j.checked(finding.StateDiverged)
 	}
+	const leastThousandUSD = 0.01
 	for i := range j.Findings {
 		j.Findings[i].Room = report.Name
 		j.Findings[i].Cause = cmp.Or(j.Findings[i].Cause, j.Findings[i].Code)
-		if usage != nil {
+		if usage != nil && 1000*prices.ListCost(*usage) >= leastThousandUSD {
 			j.Findings[i].Message += " A thousand such rooms cost " + format.USD(1000*prices.ListCost(*usage)) + "."
 		}
 	}
@@ -142,7 +143,7 @@ func (j *Judgement) restart(room string, restart Restart) {
 	}
 	if recovery.Missing > 0 {
 		j.raise(finding.NoRecovery, "%d of %s in %s were not playing again %s after a restart (%s).%s "+
-			"Load the save in the constructor, and start the ticks again when a player returns.",
+			"Load the save in the constructor, and start any timers again when a player returns.",
 			recovery.Missing, format.Plural(recovery.Players, "player"), room,
 			format.Seconds(restart.Timeout.Seconds()), restart.Kind, refusalsOf(recovery))
 	}

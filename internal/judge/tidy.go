@@ -21,6 +21,7 @@ func Tidy(run *runs.Run) {
 	if run.Shard != nil {
 		return
 	}
+	run.Findings = withoutRefusalsOfLostRooms(run.Findings)
 	// These hold the names of results. "" is the whole run.
 	explained := map[string]bool{}
 	spoiler := map[string]string{}
@@ -64,6 +65,20 @@ func Tidy(run *runs.Run) {
 			}
 		}
 	}
+}
+
+// withoutRefusalsOfLostRooms drops the refusals of a soak whose restarts were shown to lose the match. Its players
+// went on with a match that the room had forgotten, which is no fault of the scenario.
+func withoutRefusalsOfLostRooms(findings []runs.Finding) []runs.Finding {
+	lost := map[string]bool{}
+	for _, found := range findings {
+		if isOf(found, finding.StateLost) && found.Severity == runs.SeverityFail {
+			lost[found.Result] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(found runs.Finding) bool {
+		return lost[found.Result] && (isOf(found, finding.MostlyRefused) || isOf(found, finding.ErrorAnswers))
+	})
 }
 
 // isJudged reports whether the cause of a result's failed play bears on the verdict, which in a search's step it may not.
