@@ -208,6 +208,17 @@ while (!player.signal.aborted) {
 	equal(t, "has phases", result.UsageByPhase != nil, true)
 }
 
+func TestABotThatSleepsBetweenPollsIsNoDeadlock(t *testing.T) {
+	t.Parallel()
+	result := playBot(t, "play", "players: 2\nduration: 4s", `
+player.joined();
+await player.think(0.1);
+await player.command("poll", () => fetch("/rooms/" + player.room));
+if (player.seat > 0) await new Promise((wake) => setTimeout(wake, 10_000));`).saved().Results[0]
+	equal(t, "stuck rooms", result.Turnout.RoomsStuck, 0)
+	contains(t, result.Turnout.LastExchange, "sent GET /rooms/")
+}
+
 func TestTheStarterBotPlays(t *testing.T) {
 	t.Parallel()
 	u := newUser(t).timed()

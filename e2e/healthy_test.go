@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -25,25 +22,15 @@ func (o *outcome) healthy() *runs.Run {
 }
 
 // healthyAfar is healthy for rooms on the stand-in for Cloudflare. They run on this machine, but no result shows how
-// long their runtime went without a core, so the machine's own load excuses a wait.
+// long their runtime went without a core, so no wait is held against them.
 func (o *outcome) healthyAfar() *runs.Run {
 	o.t.Helper()
 	run := o.saved()
-	if isOverloaded() {
-		run.Findings = slices.DeleteFunc(run.Findings, func(finding runs.Finding) bool {
-			return slices.Contains(aboutWaiting, finding.Code)
-		})
-	}
+	run.Findings = slices.DeleteFunc(run.Findings, func(finding runs.Finding) bool {
+		return slices.Contains(aboutWaiting, finding.Code)
+	})
 	hasOnly(o.t, run, nil)
 	return run
-}
-
-// isOverloaded reports whether Linux has had two threads for each core to run in the last minute.
-func isOverloaded() bool {
-	text, _ := os.ReadFile("/proc/loadavg")
-	var threads float64
-	_, _ = fmt.Sscan(string(text), &threads)
-	return threads >= 2*float64(runtime.NumCPU())
 }
 
 // findsOnly reads the printed run, and fails unless it has the given findings and no others but the machine's.

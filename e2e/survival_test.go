@@ -27,7 +27,7 @@ func TestSurvival(t *testing.T) {
 		{"audience", "hibernation", runs.SurvivalFailed, "breaks-after-hibernation", "was sent no `added`"},
 		{"sound", "restart", runs.Survived, "", "It kept `pile`"},
 		{"unsaved", "restart", runs.SurvivalFailed, "state-lost", "`pile` went from 4"},
-		{"timer", "restart", runs.SurvivalPartial, "state-lost", "undid the last"},
+		{"timer", "restart", runs.SurvivalPartial, "state-lost", "undid up to"},
 		{"unsaved+ticks", "restart", runs.SurvivalPartial, "state-lost", "The room ticks and stored nothing"},
 		{"unsaved+accepted", "eviction", runs.SurvivalFailed, "state-lost", "After an eviction"},
 		{"accepted", "eviction", runs.Survived, "", "It kept `pile`"},

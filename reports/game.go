@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -67,26 +68,41 @@ func addWorker(p *Page, run *runs.Run) {
 				items = append(items, line)
 			}
 		}
-		if result.Worker == nil {
-			continue
-		}
-		for _, said := range []struct {
-			verb   string
-			counts map[string]int64
-		}{
-			{"Threw", result.Worker.Exceptions}, {"Printed", result.Worker.Console},
-			{"Was blocked", result.Worker.Blocked}, {"Had no stand-in", byBinding(result.Worker.Unavailable)},
-			{"Mocked", byBinding(result.Worker.Mocked)},
-		} {
-			for _, text := range format.ByCount(said.counts)[:min(len(said.counts), mostListed)] {
-				items = append(items, said.verb+" "+format.Count(said.counts[text])+" × "+text)
+	}
+	items = append(items, describeWorker(run.Results)...)
+	p.addItems("The Worker", items)
+}
+
+// describeWorker lists what the Worker did the most, over all the results.
+func describeWorker(results []runs.Result) (items []string) {
+	for _, said := range []struct {
+		verb string
+		of   func(*runs.Worker) map[string]int64
+	}{
+		{"Threw", func(w *runs.Worker) map[string]int64 { return w.Exceptions }},
+		{"Printed", func(w *runs.Worker) map[string]int64 { return w.Console }},
+		{"Was blocked", func(w *runs.Worker) map[string]int64 { return w.Blocked }},
+		{"Had no stand-in", func(w *runs.Worker) map[string]int64 { return byBinding(w.Unavailable) }},
+		{"Mocked", func(w *runs.Worker) map[string]int64 { return byBinding(w.Mocked) }},
+	} {
+		counts := map[string]int64{}
+		for _, result := range results {
+			for text, count := range said.of(cmp.Or(result.Worker, &runs.Worker{})) {
+				counts[text] += count
 			}
 		}
-		if points := result.Worker.AnalyticsPoints; points > 0 {
-			items = append(items, "Wrote "+format.Plural(points, "data point")+" to Analytics Engine")
+		for _, text := range format.ByCount(counts)[:min(len(counts), mostListed)] {
+			items = append(items, said.verb+" "+format.Count(counts[text])+" × "+text)
 		}
 	}
-	p.addItems("The Worker", items)
+	var all runs.Worker
+	for _, result := range results {
+		all.AnalyticsPoints += cmp.Or(result.Worker, &runs.Worker{}).AnalyticsPoints
+	}
+	if all.AnalyticsPoints > 0 {
+		items = append(items, "Wrote "+format.Plural(all.AnalyticsPoints, "data point")+" to Analytics Engine")
+	}
+	return items
 }
 
 func listBindings(labels []string) string {

@@ -66,6 +66,12 @@ func (c *Capacity) learn(result runs.Result) {
 		default:
 			c.guessed = true
 		}
+		// A setInterval drifts. What the lightest room loses by that is not held against the larger ones.
+		const drifts = 0.98
+		if idle && ticks.Median >= c.Share*c.ticks && ticks.Median < drifts*c.ticks {
+			c.frames = min(c.frames, ticks.Median)
+			c.ticks = ticks.Median
+		}
 		goals = append(goals, fmt.Sprintf("%s of %s ticks and %s frames a second",
 			format.Percent(c.Share), format.Number(c.ticks), format.Number(c.frames)))
 	} else if c.CommandMs == 0 {

@@ -45,6 +45,8 @@ func TestASearchHoldsARoomToTheFramesThatItMeansToSend(t *testing.T) {
 		"fewer than a lighter room": {[]runs.Result{room(60, 20, 0), room(60, 12, 0)}, false},
 		"after one that was late":   {[]runs.Result{room(30, 10, 0), room(60, 20, 0)}, true},
 		"at its patch rate":         {[]runs.Result{room(60, 20, 20)}, true},
+		"a timer that drifts":       {[]runs.Result{room(57.5, 57.5, 0), room(56.9, 56.9, 0)}, true},
+		"behind even that":          {[]runs.Result{room(57.5, 57.5, 0), room(54, 54, 0)}, false},
 		"batching from the first":   {[]runs.Result{room(60, 20, 60)}, false},
 	} {
 		capacity := Capacity{Share: 0.95}

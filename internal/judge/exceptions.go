@@ -3,6 +3,7 @@ package judge
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
@@ -19,7 +20,7 @@ func (j *Judgement) exceptions(worker *runs.Worker) {
 	}
 	if thrown := apartFromAlarms(worker); len(thrown) > 0 {
 		j.raise(finding.WorkerExceptions, "The Worker threw %s: %s.",
-			format.Plural(total(thrown), "uncaught exception"), format.Commonest(thrown, 3))
+			format.Plural(total(thrown), "uncaught exception"), strings.TrimSuffix(format.Commonest(thrown, 3), "."))
 	}
 	for i, alarm := range worker.FailedAlarms {
 		same := func(other runs.FailedAlarm) bool { return other.Class == alarm.Class && other.Place == alarm.Place }

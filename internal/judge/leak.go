@@ -129,7 +129,7 @@ func Leaked(leak Leak, played *estimator.Played, prices estimator.Prices) (j Jud
 	var once, monthly float64
 	if leak.IsEndless() {
 		monthly = leak.costPerSecond(prices) * estimator.MonthSeconds
-		money = format.USD(monthly) + " a month" + pileUp(leak, monthly, played)
+		money = pileUp(leak, monthly, played)
 	} else {
 		once = leak.costPerSecond(prices) * leak.EvictedAfter.Seconds()
 		money = format.Thousand(once, format.Either(leak.Shared, "such times", "such rooms"))
@@ -159,15 +159,20 @@ func (l Leak) costPerSecond(prices estimator.Prices) float64 {
 	return prices.ListCost(used) / played
 }
 
-// pileUp says what an endless leak of each match comes to.
+// pileUp says what an endless leak costs, and what one of each match comes to.
 func pileUp(leak Leak, monthly float64, played *estimator.Played) string {
 	if leak.Shared {
-		return ""
+		return format.USD(monthly) + " a month"
+	}
+	money := format.USD(monthly) + " a month for each such room"
+	const fewCents = 0.1
+	if monthly < fewCents {
+		money = format.USD(1000*monthly) + " a month for a thousand such rooms"
 	}
 	if played == nil {
-		return " for each such room, and every match adds one"
+		return money + ", and every match may add one"
 	}
 	rooms := played.MatchesPerDay * estimator.DaysInMonth / 2
-	return fmt.Sprintf(" for each such room. If every match leaves one, the first month has %s of them on average (%s)",
-		format.Count(int64(rooms+0.5)), format.USD(rooms*monthly))
+	return fmt.Sprintf("%s. If every match leaves one, the first month has %s of them on average (%s before allowances)",
+		money, format.Count(int64(rooms+0.5)), format.USD(rooms*monthly))
 }

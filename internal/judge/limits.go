@@ -98,7 +98,7 @@ func (w Watched) judge() (story string, severity runs.Severity) {
 	story = fmt.Sprintf("reached %s at %s, which is %s of Cloudflare's limit of %s.",
 		w.write(peak.Size), w.when(peak.At), format.Percent(peak.Size/w.Limit), limit)
 	if at, crosses := w.crossesLater(); crosses {
-		return story + " It was still growing, and at that pace crosses the limit at about " + clockTime(at) + ".",
+		return story + " It was still growing, and at that pace crosses the limit at about " + roughTime(at) + ".",
 			runs.SeverityWarning
 	}
 	if peak.Size < nearShare*w.Limit {
@@ -186,4 +186,12 @@ func clockTime(at time.Duration) string {
 		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
 	}
 	return fmt.Sprintf("%d s", seconds)
+}
+
+// roughTime is clockTime for a forecast, which is not good to the second.
+func roughTime(at time.Duration) string {
+	if at >= 10*time.Minute && at < time.Hour {
+		return fmt.Sprintf("%.0f min", at.Minutes())
+	}
+	return clockTime(at)
 }

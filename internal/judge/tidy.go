@@ -46,6 +46,9 @@ func Tidy(run *runs.Run) {
 		if kind.Symptom && explained[found.Result] && (found.Severity == runs.SeverityWarning || isJudged(run, found.Result)) {
 			continue
 		}
+		if isOfFullRoom(run, found) {
+			continue
+		}
 		if code := cmp.Or(spoiler[found.Result], spoiler[""]); kind.Timed && code != "" && found.Severity == runs.SeverityFail {
 			found.Severity = runs.SeverityInconclusive
 			found.Message += testsDoing + code + "."
@@ -78,6 +81,18 @@ func withoutRefusalsOfLostRooms(findings []runs.Finding) []runs.Finding {
 	}
 	return slices.DeleteFunc(findings, func(found runs.Finding) bool {
 		return lost[found.Result] && (isOf(found, finding.MostlyRefused) || isOf(found, finding.ErrorAnswers))
+	})
+}
+
+// isOfFullRoom reports whether a finding only says that a search sent more players than the game seats.
+func isOfFullRoom(run *runs.Run, found runs.Finding) bool {
+	refusals := []*finding.Kind{finding.MostlyRefused, finding.JoinsRefused, finding.ErrorAnswers}
+	isRefusal := slices.ContainsFunc(refusals, func(kind *finding.Kind) bool { return isOf(found, kind) })
+	if !isRefusal || found.Severity != runs.SeverityWarning || run.Limit == nil || run.Limit.Seats == 0 {
+		return false
+	}
+	return slices.ContainsFunc(run.Results, func(result runs.Result) bool {
+		return result.Name == found.Result && result.Rooms == 1 && result.Players > run.Limit.Seats
 	})
 }
 

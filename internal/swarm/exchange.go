@@ -68,6 +68,11 @@ func (p *Player) Thinks(until netloop.Instant) {
 	p.room.exchange.thinkingUntil = max(p.room.exchange.thinkingUntil, until)
 }
 
+// Asked records a request of a bot that has no socket.
+func (p *Player) Asked(request string) {
+	p.room.exchange.sent.keep(p, p.Loop().Now(), []byte(request), false)
+}
+
 // HeardError records a message that looks like an error. acked says whether it was taken as a command's answer.
 func (p *Player) HeardError(reason string, acked bool) {
 	p.served.errors++

@@ -16,15 +16,20 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-// words is a protocol in which the upgrade lets a player in, and "over" ends the match.
+// words is a protocol in which the upgrade lets a player in, "again" welcomes it anew, and "over" ends the match.
 type words struct{}
 
 func (words) Opened(p *swarm.Player)                   { p.Admit() }
 func (words) Closed(code int, _ string) (string, bool) { return "", code != 1000 }
 
 func (words) Read(p *swarm.Player, data []byte, _ bool) (string, error) {
-	if string(data) == "over" {
+	switch string(data) {
+	case "over":
 		p.SawEnd()
+	case "tick":
+		p.SawTick(p.LastTick() + 1)
+	case "again":
+		p.Resumed()
 	}
 	return "word", nil
 }
@@ -38,6 +43,10 @@ type table struct {
 }
 
 func newTable(t *testing.T, role swarm.Role, players int) *table {
+	return newTableOf(t, swarm.RoomSpec{}, role, players)
+}
+
+func newTableOf(t *testing.T, spec swarm.RoomSpec, role swarm.Role, players int) *table {
 	game := &table{t: t, sockets: make(chan *websocket.Conn, players)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		conn, err := websocket.Accept(w, r, nil)
@@ -65,19 +74,25 @@ func newTable(t *testing.T, role swarm.Role, players int) *table {
 			return wsclient.Address{URL: address}, nil
 		}
 	}
-	game.Room = game.swarm.Open(swarm.RoomSpec{Seats: seats})
+	spec.Seats = seats
+	game.Room = game.swarm.Open(spec)
 	return game
 }
 
 // close sends the next socket these words and closes it. It returns once the player has answered the close.
 func (g *table) close(code websocket.StatusCode, words ...string) {
+	_ = g.say(words...).Close(code, "")
+}
+
+// say sends the next socket these words, and returns it.
+func (g *table) say(words ...string) *websocket.Conn {
 	conn := <-g.sockets
 	for _, word := range words {
 		if err := conn.Write(g.t.Context(), websocket.MessageText, []byte(word)); err != nil {
 			g.t.Fatal(err)
 		}
 	}
-	_ = conn.Close(code, "")
+	return conn
 }
 
 func (g *table) seen() runs.Play { return g.swarm.Totals().Groups[""] }

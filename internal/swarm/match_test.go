@@ -45,3 +45,24 @@ func TestAMatchThatHasEndedNeedNotRecover(t *testing.T) {
 		game.Finish()
 	}
 }
+
+func TestOnlyARoomThatHadTickedMustTickAgain(t *testing.T) {
+	for name, test := range map[string]struct {
+		words   []string
+		wait    time.Duration
+		missing int
+	}{
+		"still in its lobby": {[]string{"again"}, time.Minute, 0},
+		"ticks again":        {[]string{"tick", "tick", "again", "tick"}, time.Minute, 0},
+		"ticks no more":      {[]string{"tick", "tick", "again"}, 300 * time.Millisecond, 1},
+	} {
+		game := newTableOf(t, swarm.RoomSpec{TicksPerSecond: 10}, swarm.Role{}, 1)
+		game.Join(t.Context())
+		game.ExpectRestart()
+		game.say(test.words...)
+		if recovery := game.AwaitRecovery(t.Context(), test.wait); recovery.Players != 1 || recovery.Missing != test.missing {
+			t.Errorf("%s: %+v", name, recovery)
+		}
+		game.Finish()
+	}
+}

@@ -35,7 +35,7 @@ func (r *Room) ExpectRestart() {
 	})
 }
 
-// AwaitRecovery waits until every player has been welcomed again and, in a ticking room, has seen a new tick.
+// AwaitRecovery waits until every player has been welcomed again and, in a room that had ticked, has seen a new tick.
 func (r *Room) AwaitRecovery(ctx context.Context, timeout time.Duration) (recovery Recovery) {
 	r.await(ctx, r.loop.Now().Add(timeout), func() bool { return r.recovery.Missing == 0 })
 	r.Do(func(players []*Player) {
@@ -78,7 +78,8 @@ func (p *Player) welcomedAfterRestart() {
 		return
 	}
 	p.restart = awaitingTick
-	if p.room.spec.TicksPerSecond == 0 {
+	// A room that was still in its lobby has no ticks to take up.
+	if p.room.spec.TicksPerSecond == 0 || !p.room.beginning.ticked {
 		p.recovered()
 	}
 }

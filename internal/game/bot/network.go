@@ -170,6 +170,7 @@ func (r *run) fetch(e event) {
 	address, err := r.addressOf(e.URL)
 	if err == nil && r.joined && !r.player.HasHadSocket() {
 		r.learnNames(address)
+		r.player.Asked(e.Name + " " + address.Path)
 		r.moved()
 	}
 	if err != nil {

@@ -162,6 +162,11 @@ func (r *run) setTimer(e event) {
 	if e.Op == "timer" && e.length() <= swarm.OwnReturn {
 		r.wakesAt = max(r.wakesAt, r.host.Now().Add(e.length()))
 	}
+	// A bot that polls sleeps between its requests. A longer timer is more likely a time-out.
+	const longestPoll = 15 * time.Second
+	if e.Op == "timer" && e.length() <= longestPoll && !r.player.HasHadSocket() {
+		r.player.Thinks(r.host.Now().Add(e.length()))
+	}
 	every := max(e.length(), time.Millisecond)
 	r.timers[e.ID] = r.host.At(r.host.Now().Add(e.length()), func(due netloop.Instant) {
 		if e.Op == "interval" {

@@ -177,7 +177,9 @@ func (l *losing) warnOfInterval(p pair, advice string) {
 	for _, gone := range p.faults() {
 		undone = max(undone, gone.undone)
 	}
-	if !slices.ContainsFunc(p.faults(), func(gone loss) bool { return gone.partial }) {
+	// With nothing that went back only part of the way, the time since the last save is not known.
+	isBound := !slices.ContainsFunc(p.faults(), func(gone loss) bool { return gone.partial })
+	if isBound {
 		undone = p.test.Before.Length
 	}
 	if len(l.Findings) > 0 && undone <= l.undone {
@@ -185,7 +187,7 @@ func (l *losing) warnOfInterval(p pair, advice string) {
 	}
 	l.undone = undone
 	l.Row.LostSeconds = undone.Round(time.Millisecond).Seconds()
-	amount := "the last " + format.Seconds(undone.Seconds()) + " of play"
+	amount := format.Either(isBound, "up to ", "the last ") + format.Seconds(undone.Seconds()) + " of play"
 	if p.test.Lead == (Stretch{}) {
 		amount = "all that had happened"
 	}

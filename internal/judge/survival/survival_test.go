@@ -280,3 +280,16 @@ func TestATurnTimer(t *testing.T) {
 	firing(Back).expect(t, Restart, runs.Survived, "")
 	firing(never).expect(t, Restart, runs.SurvivalFailed, "no `turn` came while they sat still")
 }
+
+func TestAListThatLostItemsIsToldByItsLength(t *testing.T) {
+	sizes := func(count int) value { return value{text: "7", count: count} }
+	inquiry := Inquiry{Hide: func(text string) string { return text }}
+	found := harm{losses: map[place]loss{}}
+	for _, path := range []string{"lasers.*.#", "lasers.*.position.#"} {
+		where := place{path: path}
+		found.losses[where] = loss{place: where, was: sizes(12), is: sizes(1)}
+	}
+	if got, want := inquiry.describe(found), "the size of `lasers` went from 12 to 1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -33,7 +33,9 @@ func (q *Inquiry) describe(h harm) string {
 	}
 	losses = distinct(losses)
 	for _, gone := range losses[:min(len(losses), mostNamed)] {
-		clauses = append(clauses, q.describeLoss(gone))
+		if clause := q.describeLoss(gone); !slices.Contains(clauses, clause) {
+			clauses = append(clauses, clause)
+		}
 	}
 	if more := len(losses) - mostNamed; more > 0 {
 		clauses = append(clauses, format.Plural(more, "more place")+" changed too")
@@ -75,6 +77,11 @@ func (q *Inquiry) describeLoss(gone loss) string {
 		name = "what `" + gone.kind + "` holds"
 	}
 	was, is := q.show(gone.was), q.show(gone.is)
+	if end := strings.LastIndex(gone.path, "."+anyKey); end > 0 && isSize(gone.path) && gone.was.count != gone.is.count {
+		// The sizes of a list's items tell a reader less than how many items there are.
+		name = nameOf(gone.path[:end])
+		was, is = format.Count(gone.was.count), format.Count(gone.is.count)
+	}
 	switch {
 	case isSize(gone.path) && gone.ofControl:
 		return fmt.Sprintf("the size of %s was %s, where an undisturbed room's was %s", name, is, was)

@@ -82,7 +82,7 @@ func ofFindings(run *runs.Run) (all []advice) {
 	return all
 }
 
-// behindAnAnswer is the warnings that explain an answer on the card, such as "limits near".
+// behindAnAnswer is the warnings that explain an answer on the card, such as "limits at risk".
 var behindAnAnswer = []string{
 	finding.BillInDoubt.Code, finding.StateLost.Code, finding.LimitCrossed.Code, finding.ObjectOverloaded.Code,
 }
@@ -156,7 +156,7 @@ func isSaidBy(lever string, line estimator.CostLine) bool {
 func describeLine(line estimator.CostLine) string {
 	const longestWhat = 80
 	what := ansi.Truncate(line.What, longestWhat, "…")
-	if line.Cause != "" && line.Cause != line.What {
+	if line.Cause != "" && line.Cause != line.What && line.Cause != "timer" {
 		what += ", for " + line.Cause
 	}
 	return fmt.Sprintf("%s is the dearest line (%s): %s a month.", line.Where(), what, Dollars(line.MonthlyUSD))

@@ -105,6 +105,8 @@ func TestTheBillSaysWhenMatchesWereNotOfTheStatedLength(t *testing.T) {
 	match := &estimator.Measured{EndsByItself: true, Seconds: 540, Whole: &estimator.Whole{StatedSeconds: 600}}
 	run.Results[0].PerMatch = match
 	wantText(t, Of(run), "That is for matches of 9.0 min, as played", "")
+	match.Whole.CutShort = true
+	wantText(t, Of(run), "A match was played for 9.0 min, and the rest is fitted", ", as played")
 	match.Seconds = 590
 	wantText(t, Of(run), "$456 a month", "as played")
 }

@@ -47,7 +47,7 @@ func describeMonth(e estimator.Estimate) string {
 	const withinPlan = 0.005
 	if e.UnroundedUSD-e.PlanUSD < withinPlan {
 		text += ", which is just the paid plan"
-	} else if Dollars(e.TotalUSD) != Dollars(e.UnroundedUSD) && e.TotalUSD > 1.1*e.UnroundedUSD {
+	} else if Dollars(e.TotalUSD) != Dollars(e.UnroundedUSD) && e.TotalUSD > 1.05*e.UnroundedUSD {
 		text += ", or " + Dollars(e.TotalUSD) + " as Cloudflare rounds it"
 	}
 	if curve.PilesUp(e) {
@@ -108,16 +108,23 @@ func isDrawnOut(result runs.Result) bool {
 	return result.TwelfthMonthUSD == nil && result.Matches == nil && result.Counted.Of == 0
 }
 
-// describeLength is empty unless the matches that were priced ended by themselves, and not at their stated length.
+// describeLength is empty if the matches that were priced were played to their stated length.
 func describeLength(match *estimator.Measured) string {
 	const near = 0.05
-	if match == nil || !match.EndsByItself || match.Whole != nil && match.Whole.CutShort {
+	if match == nil {
 		return ""
 	}
-	if match.Whole != nil && math.Abs(match.Seconds-match.Whole.StatedSeconds) <= near*match.Seconds {
+	played := format.Seconds(match.Seconds)
+	whole := match.Whole
+	switch {
+	case whole != nil && math.Abs(match.Seconds-whole.StatedSeconds) <= near*match.Seconds:
 		return ""
+	case whole != nil && whole.CutShort && match.Seconds < whole.StatedSeconds:
+		return "A match was played for " + played + ", and the rest is fitted"
+	case match.EndsByItself:
+		return "That is for matches of " + played + ", as played"
 	}
-	return "That is for matches of " + format.Seconds(match.Seconds) + ", as played"
+	return ""
 }
 
 // Dollars writes whole dollars from 20 up, and otherwise cents.

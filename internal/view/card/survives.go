@@ -33,7 +33,7 @@ func survives(run *runs.Run) Answer {
 		label, nearly string
 		kinds         []*finding.Kind
 	}{
-		{"limits", "near", []*finding.Kind{finding.LimitCrossed, finding.ObjectOverloaded}},
+		{"limits", "at risk", []*finding.Kind{finding.LimitCrossed, finding.ObjectOverloaded}},
 		{"invariants", "", []*finding.Kind{finding.InvariantBroken}},
 		{"sleeps when empty", "late", []*finding.Kind{finding.AwakeAlone}},
 	} {
