@@ -131,6 +131,9 @@ func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string
 	}
 	refused := result.Joins.Failed - failedJoinsOf(c.refused, result)
 	switch {
+	case refused > 0 && len(result.Joins.Refusals) > 0:
+		return fmt.Sprintf("It refused %s (%s)",
+			format.Plural(refused, "player"), format.Text(format.ByCount(result.Joins.Refusals)[0]))
 	case refused > 0:
 		return fmt.Sprintf("It refused %s", format.Plural(refused, "player"))
 	case result.Refused:
