@@ -16,8 +16,13 @@ import (
 )
 
 const (
-	// gathering is how long messages collect before Node is woken for them. No round trip includes it.
-	gathering  = 2 * time.Millisecond
+	// gathering is how long messages collect before Node is woken for them. A command's last answer is timed from
+	// its arrival, so only a command of several exchanges includes that.
+	gathering = 2 * time.Millisecond
+	// From busyFrom messages a second, waking Node that often would take a tenth of the bots' CPU.
+	busyFrom      = 3000
+	busyGathering = 8 * time.Millisecond
+
 	probeEvery = 100 * time.Millisecond
 	// longestSpin is how long Node may say nothing while it has work. It has longestStart for its first word.
 	longestSpin  = 10 * time.Second
@@ -39,6 +44,9 @@ type host struct {
 	outgoing  []byte
 	flushing  *netloop.Timer
 	flushedAt netloop.Instant
+	// gathered counts the frames in outgoing, and busy is set if those of the last flush came quickly.
+	gathered int
+	busy     bool
 	// skew is how far ahead of real time Node believes the clock to be.
 	skew time.Duration
 	// synced has a function for each sync that is out, in order.
@@ -127,12 +135,16 @@ func (h *host) send(kind byte, id uint32, heard netloop.Instant, data []byte) {
 		h.SetBusy(true)
 		h.tellTime()
 	}
+	h.gathered++
 	h.outgoing = appendFrame(h.outgoing, kind, id, heard, data)
 }
 
 func (h *host) gatherFor() time.Duration {
-	if h.Fast {
+	switch {
+	case h.Fast:
 		return 0
+	case h.busy:
+		return busyGathering
 	}
 	return gathering
 }
@@ -150,6 +162,8 @@ func (h *host) flush() {
 		h.sync(func() {})
 		h.flushing.Stop()
 	}
+	h.busy = float64(h.gathered) >= busyFrom*h.Now().Sub(h.flushedAt).Seconds()
+	h.gathered = 0
 	h.flushedAt = h.Now()
 	if h.fault == "" && h.process.write(h.outgoing) > mostWaiting {
 		h.giveUp(fmt.Sprintf("the bots fell more than %d MB of messages behind", mostWaiting>>20))
