@@ -11,8 +11,6 @@ import (
 	"github.com/roomscope/roomscope/runs"
 )
 
-const testsDoing = " That may be the test's doing: see "
-
 // Tidy leaves a run with the findings that a reader needs: causes without their symptoms, one for each cause, and
 // no failure that the verdict would not count. A shard keeps all of its own, which are tidied once it is merged.
 func Tidy(run *runs.Run) {
@@ -22,42 +20,23 @@ func Tidy(run *runs.Run) {
 		return
 	}
 	run.Findings = withoutRefusalsOfLostRooms(run.Findings)
-	// These hold the names of results. "" is the whole run.
+	// This holds the names of results.
 	explained := map[string]bool{}
-	spoiler := map[string]string{}
-	// struggled is like spoiler, and also has the steps of a search, whose findings are only warnings.
-	struggled := map[string]string{}
 	for _, found := range run.Findings {
 		// little-played only counts what is missing, so the details beside it are worth reading.
 		if IsUnplayed(found) && !isOf(found, finding.LittlePlayed) {
 			explained[found.Result] = true
 		}
-		kind, _ := finding.Of(found.Code)
-		if kind.SpoilsTiming && found.Severity == runs.SeverityInconclusive {
-			spoiler[found.Result] = found.Code
-		}
-		if kind.SpoilsTiming && kind.Blames == finding.Machine {
-			struggled[found.Result] = found.Code
-		}
 	}
 	var kept []runs.Finding
-	for _, found := range run.Findings {
+	for _, found := range withDoubtsOnTiming(run.Findings) {
 		kind, _ := finding.Of(found.Code)
 		if kind.Symptom && explained[found.Result] && (found.Severity == runs.SeverityWarning || isJudged(run, found.Result)) {
 			continue
 		}
-		if isOfFullRoom(run, found) {
-			continue
+		if !isOfFullRoom(run, found) {
+			kept = append(kept, found)
 		}
-		if code := cmp.Or(spoiler[found.Result], spoiler[""]); kind.Timed && code != "" && found.Severity == runs.SeverityFail {
-			found.Severity = runs.SeverityInconclusive
-			found.Message += testsDoing + code + "."
-		}
-		code := struggled[found.Result]
-		if kind.Timed && code != "" && found.Severity == runs.SeverityWarning && !strings.Contains(found.Message, testsDoing) {
-			found.Message += testsDoing + code + "."
-		}
-		kept = append(kept, found)
 	}
 	run.Findings = joinByCause(withoutLimitsSymptoms(kept, run.Results))
 	for _, result := range run.Results {
@@ -68,6 +47,39 @@ func Tidy(run *runs.Run) {
 			}
 		}
 	}
+}
+
+// withDoubtsOnTiming returns a copy in which all that a struggling test may have caused says so, and is no failure.
+func withDoubtsOnTiming(findings []runs.Finding) []runs.Finding {
+	const testsDoing = " That may be the test's doing: see "
+	// These hold codes by the names of results. "" is the whole run.
+	spoiler := map[string]string{}
+	// struggled also has the steps of a search, whose findings are only warnings.
+	struggled := map[string]string{}
+	for _, found := range findings {
+		kind, _ := finding.Of(found.Code)
+		if kind.SpoilsTiming && found.Severity == runs.SeverityInconclusive {
+			spoiler[found.Result] = found.Code
+		}
+		if kind.SpoilsTiming && kind.Blames == finding.Machine {
+			struggled[found.Result] = found.Code
+		}
+	}
+	findings = slices.Clone(findings)
+	for i := range findings {
+		found := &findings[i]
+		kind, _ := finding.Of(found.Code)
+		spoilt := cmp.Or(spoiler[found.Result], spoiler[""])
+		switch {
+		case !kind.Timed:
+		case found.Severity == runs.SeverityFail && spoilt != "":
+			found.Severity = runs.SeverityInconclusive
+			found.Message += testsDoing + spoilt + "."
+		case found.Severity == runs.SeverityWarning && struggled[found.Result] != "" && !strings.Contains(found.Message, testsDoing):
+			found.Message += testsDoing + struggled[found.Result] + "."
+		}
+	}
+	return findings
 }
 
 // withoutRefusalsOfLostRooms drops the refusals of a soak whose restarts were shown to lose the match. Its players
