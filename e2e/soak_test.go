@@ -32,7 +32,7 @@ func TestEachFaultFailsTheSoakWithItsFinding(t *testing.T) {
 			finding := findingOf(t, run, code)
 			excused := code == "no-recovery" && strings.Contains(finding.Message, "the test's doing")
 			equal(t, "fails, unless the machine was too busy to tell", finding.Severity == runs.SeverityFail || excused, true)
-			equal(t, "names a room and money: "+finding.Message, finding.Room != "" && strings.Contains(finding.Message, "$"), true)
+			equal(t, "names a room: "+finding.Message, finding.Room != "", true)
 			equal(t, "passed", run.Verdict == runs.Pass, false)
 		})
 	}

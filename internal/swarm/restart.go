@@ -79,7 +79,8 @@ func (p *Player) welcomedAfterRestart() {
 	}
 	p.restart = awaitingTick
 	// A room that was still in its lobby has no ticks to take up.
-	if p.room.spec.TicksPerSecond == 0 || !p.room.beginning.ticked {
+	inLobby := !p.room.beginning.ticked && !p.room.spec.HasNoLobby
+	if p.room.spec.TicksPerSecond == 0 || inLobby {
 		p.recovered()
 	}
 }

@@ -18,6 +18,8 @@ type RoomSpec struct {
 	Seats []Seat
 	// TicksPerSecond is the rate that the room was asked for, or 0 if that is not known.
 	TicksPerSecond float64
+	// HasNoLobby is set for a room that is known to tick from its first join.
+	HasNoLobby bool
 	// FramesPerSecond is the rate of frames that the room means to keep, or 0 if that is not known.
 	FramesPerSecond float64
 	// FrameEveryTick is set when every tick must send every player a frame.

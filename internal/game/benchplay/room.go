@@ -127,7 +127,7 @@ func (r *room) Spec() swarm.RoomSpec {
 	allMove := row.Units > 0 && (row.Moving == nil || *row.Moving == 1)
 	return swarm.RoomSpec{
 		Name: r.order.Name, Seats: r.seats, TicksPerSecond: row.Rate, FramesPerSecond: framesOf(row),
-		FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0,
+		FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0, HasNoLobby: true,
 		Unrated:        row.Rate == 0 && r.order.Soak,
 	}
 }
