@@ -125,7 +125,10 @@ func (s searchPlan) step(
 	spec.Rush = rush
 	step, err := s.weighRoom(ctx, run, capacity, spec, players)
 	enough := judge.EnoughSamples(players)
-	if err != nil || !s.takesTurns || step.Unjudged == "" || step.Samples == 0 || step.Samples >= enough {
+	// Haste would not help moves that have no reply.
+	commands := step.Result.Commands
+	mostlyTimed := step.Samples > 0 && 2*commands.Untimed <= commands.Sent
+	if err != nil || !s.takesTurns || step.Unjudged == "" || !mostlyTimed || step.Samples >= enough {
 		return step, err
 	}
 	// Much quicker play would be a test of the game's rate limits.

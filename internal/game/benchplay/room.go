@@ -128,7 +128,7 @@ func (r *room) Spec() swarm.RoomSpec {
 	return swarm.RoomSpec{
 		Name: r.order.Name, Seats: r.seats, TicksPerSecond: row.Rate, FramesPerSecond: framesOf(row),
 		FrameEveryTick: row.Rate > 0 && allMove && row.Sight == 0, HasNoLobby: true,
-		Unrated:        row.Rate == 0 && r.order.Soak,
+		Unrated: row.Rate == 0 && r.order.Soak,
 	}
 }
 
