@@ -43,16 +43,16 @@ func waitedThroughAStall(result runs.Result) bool {
 
 // The sweep is shaped so that its profiles are enough on a busy machine. The walkers give every size of room the same
 // few milliseconds of JavaScript in each tick: without them a small room has a few dozen samples, and a handful in
-// findSeat hides its growth. At two ticks a second the large room needs a quarter of a core, so it seldom runs
-// several ticks for one frame. The small rooms are far smaller, since the gap to linear growth widens with the ratio.
+// findSeat hides its growth. At five ticks a second that outweighs the profiler's own CPU, and the large room still
+// needs only a quarter of a core. The small rooms are far smaller, since the gap to linear growth widens with the ratio.
 func TestASweepNamesTheQuadraticFaultAndNotTheHealthyBench(t *testing.T) {
-	const row = `{"players":%d,"units":6000,"walkers":"int","moving":0.001,"rate":2,"deflate":false}`
+	const row = `{"players":%d,"units":6000,"walkers":"int","moving":0.001,"rate":5,"deflate":false}`
 	sweep := `roomscope rates --duration 8s --profile cpu --json --crowd {"joinRate":"300/s"} --table ` +
-		fmt.Sprintf("["+row+","+row+","+row+"]", 20, 50, 1000)
+		fmt.Sprintf("["+row+","+row+","+row+"]", 20, 50, 700)
 	u := newUser(t).timed()
 	twin := u.start(sweep + " --out twin")
-	// A few stray samples in the small rooms keep the detector silent, in about one sweep of six on a busy machine.
-	const tries = 4
+	// A few stray samples in the small rooms can still keep the detector silent, as it is meant to be when in doubt.
+	const tries = 3
 	var run *runs.Run
 	for range tries {
 		run = u.run(sweep + " --out run --fault quadratic").saved()
