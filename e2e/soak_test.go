@@ -33,6 +33,10 @@ func TestEachFaultFailsTheSoakWithItsFinding(t *testing.T) {
 			excused := code == "no-recovery" && strings.Contains(finding.Message, "the test's doing")
 			equal(t, "fails, unless the machine was too busy to tell", finding.Severity == runs.SeverityFail || excused, true)
 			equal(t, "names a room: "+finding.Message, finding.Room != "", true)
+			// The other faults name money only where a thousand such rooms cost a cent.
+			if code == "awake-alone" {
+				contains(t, finding.Message, "$")
+			}
 			equal(t, "passed", run.Verdict == runs.Pass, false)
 		})
 	}
