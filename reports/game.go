@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -75,29 +74,22 @@ func addWorker(p *Page, run *runs.Run) {
 
 // describeWorker lists what the Worker did the most, over all the results.
 func describeWorker(results []runs.Result) (items []string) {
-	for _, said := range []struct {
-		verb string
-		of   func(*runs.Worker) map[string]int64
-	}{
-		{"Threw", func(w *runs.Worker) map[string]int64 { return w.Exceptions }},
-		{"Printed", func(w *runs.Worker) map[string]int64 { return w.Console }},
-		{"Was blocked", func(w *runs.Worker) map[string]int64 { return w.Blocked }},
-		{"Had no stand-in", func(w *runs.Worker) map[string]int64 { return byBinding(w.Unavailable) }},
-		{"Mocked", func(w *runs.Worker) map[string]int64 { return byBinding(w.Mocked) }},
-	} {
-		counts := map[string]int64{}
-		for _, result := range results {
-			for text, count := range said.of(cmp.Or(result.Worker, &runs.Worker{})) {
-				counts[text] += count
-			}
-		}
-		for _, text := range format.ByCount(counts)[:min(len(counts), mostListed)] {
-			items = append(items, said.verb+" "+format.Count(counts[text])+" × "+text)
-		}
-	}
 	var all runs.Worker
 	for _, result := range results {
-		all.AnalyticsPoints += cmp.Or(result.Worker, &runs.Worker{}).AnalyticsPoints
+		if result.Worker != nil {
+			all = all.Plus(*result.Worker)
+		}
+	}
+	for _, said := range []struct {
+		verb   string
+		counts map[string]int64
+	}{
+		{"Threw", all.Exceptions}, {"Printed", all.Console}, {"Was blocked", all.Blocked},
+		{"Had no stand-in", byBinding(all.Unavailable)}, {"Mocked", byBinding(all.Mocked)},
+	} {
+		for _, text := range format.ByCount(said.counts)[:min(len(said.counts), mostListed)] {
+			items = append(items, said.verb+" "+format.Count(said.counts[text])+" × "+text)
+		}
 	}
 	if all.AnalyticsPoints > 0 {
 		items = append(items, "Wrote "+format.Plural(all.AnalyticsPoints, "data point")+" to Analytics Engine")

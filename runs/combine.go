@@ -35,7 +35,7 @@ func (r Result) Plus(other Result) Result {
 	}
 	r.Runtime = addBoth(r.Runtime, other.Runtime, Runtime.plus)
 	r.Generator = r.Generator.plus(other.Generator)
-	r.Worker = addBoth(r.Worker, other.Worker, Worker.plus)
+	r.Worker = addBoth(r.Worker, other.Worker, Worker.Plus)
 	r.LeftBehind = addMaps(r.LeftBehind, other.LeftBehind, func(a, b LeftBehind) LeftBehind {
 		return LeftBehind{a.PendingAlarms + b.PendingAlarms, a.StoredBytes + b.StoredBytes}
 	})

@@ -105,7 +105,8 @@ type FailedAlarm struct {
 	Cold bool `json:"cold,omitempty"`
 }
 
-func (w Worker) plus(other Worker) Worker {
+// Plus is what the Worker said in two results together.
+func (w Worker) Plus(other Worker) Worker {
 	either := func(a, b string) string { return cmp.Or(a, b) }
 	return Worker{
 		Exceptions: addCounts(w.Exceptions, other.Exceptions), Console: addCounts(w.Console, other.Console),

@@ -8,8 +8,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-
-	"github.com/tidwall/gjson"
 )
 
 // Refusal is an answer of the REST API that is not a success.
@@ -128,6 +126,9 @@ func (c *Client) readAnswer(request Request, response *http.Response, text []byt
 			return nil
 		}
 	}
-	code := gjson.GetBytes(text, "errors.0.code").Int()
-	return &Refusal{Status: response.StatusCode, Code: int(code), cause: c.refusal(response, answer.envelope)}
+	refused := &Refusal{Status: response.StatusCode, cause: c.refusal(response, answer.envelope)}
+	if len(answer.Errors) > 0 {
+		refused.Code = answer.Errors[0].Code
+	}
+	return refused
 }

@@ -88,7 +88,10 @@ func (c *Client) unreachable(err error) error {
 
 // envelope is what REST and GraphQL replies have in common.
 type envelope struct {
-	Errors []struct{ Message string }
+	Errors []struct {
+		Code    int
+		Message string
+	}
 }
 
 // refusal explains a reply that is not a success.

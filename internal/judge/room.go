@@ -112,11 +112,15 @@ func Room(report swarm.Report, story Story, usage *estimator.Usage, prices estim
 		j.checked(finding.StateDiverged)
 	}
 	const leastThousandUSD = 0.01
+	var thousandUSD float64
+	if usage != nil && len(j.Findings) > 0 {
+		thousandUSD = 1000 * prices.ListCost(*usage)
+	}
 	for i := range j.Findings {
 		j.Findings[i].Room = report.Name
 		j.Findings[i].Cause = cmp.Or(j.Findings[i].Cause, j.Findings[i].Code)
-		if usage != nil && 1000*prices.ListCost(*usage) >= leastThousandUSD {
-			j.Findings[i].Message += " A thousand such rooms cost " + format.USD(1000*prices.ListCost(*usage)) + "."
+		if thousandUSD >= leastThousandUSD {
+			j.Findings[i].Message += " A thousand such rooms cost " + format.USD(thousandUSD) + "."
 		}
 	}
 	return j

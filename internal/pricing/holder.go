@@ -1,20 +1,24 @@
 package pricing
 
-import "fmt"
+import "github.com/roomscope/roomscope/estimator"
 
-// HolderOf names the call that kept an object awake the longest after the players had left, such as
-// "setInterval at src/room.ts:29". It is empty if that call has no line.
-func (e Evidence) HolderOf(object string) (holder string) {
-	var longest float64
+// Holders names, by object, the call that kept it awake the longest after the players had left, such as
+// "setInterval at src/room.ts:29". An object has none if that call has no line.
+func (e Evidence) Holders() map[string]string {
+	longest := map[string]*counter{}
 	for _, c := range countersOf(e) {
-		if c.Object != object || c.quantity != awake || c.afterPlay() <= longest {
+		if c.quantity != awake || c.afterPlay() <= 0 {
 			continue
 		}
-		longest = c.afterPlay()
-		holder = ""
-		if c.File != "" {
-			holder = fmt.Sprintf("%s at %s:%d", c.What, c.File, c.Line)
+		if best := longest[c.Object]; best == nil || c.afterPlay() > best.afterPlay() {
+			longest[c.Object] = c
 		}
 	}
-	return holder
+	holders := map[string]string{}
+	for object, c := range longest {
+		if c.File != "" {
+			holders[object] = c.What + " at " + estimator.Place{File: c.File, Line: c.Line}.Where()
+		}
+	}
+	return holders
 }

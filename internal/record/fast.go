@@ -219,12 +219,21 @@ func (f *Fast) Follow(ctx context.Context, playUntil time.Time) error {
 	}
 	f.SQLReadsClock = aftermath.SQLReadsClock
 	f.Leaks = f.withoutTheWarmUps(leaksOf(aftermath, left, played), left)
+	f.nameHolders()
+	return errors.Join(err, f.marker.err)
+}
+
+// nameHolders gives each leak that stays awake the line that holds it.
+func (f *Fast) nameHolders() {
+	if len(f.Leaks) == 0 {
+		return
+	}
+	holders := f.Evidence.Holders()
 	for i, leak := range f.Leaks {
 		if leak.AwakeBecause != "" {
-			f.Leaks[i].HeldBy = evidence.HolderOf(leak.ID)
+			f.Leaks[i].HeldBy = holders[leak.ID]
 		}
 	}
-	return errors.Join(err, f.marker.err)
 }
 
 func (f *Fast) tailOf(fate fastclock.Fate) (tail pricing.Tail) {

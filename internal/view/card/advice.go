@@ -135,22 +135,23 @@ func ofMoney(run *runs.Run) (all []advice) {
 		// That finding says what to do, and the levers would say it again.
 		return nil
 	}
-	var lever string
+	var lever estimator.Lever
 	if levers := result.Estimate.Levers; len(levers) > 0 && levers[0].SavesUSD >= worthIt {
-		lever = fmt.Sprintf("%s: saves %s a month.", levers[0].Change, Dollars(levers[0].SavesUSD))
+		lever = levers[0]
 	}
 	if len(lines) > 0 && lines[0].MonthlyUSD >= worthIt && !isSaidBy(lever, lines[0]) {
 		all = append(all, advice{rank: saves, text: describeLine(lines[0])})
 	}
-	if lever != "" {
-		all = append(all, advice{rank: saves, text: shorten(lever)})
+	if lever.Change != "" {
+		text := fmt.Sprintf("%s: saves %s a month.", lever.Change, Dollars(lever.SavesUSD))
+		all = append(all, advice{rank: saves, text: shorten(text)})
 	}
 	return all
 }
 
 // isSaidBy reports whether a lever names a line and saves just what it costs, so that the line would add nothing.
-func isSaidBy(lever string, line estimator.CostLine) bool {
-	return strings.Contains(lever, "("+line.Where()+")") && strings.Contains(lever, " "+Dollars(line.MonthlyUSD)+" ")
+func isSaidBy(lever estimator.Lever, line estimator.CostLine) bool {
+	return strings.Contains(lever.Change, "("+line.Where()+")") && Dollars(lever.SavesUSD) == Dollars(line.MonthlyUSD)
 }
 
 func describeLine(line estimator.CostLine) string {
