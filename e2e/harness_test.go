@@ -136,6 +136,12 @@ func (o *outcome) printed() *runs.Run {
 	if err != nil {
 		o.t.Fatalf("%v\nexit %d: %s", err, o.code, o.stderr.String())
 	}
+	// A wrong verdict or count seldom explains itself, and the findings usually do.
+	o.t.Cleanup(func() {
+		if o.t.Failed() {
+			o.t.Logf("%v: %s, with %+v", o.command.Args[1:], run.Verdict, run.Findings)
+		}
+	})
 	return run
 }
 

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/roomscope/roomscope/runs"
+	"github.com/roomscope/roomscope/scenarios"
 )
 
 // recording is a record command that is serving.
@@ -51,6 +53,18 @@ func (u *user) read(name string) string {
 	return string(text)
 }
 
+// timeForAMatchOfCards is enough for every room to finish a match of a recorded scenario.
+// Its players think for as long as the browser took to click, which on a busy machine is many times longer.
+func timeForAMatchOfCards(t *testing.T, written string) time.Duration {
+	const plays, forTheRooms = 9, 10 * time.Second
+	scenario, err := scenarios.Parse("roomscope.yaml", []byte(written))
+	if err != nil {
+		t.Fatal(err)
+	}
+	deal, play := scenario.Kinds[0].Rules[0], scenario.Rules[0]
+	return time.Duration(deal.After.Most+plays*play.After.Most) + forTheRooms
+}
+
 func TestAMatchInChromiumBecomesAScenarioThatPlaysInTwentyRooms(t *testing.T) {
 	t.Parallel()
 	chromium, err := exec.LookPath("chromium")
@@ -73,7 +87,8 @@ func TestAMatchInChromiumBecomesAScenarioThatPlaysInTwentyRooms(t *testing.T) {
 
 	u.write("many.yaml", strings.Replace(written, "rooms: 2", "rooms: 20", 1)+
 		"accept: [generator-lag, runtime-starved, runtime-shared, stall]\n")
-	run := u.run("roomscope play many.yaml --json --duration 8s --project", project).saved()
+	duration := timeForAMatchOfCards(t, written)
+	run := u.run("roomscope play many.yaml --json --duration", duration.String(), "--project", project).saved()
 	equal(t, "verdict", run.Verdict, runs.Pass)
 	between(t, "matches", run.Results[0].Matches.Completed, 20, 100_000)
 	equal(t, "refused", run.Results[0].Commands.Rejected+run.Results[0].Joins.Failed, 0)
