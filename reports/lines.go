@@ -86,6 +86,10 @@ func describeDearestLine(e estimator.Estimate) []string {
 		return nil
 	}
 	line := e.CostLines[0]
+	if tied := curve.Tied(e.CostLines); tied > 1 {
+		return []string{fmt.Sprintf("%d lines tie as the dearest, at %s a month each. The first is %s: %s.",
+			tied, format.USD(line.MonthlyUSD), line.Where(), shortWhat(line.Place))}
+	}
 	return []string{fmt.Sprintf("The dearest line, at %s a month, is %s: %s.",
 		format.USD(line.MonthlyUSD), line.Where(), shortWhat(line.Place))}
 }

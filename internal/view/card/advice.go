@@ -11,6 +11,8 @@ import (
 
 	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/finding"
+	"github.com/roomscope/roomscope/internal/format"
+	"github.com/roomscope/roomscope/internal/view/curve"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -52,7 +54,7 @@ func (c *Card) advise(run *runs.Run) {
 			c.Advice = append(c.Advice, next.text)
 			blamedMachine = blamedMachine || kind.Blames == finding.Machine
 		} else if next.code != "" {
-			rest = append(rest, next.code+map[bool]string{true: " (accepted)"}[next.rank == accepted])
+			rest = append(rest, next.code+format.Either(next.rank == accepted, " (accepted)", ""))
 		}
 	}
 	if rest != nil {
@@ -140,7 +142,7 @@ func ofMoney(run *runs.Run) (all []advice) {
 		lever = levers[0]
 	}
 	if len(lines) > 0 && lines[0].MonthlyUSD >= worthIt && !isSaidBy(lever, lines[0]) {
-		all = append(all, advice{rank: saves, text: describeLine(lines[0])})
+		all = append(all, advice{rank: saves, text: describeDearest(lines)})
 	}
 	if lever.Change != "" {
 		text := fmt.Sprintf("%s: saves %s a month.", lever.Change, Dollars(lever.SavesUSD))
@@ -154,11 +156,16 @@ func isSaidBy(lever estimator.Lever, line estimator.CostLine) bool {
 	return strings.Contains(lever.Change, "("+line.Where()+")") && Dollars(lever.SavesUSD) == Dollars(line.MonthlyUSD)
 }
 
-func describeLine(line estimator.CostLine) string {
+func describeDearest(lines []estimator.CostLine) string {
 	const longestWhat = 80
+	line := lines[0]
 	what := ansi.Truncate(line.What, longestWhat, "…")
 	if line.Cause != "" && line.Cause != line.What && line.Cause != "timer" {
 		what += ", for " + line.Cause
+	}
+	if tied := curve.Tied(lines); tied > 1 {
+		return fmt.Sprintf("%d lines tie as the dearest, at %s a month each. The first is %s (%s).",
+			tied, Dollars(line.MonthlyUSD), line.Where(), what)
 	}
 	return fmt.Sprintf("%s is the dearest line (%s): %s a month.", line.Where(), what, Dollars(line.MonthlyUSD))
 }

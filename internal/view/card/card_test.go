@@ -94,6 +94,16 @@ func TestALeverThatSavesAllOfALineStandsForIt(t *testing.T) {
 	wantText(t, Of(run), "dearest line (storage.list): $221 a month.\nRemove", "")
 }
 
+func TestOfLinesThatTieNoneIsCalledTheDearest(t *testing.T) {
+	run := measured()
+	first := run.Results[0].CostLines[0]
+	twin, cheaper := first, first
+	twin.Line = 42
+	cheaper.MonthlyUSD = 210
+	run.Results[0].CostLines = []estimator.CostLine{first, twin, cheaper}
+	wantText(t, Of(run), "2 lines tie as the dearest, at $221 a month each. The first is src/room.ts:41", "is the dearest")
+}
+
 func TestABillFromAFewSecondsGivesNoAdvice(t *testing.T) {
 	run := measured()
 	run.Results[0].TwelfthMonthUSD = nil

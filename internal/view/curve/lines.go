@@ -14,6 +14,17 @@ func PilesUp(e estimator.Estimate) bool {
 	return e.TwelfthMonthUSD != nil && *e.TwelfthMonthUSD > 1.02*e.UnroundedUSD
 }
 
+// Tied counts the lines that cost as much as the first, itself included. Writes for the same message often do.
+func Tied(lines []estimator.CostLine) (count int) {
+	const alike = 0.995
+	for _, line := range lines {
+		if line.MonthlyUSD >= alike*lines[0].MonthlyUSD {
+			count++
+		}
+	}
+	return count
+}
+
 // Dearest returns at most so many lines, to the cent, without those that cost next to nothing. If any are left out,
 // the last sums them up, and has no meter.
 func Dearest(lines []estimator.CostLine, most int) []estimator.CostLine {
