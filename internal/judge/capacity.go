@@ -21,6 +21,9 @@ const (
 
 const commandMsWithoutTicks = 150
 
+// slowAnswers begins the reason for a room whose round trips were too long.
+const slowAnswers = "Its p99 round trip was "
+
 // Shortfall is why a number of players was not held.
 type Shortfall struct{ GaveWay, Reason string }
 
@@ -107,10 +110,21 @@ func (c *Capacity) Weigh(result runs.Result, findings []runs.Finding) *Shortfall
 			return &Shortfall{GaveMachine, found.Message}
 		}
 	}
-	if used := result.Runtime; used != nil {
-		reason += fmt.Sprintf(", with the runtime at %.0f%% of a core", used.CPUPercent)
+	return &Shortfall{GaveRoom, withRuntime(reason, result.Runtime)}
+}
+
+// withRuntime ends a reason with how busy the runtime was. Slow answers from an idle one are no want of capacity,
+// and would be taken for that.
+func withRuntime(reason string, used *runs.Runtime) string {
+	const idlePercent = 25
+	if used == nil {
+		return reason + "."
 	}
-	return &Shortfall{GaveRoom, reason + "."}
+	text := fmt.Sprintf("%s, with the runtime at %.0f%% of a core.", reason, used.CPUPercent)
+	if strings.HasPrefix(reason, slowAnswers) && used.CPUPercent < idlePercent {
+		text += " So the delay comes from bursts, as when all act at once, or from waiting."
+	}
+	return text
 }
 
 // Limit judges the answer of a search.
@@ -150,7 +164,7 @@ func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string
 	case c.CommandMs > 0 && unanswered > 0:
 		return fmt.Sprintf("It left %s unanswered", format.Plural(unanswered, "command"))
 	case c.CommandMs > 0 && delay != nil && delay.Count >= EnoughSamples(c.players) && delay.P99 > c.CommandMs:
-		return fmt.Sprintf("Its p99 round trip was %s ms", format.Number(delay.P99))
+		return slowAnswers + format.Number(delay.P99) + " ms"
 	}
 	if code := c.newFault(findings); code != "" {
 		return "It had the fault " + code

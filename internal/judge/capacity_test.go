@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/roomscope/roomscope/runs"
@@ -11,6 +12,19 @@ func TestAShortfallIsTheMachinesWhenTheGeneratorLagged(t *testing.T) {
 	for gaveWay, findings := range map[string][]runs.Finding{GaveRoom: nil, GaveMachine: {{Code: "generator-lag"}}} {
 		if failed := (&Capacity{Share: 0.95}).Weigh(slow, findings); failed.GaveWay != gaveWay {
 			t.Errorf("want %s, got %+v", gaveWay, failed)
+		}
+	}
+}
+
+func TestSlowAnswersFromAnIdleRuntimeAreNoWantOfCapacity(t *testing.T) {
+	for percent, ending := range map[float64]string{
+		1:  "237 ms, with the runtime at 1% of a core. So the delay comes from bursts, as when all act at once, or from waiting.",
+		90: "237 ms, with the runtime at 90% of a core.",
+	} {
+		result := answered(70, 237)
+		result.Runtime = &runs.Runtime{CPUPercent: percent}
+		if failed := (&Capacity{}).Weigh(result, nil); !strings.HasSuffix(failed.Reason, ending) {
+			t.Errorf("at %v%%: %s", percent, failed.Reason)
 		}
 	}
 }

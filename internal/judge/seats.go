@@ -155,7 +155,9 @@ func turnsAwayOnPurpose(result runs.Result) bool {
 		return false
 	}
 	return !slices.ContainsFunc(slices.Collect(maps.Keys(result.Joins.Refusals)), func(reason string) bool {
-		return !isDeliberate(reason) || strings.Contains(reason, "HTTP 429")
+		// Games say "room is full" with 503 too. One that throws gives 500.
+		mayBeFull := isDeliberate(reason) || strings.Contains(reason, "HTTP 503")
+		return !mayBeFull || strings.Contains(reason, "HTTP 429")
 	})
 }
 

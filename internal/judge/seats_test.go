@@ -36,6 +36,7 @@ func TestWhatARoomOfEightShows(t *testing.T) {
 		"one quick answer":       {result: answered(1, 1), players: all, unjudged: "only 1 answer was timed"},
 		"one slow answer":        {result: answered(1, 900), players: all, unjudged: "only 1 answer was timed"},
 		"full":                   {result: refusing("HTTP 409"), players: halfRefused, seats: 4, failed: true},
+		"full, by HTTP 503":      {result: refusing("HTTP 503"), players: halfRefused, seats: 4, failed: true},
 		"rate limited":           {result: refusing("HTTP 429"), players: halfRefused, failed: true},
 		"broken":                 {result: refusing("HTTP 500"), players: halfRefused, failed: true},
 		"spectators":             {result: answered(50, 1), players: swarm.Attendance{Playing: 2, Watching: 6}, seats: 2, unjudged: "only 2 played"},
