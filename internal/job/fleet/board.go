@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -29,33 +30,52 @@ type board struct {
 }
 
 // openBoard makes whatever is not there yet, so either side may come first.
+// What is there is left as it is: nats-server has a data race when a stream is updated as a consumer is added.
 func openBoard(ctx context.Context, conn *nats.Conn) (b *board, err error) {
 	b = &board{conn: conn}
 	if b.js, err = jetstream.New(conn); err != nil {
 		return nil, err
 	}
-	stream, err := b.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: workStream, Subjects: []string{workSubject}, Retention: jetstream.WorkQueuePolicy, MaxAge: time.Hour,
-	})
-	if err == nil {
-		b.queue, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: "agents", AckPolicy: jetstream.AckExplicitPolicy, MaxDeliver: 1,
-		})
+	for _, open := range []func(context.Context) error{b.openQueue, b.openPresence, b.openResults} {
+		if err := open(ctx); err != nil {
+			return nil, fmt.Errorf("NATS JetStream: %w", err)
+		}
 	}
-	if err == nil {
-		b.presence, err = b.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{
-			Bucket: "roomscope-presence", TTL: silence,
-		})
-	}
-	if err == nil {
-		b.results, err = b.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{
-			Bucket: "roomscope-results", TTL: 25 * time.Hour,
+	return b, nil
+}
+
+func (b *board) openQueue(ctx context.Context) error {
+	stream, err := b.js.Stream(ctx, workStream)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		stream, err = b.js.CreateStream(ctx, jetstream.StreamConfig{
+			Name: workStream, Subjects: []string{workSubject}, Retention: jetstream.WorkQueuePolicy, MaxAge: time.Hour,
 		})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("NATS JetStream: %w", err)
+		return err
 	}
-	return b, nil
+	b.queue, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: "agents", AckPolicy: jetstream.AckExplicitPolicy, MaxDeliver: 1,
+	})
+	return err
+}
+
+func (b *board) openPresence(ctx context.Context) (err error) {
+	const bucket = "roomscope-presence"
+	b.presence, err = b.js.KeyValue(ctx, bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		b.presence, err = b.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucket, TTL: silence})
+	}
+	return err
+}
+
+func (b *board) openResults(ctx context.Context) (err error) {
+	const bucket = "roomscope-results"
+	b.results, err = b.js.ObjectStore(ctx, bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		b.results, err = b.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: bucket, TTL: 25 * time.Hour})
+	}
+	return err
 }
 
 // order is the coordinator's key. The start is zero until every shard has an agent.
