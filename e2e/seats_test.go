@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/roomscope/roomscope/runs"
@@ -65,6 +66,25 @@ func TestTheWindowOpensWhenPlayHasBegun(t *testing.T) {
 	result := runSeated(t, "play --duration 1s", "countdown", "playing: {type: go}").Results[0]
 	equal(t, "refused moves", result.Commands.Rejected, 0)
 	equal(t, "played", result.Commands.Acked > 0 && !result.Refused, true)
+}
+
+func TestASoakStaysPastACountdownThatIsLongerThanItsRoomsLast(t *testing.T) {
+	t.Parallel()
+	for name, sign := range map[string]string{
+		"by playing": "playing: {type: go}\nrejected: {type: \"no\"}",
+		"by tickAt":  "tickAt: n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t).timed()
+			project, _ := filepath.Abs("testdata/seated")
+			u.write("s.yaml", strings.Replace(seatedScenario, `rejected: {type: "no"}`, sign, 1))
+			const soak = "roomscope soak --scenario s.yaml --lanes 2 --duration 2s --json --var MODE=countdown --project"
+			result := u.run(soak, project).saved().Results[0]
+			equal(t, "played", result.Commands.Acked > 0 && !result.Refused, true)
+			between(t, "rooms that were restarted", result.Soak.Restarts["kill"].Count, 1, 2)
+		})
+	}
 }
 
 func TestPlayersWhoThinkTooLongToBeTimedPlayAgainHurried(t *testing.T) {

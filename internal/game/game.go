@@ -49,6 +49,8 @@ type Traits struct {
 	Ends, HasBots bool
 	// TickAt is where the game is said to have its tick number, if it is up to the user to say so.
 	TickAt string
+	// AnnouncesPlay is set if a message is said to mean that play has begun.
+	AnnouncesPlay bool
 	// TakesTurns is set if players send only in answer to the room.
 	TakesTurns bool
 	// HasMoves is set if players are meant to make moves, and tell the swarm of them.

@@ -26,7 +26,7 @@ func (t scenarioTrial) awaitPlay(ctx context.Context, r room) {
 	const windows = 4
 	switch {
 	case t.staged():
-	case t.scenario.Playing != nil:
+	case traits.AnnouncesPlay:
 		r.Story.NeverBegan = !r.AwaitPlay(ctx, swarm.Announced, announcedPatience) && ctx.Err() == nil
 	case traits.TickAt != "" && t.Spec.Probe:
 		r.AwaitPlay(ctx, swarm.Ticking, guessedPatience)

@@ -8,6 +8,7 @@ import (
 	"github.com/roomscope/roomscope/internal/game"
 	"github.com/roomscope/roomscope/internal/judge"
 	"github.com/roomscope/roomscope/internal/record"
+	"github.com/roomscope/roomscope/internal/swarm"
 	"github.com/roomscope/roomscope/internal/swarm/clock"
 	"github.com/roomscope/roomscope/internal/swarm/netloop"
 	"github.com/roomscope/roomscope/runs"
@@ -80,14 +81,28 @@ func (r *soakRoom) play(ctx context.Context) bool {
 }
 
 func (r *soakRoom) join(ctx context.Context) bool {
-	defer r.trial.door.enter(ctx)()
+	filled := r.trial.door.enter(ctx)
 	r.trial.joining.RLock()
 	defer r.trial.joining.RUnlock()
 	seated := r.trial.seat(ctx, r.order)
 	r.room = r.trial.open(seated, seated.Spec())
 	started := r.start(ctx)
+	filled()
+	if started && r.ending != endQuiet {
+		r.awaitPlay(ctx)
+	}
 	r.trial.setInPlay(r, started)
 	return started
+}
+
+// awaitPlay lets a lobby or a countdown pass. It may be longer than the room's stay, which would then show no play.
+func (r *soakRoom) awaitPlay(ctx context.Context) {
+	switch traits := r.trial.Game.Traits(); {
+	case traits.AnnouncesPlay:
+		r.Story.NeverBegan = !r.AwaitPlay(ctx, swarm.Announced, announcedPatience) && ctx.Err() == nil
+	case traits.TickAt != "":
+		r.AwaitPlay(ctx, swarm.Ticking, guessedPatience)
+	}
 }
 
 func (r *soakRoom) departure(ctx context.Context) record.Departure {

@@ -1,4 +1,5 @@
-// A table at which every move is told to everyone. MODE says what it does with a third player.
+// A table at which every move is told to everyone. MODE says what it does with a third player,
+// or that play and ticks begin only after a countdown.
 
 import { DurableObject } from "cloudflare:workers";
 
@@ -6,11 +7,13 @@ import { DurableObject } from "cloudflare:workers";
 /** @typedef {{ TABLES: DurableObjectNamespace, MODE: Mode }} Env */
 
 const SEATS = 2;
-const COUNTDOWN_MS = 2000;
+const COUNTDOWN_MS = 5000;
+const TICK_MS = 100;
 
 /** @extends {DurableObject<Env>} */
 export class Table extends DurableObject {
-  begun = this.env.MODE !== "countdown";
+  begun = this.env.MODE !== "countdown" || this.ctx.storage.kv.get("begun") === true;
+  ticking = false;
 
   fetch() {
     const seat = this.ctx.getWebSockets().length;
@@ -21,9 +24,12 @@ export class Table extends DurableObject {
     if (!this.begun && seat === 0) {
       setTimeout(() => {
         this.begun = true;
+        this.ctx.storage.kv.put("begun", true);
         this.tell({ type: "go" });
+        this.tick();
       }, COUNTDOWN_MS);
     }
+    if (this.begun && this.env.MODE === "countdown" && !this.ticking) this.tick();
     return new Response(null, { status: 101, webSocket: client });
   }
 
@@ -38,6 +44,13 @@ export class Table extends DurableObject {
     }
     socket.send(JSON.stringify({ type: "yes", re: id }));
     this.tell({ type: "moved", board: "x".repeat(500) });
+  }
+
+  tick() {
+    this.ticking = this.ctx.getWebSockets().some((socket) => socket.readyState === WebSocket.OPEN);
+    if (!this.ticking) return;
+    this.tell({ type: "tick", n: Math.round(Date.now() / TICK_MS) });
+    setTimeout(() => this.tick(), TICK_MS);
   }
 
   /** @param {object} message */

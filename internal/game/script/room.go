@@ -50,7 +50,8 @@ func (g *Game) Traits() game.Traits {
 		SilenceTimeout: time.Duration(g.SilenceTimeout), SeesCrosstalk: g.protocol.SeesCrosstalk(),
 		Ends: g.until != nil || g.bots.any, HasBots: g.bots.any,
 		TickAt: g.TickAt, TakesTurns: g.takesTurns(), HasMoves: g.hasMoves(), SeatsPlayers: g.seating.byGame,
-		NoSockets: !slices.ContainsFunc(g.parts, func(played *part) bool { return !played.noSocket }),
+		AnnouncesPlay: g.playing != nil,
+		NoSockets:     !slices.ContainsFunc(g.parts, func(played *part) bool { return !played.noSocket }),
 	}
 }
 
