@@ -64,6 +64,8 @@ func (q *search) forgetFrom(players int) {
 // confirmSeats takes a number for the game's seats once a second, different crowd has come to the same.
 func (q *search) confirmSeats(step judge.Step) error {
 	const mostDoubts = 2
+	// Any two crowds may agree, since one between them may have been slow to get in.
+	seen := []int{step.Seats}
 	// A match that starts by the clock turns away a steady number too, but not at another pace.
 	for rush := 4; step.Seats > 0 && q.full.Seats == 0 && q.doubts < mostDoubts; rush *= 2 {
 		players := min(step.Players, 2*step.Seats+step.Meant+1)
@@ -79,7 +81,8 @@ func (q *search) confirmSeats(step judge.Step) error {
 		if err != nil {
 			return err
 		}
-		if again.Seats != step.Seats {
+		if !slices.Contains(seen, again.Seats) {
+			seen = append(seen, again.Seats)
 			q.doubts++
 			step = again
 			continue

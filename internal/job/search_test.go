@@ -81,6 +81,12 @@ func TestWhatOnlyLooksLikeSeats(t *testing.T) {
 	}{
 		"a match that starts by the clock": {func(players, rush int) judge.Step { return seating(20*rush, players) }, 0},
 		"one that has seats too":           {func(players, rush int) judge.Step { return seating(min(20*rush, 25), players) }, 25},
+		"one crowd that was slow to get in": {func(players, rush int) judge.Step {
+			if rush == 4 {
+				return seating(17, players)
+			}
+			return seating(25, players)
+		}, 25},
 		"players hashed over four objects": {func(players, _ int) judge.Step {
 			return judge.Step{Objects: 4, Seats: (players + 3) / 4}
 		}, 0},

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -168,17 +167,5 @@ func TestRefusalsInASoakThatLostItsMatchesAreNotTheScenarios(t *testing.T) {
 	want := []string{"game mostly-refused inconclusive", "soak no-recovery fail", "soak state-lost fail"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestAFullRoomsRefusalsAreItsSeatsAndNoFinding(t *testing.T) {
-	run := &runs.Run{Limit: &runs.Limit{Seats: 6}}
-	for _, players := range []int{6, 24} {
-		name := strconv.Itoa(players)
-		run.Results = append(run.Results, runs.Result{Name: name, Rooms: 1, Players: players})
-		run.Findings = append(run.Findings, runs.Finding{Code: "joins-refused", Severity: runs.SeverityWarning, Result: name})
-	}
-	if Tidy(run); len(run.Findings) != 1 || run.Findings[0].Result != "6" {
-		t.Errorf("got %+v", run.Findings)
 	}
 }

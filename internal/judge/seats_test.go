@@ -73,6 +73,22 @@ func TestOnlyAFaultThatTheSizeBringsIsAShortfall(t *testing.T) {
 	}
 }
 
+func TestOnlyASearchsRefusalsByAFullRoomAreLeftOut(t *testing.T) {
+	run := &runs.Run{Limit: &runs.Limit{Seats: 10}, Results: []runs.Result{
+		{Name: "as written", Rooms: 1, Players: 12},
+		{Name: "16 players", Rooms: 2, Players: 32},
+		{Name: "8 players", Rooms: 2, Players: 16},
+	}}
+	for _, result := range run.Results {
+		run.Findings = append(run.Findings,
+			runs.Finding{Code: "joins-refused", Severity: runs.SeverityWarning, Result: result.Name})
+	}
+	Tidy(run)
+	if len(run.Findings) != 2 || run.Findings[0].Result != "as written" || run.Findings[1].Result != "8 players" {
+		t.Errorf("%+v", run.Findings)
+	}
+}
+
 func TestTrafficPower(t *testing.T) {
 	sending := func(players int, eachKB float64) (step Step) {
 		step.Players = players

@@ -104,7 +104,10 @@ func isOfFullRoom(run *runs.Run, found runs.Finding) bool {
 		return false
 	}
 	return slices.ContainsFunc(run.Results, func(result runs.Result) bool {
-		return result.Name == found.Result && result.Rooms == 1 && result.Players > run.Limit.Seats
+		// A size that was played more than once has the rooms and players of all its tries.
+		size := result.Players / max(1, result.Rooms)
+		isStep := strings.HasPrefix(result.Name, format.Plural(size, "player"))
+		return result.Name == found.Result && isStep && size > run.Limit.Seats
 	})
 }
 
