@@ -31,7 +31,9 @@ type search struct {
 func (s searchPlan) find(try tryRoom, timeIsUp func() bool) (runs.Limit, error) {
 	q := &search{searchPlan: s, try: try}
 	for players := s.Least; players > 0; players = q.next() {
-		if len(q.passed) > 0 && q.full.Seats == 0 && timeIsUp() {
+		// The first size is the scenario's own, which alone would tell nothing new.
+		hasSearched := len(q.passed) > 1 || len(q.passed) == 1 && q.failed.Players > 0
+		if hasSearched && q.full.Seats == 0 && timeIsUp() {
 			limit := q.answer()
 			limit.TimeWasUp = true
 			return limit, nil

@@ -131,11 +131,11 @@ func TestASizeThatCouldNotBeJudgedIsNotHeld(t *testing.T) {
 	}
 }
 
-func TestASearchWhoseTimeIsUpSaysSo(t *testing.T) {
+func TestASearchWhoseTimeIsUpTriesOneLargerRoomAndSaysSo(t *testing.T) {
 	limit, _ := searchPlan{Least: 4, Most: 256, Repeat: 1}.find(func(players, _ int) (judge.Step, error) {
 		return judge.Step{Players: players}, nil
 	}, func() bool { return true })
-	if limit.Holds != 4 || !limit.TimeWasUp {
+	if limit.Holds != 8 || !limit.TimeWasUp {
 		t.Errorf("%+v", limit)
 	}
 }
