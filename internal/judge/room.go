@@ -146,7 +146,7 @@ func (j *Judgement) restart(room string, restart Restart) {
 		j.checked(finding.NoRecovery)
 	}
 	if recovery.Missing > 0 {
-		j.raise(finding.NoRecovery, "%d of %s in %s were not playing again %s after a restart (%s).%s "+
+		j.raise(finding.NoRecovery, "%d of %s in %s "+notBack+" %s after a restart (%s).%s "+
 			"Load the save in the constructor, and start any timers again when a player returns.",
 			recovery.Missing, format.Plural(recovery.Players, "player"), room,
 			format.Seconds(restart.Timeout.Seconds()), restart.Kind, refusalsOf(recovery))

@@ -21,7 +21,7 @@ func survives(run *runs.Run) Answer {
 	var parts []string
 	for _, result := range run.Results {
 		for _, row := range result.Survival {
-			if outcome := describeSurvival(run, row); outcome != "" {
+			if outcome := describeSurvival(row); outcome != "" {
 				parts = append(parts, row.Of+" "+outcome)
 			}
 		}
@@ -46,13 +46,9 @@ func survives(run *runs.Run) Answer {
 }
 
 // describeSurvival is empty for an eviction that is not worth a mention.
-func describeSurvival(run *runs.Run, row runs.Survival) string {
-	// The soak in real time restarts the rooms too.
-	cameBack := row.Of != "restart" || !slices.ContainsFunc(findingsOf(run, finding.NoRecovery.Code), func(f runs.Finding) bool {
-		return isFailure(f) && strings.Contains(f.Message, "after a restart")
-	})
+func describeSurvival(row runs.Survival) string {
 	switch {
-	case row.Outcome == runs.SurvivalFailed || !cameBack:
+	case row.Outcome == runs.SurvivalFailed:
 		return no
 	case row.Outcome == runs.SurvivalPartial && row.LostSeconds > 0:
 		return "loses " + format.Seconds(row.LostSeconds)
