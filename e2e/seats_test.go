@@ -68,6 +68,17 @@ func TestTheWindowOpensWhenPlayHasBegun(t *testing.T) {
 	equal(t, "played", result.Commands.Acked > 0 && !result.Refused, true)
 }
 
+func TestActionsWaitForPlayInAMatchThatEnds(t *testing.T) {
+	result := runSeated(t, "play --duration 12s", "countdown", "playing: {type: go}\nuntil: {type: moved}").Results[0]
+	equal(t, "refused moves", result.Commands.Rejected, 0)
+	equal(t, "played", result.Commands.Sent > 0, true)
+}
+
+func TestAPlayingThatNeverMatchesIsNamedInAMatchThatEnds(t *testing.T) {
+	run := runSeated(t, "play --duration 3s", "open", "playing: {type: never}\nuntil: {type: moved}")
+	contains(t, findingOf(t, run, "little-played").Message, "no message matched playing")
+}
+
 func TestASoakStaysPastACountdownThatIsLongerThanItsRoomsLast(t *testing.T) {
 	t.Parallel()
 	for name, sign := range map[string]string{
@@ -79,10 +90,12 @@ func TestASoakStaysPastACountdownThatIsLongerThanItsRoomsLast(t *testing.T) {
 			u := newUser(t).timed()
 			project, _ := filepath.Abs("testdata/seated")
 			u.write("s.yaml", strings.Replace(seatedScenario, `rejected: {type: "no"}`, sign, 1))
-			const soak = "roomscope soak --scenario s.yaml --lanes 2 --duration 2s --json --var MODE=countdown --project"
+			const soak = "roomscope soak --scenario s.yaml --lanes 2 --duration 3s --json --var MODE=countdown --project"
 			result := u.run(soak, project).saved().Results[0]
 			equal(t, "played", result.Commands.Acked > 0 && !result.Refused, true)
 			between(t, "rooms that were restarted", result.Soak.Restarts["kill"].Count, 1, 2)
+			// Rude players wait too: the countdown of 5 s, and a stay of 3 s.
+			between(t, "seconds that rude players stayed", result.Soak.Endings["early-return"].PlayedSeconds, 7, 200)
 		})
 	}
 }

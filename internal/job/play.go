@@ -273,6 +273,9 @@ func (t scenarioTrial) playLanes(ctx, inTime context.Context, door door, lanes [
 		r.Story.Unfilled = round == 0 && inTime.Err() != nil
 		if started {
 			r.Play(inTime, netloop.Now(), t.length())
+			// A later room may simply have been in its countdown when the time was up.
+			hadTime := round == 0 && ctx.Err() == nil || r.Completed()
+			r.Story.NeverBegan = hadTime && r.AwaitsAnnouncement()
 		}
 		r.Finish(ctx, t.departure())
 		return started && !r.BotBroke()

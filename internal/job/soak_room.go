@@ -89,15 +89,15 @@ func (r *soakRoom) join(ctx context.Context) bool {
 	started := r.start(ctx)
 	filled()
 	if started && r.ending != endQuiet {
-		r.awaitPlay(ctx)
+		r.trial.awaitPlay(ctx, r.room)
 	}
 	r.trial.setInPlay(r, started)
 	return started
 }
 
 // awaitPlay lets a lobby or a countdown pass. It may be longer than the room's stay, which would then show no play.
-func (r *soakRoom) awaitPlay(ctx context.Context) {
-	switch traits := r.trial.Game.Traits(); {
+func (t *soakTrial) awaitPlay(ctx context.Context, r room) {
+	switch traits := t.Game.Traits(); {
 	case traits.AnnouncesPlay:
 		r.Story.NeverBegan = !r.AwaitPlay(ctx, swarm.Announced, announcedPatience) && ctx.Err() == nil
 	case traits.TickAt != "":

@@ -113,6 +113,7 @@ func (t *soakTrial) playRudeRoom(ctx context.Context, kind ending, number int) {
 	r, started := t.fillRudeRoom(ctx, kind, number)
 	departure := record.Departure{Ending: string(kind)}
 	if started {
+		t.awaitPlay(ctx, r)
 		returns := t.misbehave(ctx, r, kind)
 		// A game that seats its players may have put one who returned at another table than the others.
 		if !t.Game.Traits().SeatsPlayers {

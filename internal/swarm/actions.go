@@ -59,7 +59,7 @@ func (p *Player) scheduleActions(start netloop.Instant) {
 				elapsed++
 			}
 			schedule()
-			if p.Playing() && p.TakeMove(nil) {
+			if p.Playing() && !p.room.awaitsAnnouncement() && p.TakeMove(nil) {
 				action.Do(p, due)
 			}
 		})

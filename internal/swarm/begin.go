@@ -98,6 +98,14 @@ func (r *Room) shows(sign Sign) bool {
 	return moved >= min(movers, enough)
 }
 
+func (r *Room) awaitsAnnouncement() bool { return r.spec.AnnouncesPlay && !r.beginning.announced }
+
+// AwaitsAnnouncement reports whether the room has yet to say that play has begun, if it is meant to.
+func (r *Room) AwaitsAnnouncement() (awaits bool) {
+	r.Do(func([]*Player) { awaits = r.awaitsAnnouncement() })
+	return awaits
+}
+
 // HasTicked reports whether any player has seen the tick number rise.
 func (r *Room) HasTicked() (ticked bool) {
 	r.Do(func([]*Player) { ticked = r.beginning.ticked })

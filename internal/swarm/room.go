@@ -20,6 +20,8 @@ type RoomSpec struct {
 	TicksPerSecond float64
 	// HasNoLobby is set for a room that is known to tick from its first join.
 	HasNoLobby bool
+	// AnnouncesPlay is set if a message says that play has begun. No action is taken before it.
+	AnnouncesPlay bool
 	// FramesPerSecond is the rate of frames that the room means to keep, or 0 if that is not known.
 	FramesPerSecond float64
 	// FrameEveryTick is set when every tick must send every player a frame.

@@ -165,6 +165,7 @@ func (r *room) Spec() swarm.RoomSpec {
 		Name:           r.order.Name,
 		TicksPerSecond: r.game.TickRate,
 		FrameEveryTick: r.game.FrameEveryTick,
+		AnnouncesPlay:  r.game.playing != nil,
 		Unrated:        r.order.Quiet,
 		Trace:          r.faultTracer(),
 		Invited:        r.invited(),
