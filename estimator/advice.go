@@ -95,8 +95,16 @@ func (a advice) onPolls(players float64) {
 	}
 }
 
+const fillRoomsWith = "Fill rooms with "
+
 func fillRooms(players float64) string {
-	return fmt.Sprintf("Fill rooms with %.3g players, if the game can seat them, in half as many matches", 2*players)
+	return fmt.Sprintf(fillRoomsWith+"%.3g players, if the game can seat them, in half as many matches", 2*players)
+}
+
+// Players is how many a room must hold for the lever to be pulled, or 0 if it asks for no fuller rooms.
+func (l Lever) Players() (players float64) {
+	_, _ = fmt.Sscanf(l.Change, fillRoomsWith+"%g", &players) // Any other lever leaves it 0.
+	return players
 }
 
 // wakefulness is how one class's own objects spend a match.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/internal/finding"
 	"github.com/roomscope/roomscope/internal/format"
 	"github.com/roomscope/roomscope/internal/judge/budget"
@@ -134,6 +135,24 @@ func Limit(limit runs.Limit) (j Judgement) {
 			format.Plural(limit.FailsAt, "player"), format.Count(limit.Holds), limit.Reason)
 	}
 	return j
+}
+
+// dropLeversPastTheLimit takes away advice to fill rooms with more players than the search found a room to take.
+func dropLeversPastTheLimit(run *runs.Run) {
+	limit := run.Limit
+	if limit == nil {
+		return
+	}
+	isTooMany := func(lever estimator.Lever) bool {
+		players := lever.Players()
+		return limit.Seats > 0 && players > float64(limit.Seats) ||
+			limit.GaveWay == GaveRoom && players > 0 && players >= float64(limit.FailsAt)
+	}
+	for _, result := range run.Results {
+		if result.Estimate != nil {
+			result.Estimate.Levers = slices.DeleteFunc(result.Estimate.Levers, isTooMany)
+		}
+	}
 }
 
 func (c *Capacity) shortfall(result runs.Result, findings []runs.Finding) string {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/roomscope/roomscope/estimator"
 	"github.com/roomscope/roomscope/runs"
 )
 
@@ -25,6 +26,27 @@ func TestSlowAnswersFromAnIdleRuntimeAreNoWantOfCapacity(t *testing.T) {
 		result.Runtime = &runs.Runtime{CPUPercent: percent}
 		if failed := (&Capacity{}).Weigh(result, nil); !strings.HasSuffix(failed.Reason, ending) {
 			t.Errorf("at %v%%: %s", percent, failed.Reason)
+		}
+	}
+}
+
+func TestFullerRoomsAreAdvisedOnlyWhereTheyMayFit(t *testing.T) {
+	for name, test := range map[string]struct {
+		limit  runs.Limit
+		levers int
+	}{
+		"six seats":            {runs.Limit{Seats: 6, FailsAt: 7, GaveWay: GaveSeats}, 1},
+		"eight seats":          {runs.Limit{Seats: 8, FailsAt: 9, GaveWay: GaveSeats}, 2},
+		"the room gave way":    {runs.Limit{FailsAt: 8, GaveWay: GaveRoom}, 1},
+		"the machine gave way": {runs.Limit{FailsAt: 8, GaveWay: GaveMachine}, 2},
+	} {
+		estimate := &estimator.Estimate{Levers: []estimator.Lever{
+			{Change: "Fill rooms with 8 players, if the game can seat them, in half as many matches"},
+			{Change: "Send half as many messages"},
+		}}
+		Tidy(&runs.Run{Limit: &test.limit, Results: []runs.Result{{Estimate: estimate}}})
+		if len(estimate.Levers) != test.levers {
+			t.Errorf("%s: %+v", name, estimate.Levers)
 		}
 	}
 }

@@ -40,6 +40,7 @@ func Tidy(run *runs.Run) {
 	}
 	run.Findings = joinByCause(withoutLimitsSymptoms(kept, run.Results))
 	failRestarts(run)
+	dropLeversPastTheLimit(run)
 	for _, result := range run.Results {
 		for code, outcome := range result.Checks {
 			kind, _ := finding.Of(code)
