@@ -50,6 +50,10 @@ func describeFreePlan(free estimator.FreePlan) string {
 		text = "It fits the Free plan in the first month, and not in the twelfth."
 	}
 	label := inSentence(free.First, free.Label)
+	if free.First == estimator.MeterRequests {
+		// The bill counts 20 messages as one request, so its table would seem to fit.
+		label += ", with each message counted as one,"
+	}
 	switch {
 	case free.Unavailable:
 		return text + " That plan has no " + label + "."

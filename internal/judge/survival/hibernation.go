@@ -71,7 +71,7 @@ func (q *Inquiry) hibernation() Outcome {
 		return t.end("It could not hibernate at " + strings.Join(heldAt, ", ") + ": " + held)
 	}
 	t.Row.Outcome = runs.SurvivalCannotHappen
-	return t.end("With players in it, " + held)
+	return t.end("Once all its players are in, " + held)
 }
 
 func whatHolds(e Episode) string {

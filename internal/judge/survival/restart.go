@@ -128,8 +128,8 @@ func (l *losing) judge(at point, p pair, err error) {
 			fmt.Sprintf("After %s, %s. %s", occasion(p.test), l.describe(p.harm), saveIt))
 	case p.isAny():
 		l.raise(finding.NoRecovery, runs.SeverityFail, p, fmt.Sprintf("After %s, the players got back in, and "+
-			"then %s. Players who return with no restart play on. Load the save and start the match's timers again "+
-			"in the constructor, or use an alarm.", occasion(p.test), l.describe(p.harm)))
+			"then %s. Players who return with no restart play on. Load the save in the constructor, and start the "+
+			"match's timers again when a player returns.", occasion(p.test), l.describe(p.harm)))
 	}
 }
 

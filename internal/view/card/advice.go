@@ -3,6 +3,7 @@ package card
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -153,7 +154,9 @@ func ofMoney(run *runs.Run) (all []advice) {
 
 // isSaidBy reports whether a lever names a line and saves just what it costs, so that the line would add nothing.
 func isSaidBy(lever estimator.Lever, line estimator.CostLine) bool {
-	return strings.Contains(lever.Change, "("+line.Where()+")") && Dollars(lever.SavesUSD) == Dollars(line.MonthlyUSD)
+	const near = 0.02
+	savesAsMuch := math.Abs(lever.SavesUSD-line.MonthlyUSD) <= near*line.MonthlyUSD
+	return savesAsMuch && strings.Contains(lever.Change, "("+line.Where()+")")
 }
 
 func describeDearest(lines []estimator.CostLine) string {

@@ -88,8 +88,8 @@ func TestTheBenchHasNoCard(t *testing.T) {
 func TestALeverThatSavesAllOfALineStandsForIt(t *testing.T) {
 	run := measured()
 	lever := &run.Results[0].Estimate.Levers[0]
-	*lever = estimator.Lever{Change: "Remove the storage.list (src/room.ts:41)", SavesUSD: 221.1}
-	wantText(t, Of(run), "(src/room.ts:41): saves $221 a month.", "dearest")
+	*lever = estimator.Lever{Change: "Remove the storage.list (src/room.ts:41)", SavesUSD: 222.1}
+	wantText(t, Of(run), "(src/room.ts:41): saves $222 a month.", "dearest")
 	lever.SavesUSD = 110
 	wantText(t, Of(run), "dearest line (storage.list): $221 a month.\nRemove", "")
 }

@@ -59,7 +59,7 @@ func describeSurvival(row runs.Survival) string {
 	case row.Of == "eviction":
 		return ""
 	case row.Outcome == runs.SurvivalCannotHappen:
-		return "never happens"
+		return "never happens in play"
 	}
 	return notChecked
 }
