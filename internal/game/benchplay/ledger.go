@@ -20,8 +20,10 @@ const unsavedFor = 6 * time.Second
 type moveLedger struct {
 	ticking bool
 	// life counts restarts. An ack counts only on a connection of the current life.
-	life     int
-	acked    int64
+	life  int
+	acked int64
+	// recent has the times of the acks that may not have been saved yet. A welcome does not empty it, since it may
+	// have come from the old room, to a player who returned just before the restart.
 	recent   []netloop.Instant
 	expected bool
 	loss     *game.Loss
@@ -64,7 +66,6 @@ func (l *moveLedger) settle(state []byte) {
 		}
 	}
 	l.acked = min(l.acked, int64(moves))
-	l.recent = nil
 	l.expected = false
 	l.life++
 }
