@@ -16,11 +16,14 @@ import (
 	"time"
 )
 
+// pprofTool is the program behind "go tool pprof". Go's own copy would compile the standard library once more.
+const pprofTool = "github.com/google/pprof"
+
 var pprofRow = regexp.MustCompile(`(?m)^ *\S+ +([\d.]+)% +[\d.]+% +\S+ +([\d.]+)%  (.*?)(?: \((?:partial-)?inline\))?$`)
 
 func agreesWithPprof(t *testing.T, path string) Summary {
 	t.Helper()
-	output, err := exec.Command("go", "tool", "pprof", "-top", "-nodefraction=0", "-symbolize=none", path).CombinedOutput()
+	output, err := exec.Command("go", "tool", pprofTool, "-top", "-nodefraction=0", "-symbolize=none", path).CombinedOutput()
 	parsed, readErr := Read(path)
 	if err != nil || readErr != nil {
 		t.Fatalf("%v, %v: %s", err, readErr, output)
