@@ -77,6 +77,19 @@ await player.command("cheat", () => ask({ cheat: true, wait: 200 }));`)
 	equal(t, "check", result.Checks["invariant-broken"], runs.Clear)
 }
 
+func TestABotThatIsStillConnectingWhenTheTimeIsUpHasNotFailed(t *testing.T) {
+	t.Parallel()
+	run := playBot(t, "play", "rooms: 1\nplayers: 2\nduration: 5s\n", `
+// In the second match one player is slow to get in, and the room is slow to answer the other's close.
+await connect(player.id === "p3" ? player.room + "?slow" : player.room);
+player.joined();
+await player.command("add", () => ask({ lateClose: player.id === "p2" }));
+if (player.id === "p2") await player.think(60);`).saved()
+	for _, found := range run.Findings {
+		equal(t, found.Message, found.Code == "bot-failed", false)
+	}
+}
+
 func TestWhatGoesWrongWithABot(t *testing.T) {
 	t.Parallel()
 	const joins = "await connect(player.room); player.joined(); await player.think(0.1);\n"

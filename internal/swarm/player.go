@@ -69,6 +69,9 @@ func (p *Player) Playing() bool { return !p.leaving && !p.room.over }
 
 func (p *Player) isConnected() bool { return p.conn != nil || p.flight.open > 0 }
 
+// Leaving reports whether we have taken the player out of the room.
+func (p *Player) Leaving() bool { return p.leaving }
+
 // Alone reports whether no other player is in the room.
 func (p *Player) Alone() bool { return p.room.in == 1 && p.state == stateIn }
 

@@ -15,7 +15,8 @@ export class Room extends DurableObject {
     return new Response(null, { status: 101, webSocket: client, headers });
   }
 
-  webSocketClose(socket) {
+  async webSocketClose(socket) {
+    if (this.lateClose) await scheduler.wait(500);
     socket.close(1000);
   }
 
@@ -27,7 +28,8 @@ export class Room extends DurableObject {
 
   async webSocketMessage(socket, data) {
     if (typeof data !== "string") return socket.send(new Uint8Array(data).reverse());
-    const { wait, cheat, bye } = JSON.parse(data);
+    const { wait, cheat, bye, lateClose } = JSON.parse(data);
+    this.lateClose ||= lateClose;
     if (wait) await scheduler.wait(wait);
     if (socket.readyState !== WebSocket.OPEN) return;
     if (bye) return socket.close(1000, "game over");
@@ -36,8 +38,9 @@ export class Room extends DurableObject {
 }
 
 export default {
-  fetch(request, env) {
+  async fetch(request, env) {
     const { pathname, searchParams } = new URL(request.url);
+    if (searchParams.has("slow")) await scheduler.wait(8000);
     if (pathname === "/new") return Response.json({ code: `c${crypto.randomUUID().slice(0, 6)}` });
     if (pathname === "/closed") return new Response("Come back later", { status: 429 });
     if (pathname === "/login") {

@@ -247,6 +247,8 @@ func (b *pilot) threw(message, place string) {
 		p.Strand(cmp.Or(p.TurnedAway(), r.refusal) + "; then " + fault)
 	case !r.joined && b.runs > 1:
 		p.Strand(fault)
+	case !r.joined && p.Leaving():
+		// The time was up while it was getting in, and it met our own close.
 	case r.joined && !p.In() && r.sentAway && slip.MatchString(message):
 		// The room's close may well be the end of the match, which the bot then failed to wind up.
 		b.breakDown(fault)
